@@ -1,0 +1,31 @@
+"""Tumor type, MSI and somatic calls from a tumor's mutations, with the reasons. For research only."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from genomil.errors import InputError
+
+# Imported on first use: TensorFlow alone takes seconds, and most calls do not need it.
+_HOMES = {
+    "read": "genomil.mutations",
+    "predict": "genomil.scoring.prediction",
+    "report": "genomil.reporting",
+    "train": "genomil.recipes",
+    "call": "genomil.caller",
+    "download": "genomil.downloads",
+}
+__all__ = ["InputError", "call", "download", "predict", "read", "report", "train"]
+
+if TYPE_CHECKING:
+    from genomil.caller import call
+    from genomil.downloads import download
+    from genomil.mutations import read
+    from genomil.recipes import train
+    from genomil.reporting import report
+    from genomil.scoring.prediction import predict
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'genomil' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,29 @@
+"""The `genomil` command. Each subcommand lives in `commands/` and imports its work only when it runs."""
+
+import os
+import sys
+
+import typer
+
+from genomil.commands import app, call, download, predict, read, report, train
+from genomil.errors import InputError
+
+cli = typer.Typer(
+    help="Tumor type, MSI and somatic calls, with the reasons. For research, not diagnosis.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in app.app, read.read, predict.predict, report.report, train.train, call.call, download.download:
+    cli.command()(command)
+
+
+def main() -> None:
+    try:
+        cli()
+    except BrokenPipeError:
+        # The reader of stdout, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        print(f"genomil: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,13 @@
+"""Options that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Files = Annotated[list[Path], typer.Argument(help="MAF, VCF or spreadsheet files.", metavar="FILE...")]
+Model = Annotated[str | None, typer.Option(help="A model folder, or the name of a shipped model.")]
+Reference = Annotated[Path | None, typer.Option(help="The reference genome, as FASTA or 2bit.")]
+Build = Annotated[str | None, typer.Option(help="GRCh37 or GRCh38, where the file does not settle it.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Local processes to use.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]

@@ -1,0 +1,27 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def _missing(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"CI must have {what}")
+    pytest.skip(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real public data."""
+    if not (SHARED / "data").is_dir():
+        _missing("../shared/data")
+    return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Gives the path of a program such as samtools or chromium."""
+    return lambda name: shutil.which(name) or _missing(name)
