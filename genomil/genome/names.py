@@ -1,0 +1,35 @@
+"""One name for each chromosome and each build, whatever a file calls them."""
+
+import re
+
+BUILDS = ("GRCh37", "GRCh38")
+CHROMOSOMES = (*(str(number) for number in range(1, 23)), "X", "Y", "MT")
+
+_CHROMOSOMES = {name: name for name in CHROMOSOMES} | {
+    "23": "X",
+    "24": "Y",
+    "25": "MT",
+    "M": "MT",
+    "012920": "MT",
+}
+_BUILDS = {
+    "GRCh37": re.compile(
+        r"grch[ _-]?37|hg[ _-]?19|hs37|g1k_v37|assembly19|\bb37|^(ncbi|build)?[ _-]*37(\.\d+)?$"
+    ),
+    "GRCh38": re.compile(r"grch[ _-]?38|hg[ _-]?38|hs38|assembly38|\bb38|^(ncbi|build)?[ _-]*38(\.\d+)?$"),
+}
+
+
+def chromosome_name(text: str) -> str:
+    """`chr7`, `07` and `NC_000007.13` are `7`; an alternate contig is the empty string."""
+    text = text.strip().upper()
+    match = re.fullmatch(r"NC_(?:0000+)?(\d+)(?:\.\d+)?", text) or re.fullmatch(
+        r"(?:CHR(?:OM(?:OSOME)?)?[ _]?)?0?(\w+)(?:\.0+)?", text
+    )
+    return _CHROMOSOMES.get(match[1], "") if match else ""
+
+
+def build_name(text: str) -> str:
+    """The build that a word or a path names, or the empty string if it names neither or both."""
+    named = [build for build, pattern in _BUILDS.items() if pattern.search(text.strip().lower())]
+    return named[0] if len(named) == 1 else ""

@@ -1,0 +1,91 @@
+"""A reference genome on disk, as FASTA or 2bit."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, Self
+
+from genomil.errors import InputError
+from genomil.genome.names import chromosome_name
+
+
+class Reference:
+    """Upper-case bases from a FASTA (plain or bgzip) or 2bit file, under any naming of its chromosomes.
+
+    `contigs` maps the file's own names to their lengths. A FASTA's index is written beside it, or to a
+    temporary folder where that is read-only or the index there is older than the FASTA.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        if not self.path.is_file():
+            raise InputError(f"The reference {self.path} is not a file.")
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        with self.path.open("rb") as file:
+            two_bit = file.read(4) == b"\x43\x27\x41\x1a"
+        try:
+            self._file, self.contigs = self._open_2bit() if two_bit else self._open_fasta()
+        except (OSError, RuntimeError, ValueError) as error:
+            self._forget_index()
+            raise InputError(
+                f"The reference {self.path.name} cannot be read. It must be a whole FASTA or 2bit file; "
+                "unpack a gzipped FASTA, or pack it with bgzip."
+            ) from error
+        self._bases = self._file.sequence if two_bit else self._file.fetch
+        self._aliases = {alias: name for name in reversed(self.contigs) if (alias := chromosome_name(name))}
+
+    def _open_2bit(self) -> tuple[Any, dict[str, int]]:
+        import py2bit
+
+        file = py2bit.open(str(self.path))
+        return file, dict(file.chroms())
+
+    def _open_fasta(self) -> tuple[Any, dict[str, int]]:
+        import pysam
+
+        path, index = self.path, Path(f"{self.path}.fai")
+        if index.exists():
+            # Copying a genome leaves its index a little older than itself; editing it, far older.
+            usable = index.stat().st_mtime + 3600 >= path.stat().st_mtime
+        else:
+            usable = os.access(path.parent, os.W_OK)
+        if not usable:
+            self._scratch = tempfile.TemporaryDirectory(prefix="genomil-index-")
+            path = Path(self._scratch.name, path.name)
+            path.symlink_to(self.path.resolve())
+        file = pysam.FastaFile(str(path))
+        return file, dict(zip(file.references, file.lengths, strict=True))
+
+    def name(self, contig: str) -> str | None:
+        """The file's own name for a contig (`chr7` for `7`), or None if it has no such contig."""
+        return contig if contig in self.contigs else self._aliases.get(chromosome_name(contig))
+
+    def fetch(self, contig: str, start: int, end: int) -> str:
+        """The bases of the 0-based, half-open span, cut short where it leaves the contig."""
+        name = self.name(contig)
+        if name is None:
+            raise InputError(f"The reference {self.path.name} has no contig {contig}.")
+        start, end = max(int(start), 0), min(int(end), self.contigs[name])
+        try:
+            return self._bases(name, start, end).upper() if start < end else ""
+        except (OSError, RuntimeError, ValueError) as error:
+            raise InputError(
+                f"The reference {self.path.name} is cut off, or its index is another file's."
+            ) from error
+
+    def _forget_index(self) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def close(self) -> None:
+        self._file.close()
+        self._forget_index()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        return type(self), (self.path,)

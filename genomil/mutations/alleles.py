@@ -1,0 +1,59 @@
+"""One form for each mutation, however its alleles were padded."""
+
+import re
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+MALFORMED = "malformed allele"
+SYMBOLIC = "symbolic allele or breakend"
+UNCHANGED = "no change from the reference"
+# R and spreadsheets read a lone T as a truth value, and word processors lengthen dashes.
+_SPELLINGS = {"TRUE": "T", "-": "", "--": "", "–": "", "—": "", "−": ""}
+
+
+class Trimmed(NamedTuple):
+    """The file's reference allele is `before + ref + after`. `shift` takes its position to the MAF's."""
+
+    ref: str = ""
+    alt: str = ""
+    before: str = ""
+    after: str = ""
+    shift: int = 0
+    fault: str = ""
+
+
+def trim(ref: str, alt: str) -> Trimmed:
+    """An insertion's position is that of the base before it; any other's is its first changed base."""
+    if re.search(r"[<\[\]]|^\*$|^\.\w|\w\.$", alt):
+        return Trimmed(fault=SYMBOLIC)
+    if not ref or not alt:
+        return Trimmed(fault=MALFORMED)
+    ref, alt = (_SPELLINGS.get(bases, bases) for bases in (ref.upper().lstrip("'"), alt.upper().lstrip("'")))
+    if ref == alt or alt == ".":
+        return Trimmed(fault=UNCHANGED if not ref.strip("ACGT") else MALFORMED)
+    # A VCF's anchor goes first, so that an indel stays where its caller put it. The anchor alone may be N.
+    anchor = int(len(ref) != len(alt) and ref[:1] == alt[:1])
+    tail = len(commonprefix([ref[anchor:][::-1], alt[anchor:][::-1]]))
+    head = len(commonprefix([ref[: len(ref) - tail], alt[: len(alt) - tail]]))
+    old, new = ref[head : len(ref) - tail], alt[head : len(alt) - tail]
+    if (old + new).strip("ACGT") or ref.strip("ACGTN"):
+        return Trimmed(fault=MALFORMED)
+    shift = head - 1 if ref and not old else head
+    return Trimmed(old or "-", new or "-", ref[:head], ref[len(ref) - tail :], shift)
+
+
+def trim_all(ref: pd.Series, alt: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
+    """The distinct trimmed forms, and which of them each row has."""
+    (ref_codes, refs), (alt_codes, alts) = ref.factorize(), alt.factorize()
+    codes, pairs = pd.factorize(ref_codes * len(alts) + alt_codes)
+    first, second = np.divmod(pairs, max(len(alts), 1))
+    forms = list(map(trim, refs.take(first).tolist(), alts.take(second).tolist()))
+    types = {name: int if name == "shift" else "str" for name in Trimmed._fields}
+    return pd.DataFrame(forms, columns=Trimmed._fields).astype(types), codes
+
+
+def lengths(alleles: pd.Series) -> np.ndarray:
+    return alleles.str.len().to_numpy(np.int32) - (alleles == "-").to_numpy()

@@ -1,0 +1,99 @@
+"""Whole columns of text at once: words, numbers and parts of cells."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+BLANKS = frozenset(
+    {"", ".", "-", "?", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "unknown", "__unknown__"}
+)
+_GROUPED = r"[1-9]\d{0,2}(?:[,.'’ \x{a0}\x{202f}]\d{3})+"
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
+
+
+def key(name: str) -> str:
+    """A column's name or a word without case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def arrow(column: pd.Series) -> pa.Array:
+    return pa.table({"cells": pa.array(column, pa.large_string())})["cells"].combine_chunks()
+
+
+def series(cells: pa.Array | pa.ChunkedArray | Sequence[str]) -> pd.Series:
+    return pd.Series(pd.array(cells, dtype="str"))
+
+
+def per_value(column: pd.Series, function: Callable[[str], Any], dtype: Any) -> np.ndarray:
+    """`function` of each cell, called once for each distinct one."""
+    codes, values = column.factorize()
+    return np.array([function(value) for value in values.tolist()], dtype=dtype)[codes]
+
+
+def rewritten(column: pd.Series, function: Callable[[str], str]) -> pd.Series:
+    """Like `per_value`, from text to text."""
+    codes, values = column.factorize()
+    return series([function(value) for value in values.tolist()]).take(codes).set_axis(column.index)
+
+
+def _floats(text: pa.Array) -> np.ndarray:
+    numbers = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None).cast(pa.float64())
+    return numbers.to_numpy(zero_copy_only=False, writable=True)
+
+
+def decimals(column: pd.Series) -> np.ndarray:
+    """Numbers with a decimal point or comma; NaN for anything else."""
+    return _floats(pc.replace_substring(arrow(column), ",", "."))
+
+
+def whole_numbers(column: pd.Series) -> np.ndarray:
+    """Counts and positions, also as `7577120.0` or `7,577,120`, as floats; NaN for anything else."""
+    text = arrow(column)
+    plain = pc.and_(pc.ascii_is_decimal(text), pc.less(pc.binary_length(text), 16))
+    numbers = pc.if_else(plain, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    odd = np.flatnonzero(np.isnan(numbers) & (pc.binary_length(text).to_numpy() > 1))
+    if len(odd):
+        text = text.take(odd)
+        grouped = pc.match_substring_regex(text, rf"^{_GROUPED}([.,]0{{1,2}})?$")
+        digits = pc.replace_substring_regex(text, r"[.,]0{1,2}$|\D", "")
+        found = _floats(pc.if_else(grouped, digits, pc.replace_substring(text, ",", ".")))
+        found[~((found >= 0) & (found < 1e15) & (found == np.floor(found)))] = np.nan
+        numbers[odd] = found
+    return numbers
+
+
+def parts(column: pd.Series, separator: str) -> Callable[[np.ndarray | int], pd.Series]:
+    """Splits each cell, and gives a function from each cell's index to that part, or to the empty string."""
+    lists = pc.split_pattern(arrow(column), separator)
+    offsets = lists.offsets.to_numpy()
+
+    def part(index: np.ndarray | int) -> pd.Series:
+        place = offsets[:-1] + index
+        absent = (place < offsets[:-1]) | (place >= offsets[1:])
+        return series(lists.values.take(pa.array(place, mask=absent)).fill_null(""))
+
+    return part
+
+
+def captured(column: pd.Series, pattern: str) -> pd.Series:
+    """The group named `it` at the first match in each cell, or the empty string."""
+    return series(pc.struct_field(pc.extract_regex(arrow(column), pattern), "it").fill_null(""))
+
+
+def substrings(column: pd.Series, start: np.ndarray | int, stop: np.ndarray | int) -> pd.Series:
+    """`cell[start:stop]` with bounds of each cell's own, clipped to it. The cells must be ASCII."""
+    text = arrow(column)
+    if not len(text):
+        return series(text)
+    offsets = np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
+    first = (offsets[:-1] + start).clip(offsets[:-1], offsets[1:])
+    last = (offsets[:-1] + stop).clip(first, offsets[1:])
+    # The same bytes cut at new places: every other piece is wanted, and the rest are the gaps between them.
+    cuts = pa.py_buffer(np.column_stack([first, last]).ravel())
+    pieces = pa.LargeStringArray.from_buffers(2 * len(text) - 1, cuts, text.buffers()[2])
+    return series(pieces.take(np.arange(0, len(pieces), 2))).set_axis(column.index)

@@ -1,0 +1,132 @@
+"""Delimited text, a block of lines at a time, keeping only the columns that are wanted."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO
+
+import charset_normalizer
+import pyarrow as pa
+import pyarrow.csv
+
+from genomil.errors import InputError
+from genomil.mutations import limits
+
+DELIMITERS = "\t,;| "
+# A first cell such as `#3` or `#N/A` is data.
+COMMENT = r"^#($|[^0-9NRV]|N[^/A]|R[^E]|V[^A])"
+_LINES_PER_CELL = 100
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+
+
+def as_utf8(stream: IO[bytes], head: bytes) -> IO[bytes]:
+    match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=10).best()
+    if match is None or match.encoding in ("ascii", "utf_8"):
+        return stream
+    return codecs.EncodedFile(stream, "utf_8", match.encoding, errors="replace")  # type: ignore[return-value]
+
+
+def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
+    """Runs of whole lines."""
+    rest, total = b"", 0
+    while chunk := stream.read(limits.LINE_BYTES):
+        total += len(chunk)
+        limits.check(file, total, most, "unpacked bytes for a file of its size")
+        data = rest + chunk
+        first = re.search(rb"[\r\n]|\Z", data)
+        limits.check(file, first.start() if first else 0, limits.LINE_BYTES, "bytes in a line")
+        cut = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+        if cut:
+            yield data[:cut]
+        rest = data[cut:]
+    if rest:
+        yield rest
+
+
+def _record(lines: list[str], index: int, delimiter: str, width: int) -> tuple[list[str], int]:
+    """The cells of the row that starts at a line, and how many lines it takes. A stray quote is plain text."""
+    line = lines[index]
+    if '"' in line:
+        csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+        ahead = (lines[i] + "\n" for i in range(index, min(index + _LINES_PER_CELL, len(lines))))
+        reader = csv.reader(ahead, delimiter=delimiter, strict=True, skipinitialspace=True)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            pass
+        else:
+            # Two stray quotes must not swallow the whole rows between them.
+            spanned = lines[index : index + reader.line_num]
+            if len(spanned) == 1 or sum(part.count(delimiter) >= width - 1 for part in spanned) < 2:
+                return cells, len(spanned)
+        return [cell.strip('"') for cell in line.split(delimiter)], 1
+    return (line.split() if delimiter == " " else line.split(delimiter)), 1
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    return _record([line], 0, delimiter, 0)[0]
+
+
+def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.Table | None:
+    """The fast way, for a block where every line is one row of the header's width."""
+    names = [str(index) for index in wanted]
+    if delimiter == " ":
+        return None
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(block),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(width))), block_size=len(block) + 1, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter),
+            pyarrow.csv.ConvertOptions(
+                include_columns=names, column_types=dict.fromkeys(names, pa.large_binary())
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if b'"' in block and (len(table) != block.count(b"\n") or delimiter.encode() + b' "' in block):
+        return None
+    return table
+
+
+def tables(
+    file: str, body: Iterable[bytes], delimiter: str, width: int, wanted: list[int]
+) -> Iterator[pa.Table]:
+    """The wanted columns of each block, as bytes. Short rows are padded, and empty extra cells are ignored."""
+    waiting: list[str] = []
+    all_full, ended = True, True
+    for block in chain(filter(None, body), [b""]):
+        ended = block.endswith((b"\n", b"\r")) if block else ended
+        if block and not waiting and (table := _regular(block, delimiter, width, wanted)) is not None:
+            yield table
+            continue
+        # Latin-1 gives every byte back unchanged.
+        lines = waiting + [line.decode("latin_1") for line in re.split(rb"[\r\n]+", block) if line]
+        rows, index = [], 0
+        while index < len(lines):
+            # A quoted cell may go on in the next block.
+            if block and len(lines) - index < _LINES_PER_CELL and lines[index].count('"') % 2:
+                break
+            line = lines[index]
+            comment = re.match(COMMENT, line.removeprefix("\xef\xbb\xbf"))
+            cells, taken = ([line], 1) if comment else _record(lines, index, delimiter, width)
+            index += taken
+            if any(cell.strip() for cell in cells[width:]):
+                raise InputError(
+                    f"{file} has a row of {len(cells):,} fields under a header of {width:,}, so its columns "
+                    f"cannot be told apart. If it joins unlike files, give them separately. The row: {line[:80]!r}"
+                )
+            if 1 < len(cells) < width:
+                if all_full and not ended and index == len(lines) and len(cells) < width - 2:
+                    raise InputError(
+                        f"{file} is cut off in the middle of its last row. Copy or download it again."
+                    )
+                all_full = False
+            rows.append([cells[i].encode("latin_1") if i < len(cells) else b"" for i in wanted])
+        waiting = lines[index:]
+        if rows:
+            columns = [pa.array(column, pa.large_binary()) for column in zip(*rows, strict=True)]
+            yield pa.table(columns, names=[str(index) for index in wanted])

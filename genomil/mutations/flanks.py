@@ -1,0 +1,89 @@
+"""The bases on each side of a mutation, on the plus strand: from a file's own column or from a reference."""
+
+import numpy as np
+import pandas as pd
+
+from genomil.errors import InputError
+from genomil.genome import Reference
+from genomil.mutations.alleles import lengths
+from genomil.mutations.builds import genome_of_lengths, likely_build
+from genomil.mutations.cells import series, substrings
+
+WINDOW = 20
+_MOST_MISFITS = 0.1
+
+
+def bases_only(text: pd.Series) -> pd.Series:
+    text = text.str.upper()
+    return text.where(text.str.fullmatch("[ACGTN]+"), "")
+
+
+def _many(misfits: int, checked: int) -> bool:
+    return misfits > _MOST_MISFITS * checked and (misfits > 1 or checked == 1)
+
+
+def from_context(
+    context: pd.Series, forms: pd.DataFrame, codes: np.ndarray
+) -> tuple[pd.Series, pd.Series, int]:
+    """Both flanks, and how many contexts were of no use. `forms` and `codes` are those of `trim_all`.
+
+    Every tool centers the file's reference allele in the context, with any odd base before it.
+    """
+    context = bases_only(context)
+    written = forms.before + forms.ref.mask(forms.ref == "-", "") + forms.after
+    size, length = context.str.len().to_numpy(np.int32), written.str.len().to_numpy(np.int32)[codes]
+    lead = (size - length + 1) // 2
+    middle = substrings(context, lead, lead + length)
+    fits = np.asarray(middle.array == written.array.take(codes)) & (size >= length + 2)
+    checked = (size > 0) & (length > 0)
+    # Where many fail, the column has another layout or strand, and the rest fit only by chance.
+    if _many(int((checked & ~fits).sum()), int(checked.sum())):
+        fits = np.zeros(len(fits), bool)
+    start = lead + forms.before.str.len().to_numpy(np.int32)[codes]
+    end = start + lengths(forms.ref)[codes]
+    five = substrings(context, start - WINDOW, start * fits)
+    three = substrings(context, end, (end + WINDOW) * fits)
+    return five, three, int(((size > 0) & ~fits).sum())
+
+
+def from_reference(file: str, table: pd.DataFrame, reference: Reference) -> tuple[pd.DataFrame, int]:
+    """The table with the reference's flanks where its alleles agree with it, and how many rows do not."""
+    five, three = [""] * len(table), [""] * len(table)
+    absent = wrong = checked = 0
+    starts, refs = table.start.tolist(), table.ref.tolist()
+    for chrom, rows in table.groupby("chrom", observed=True).indices.items():
+        contig = reference.name(str(chrom))
+        # hg19 has another mitochondrial sequence than GRCh37, and many references have none.
+        counts = chrom != "MT"
+        if contig is None:
+            absent += len(rows) * counts
+            continue
+        for row in rows[np.argsort(table.start.to_numpy()[rows])].tolist():
+            ref = refs[row].strip("-")
+            start = starts[row] - bool(ref)
+            lead = min(start, WINDOW)
+            bases = reference.fetch(contig, start - lead, start + len(ref) + WINDOW)
+            found = bases[lead : lead + len(ref)]
+            if found == ref and len(bases) >= lead:
+                five[row], three[row] = bases[:lead], bases[lead + len(ref) :]
+                checked += bool(ref) and counts
+            elif "N" not in found:
+                wrong, checked = wrong + counts, checked + counts
+    name = reference.path.name
+    if absent > len(table) / 2:
+        raise InputError(
+            f"The reference {name} lacks the chromosomes of {absent:,} of the {len(table):,} mutations in {file}."
+        )
+    if _many(wrong, checked):
+        ours, theirs = likely_build(table), genome_of_lengths(reference.contigs)
+        raise InputError(
+            f"{wrong:,} of {checked:,} reference alleles in {file} disagree with {name}"
+            + (f", which is {theirs}. " if theirs else ". ")
+            + (f"The file's positions fit {ours}. " if ours else "The file may be on another build. ")
+            + "Give the reference that the mutations were called on."
+        )
+    new = {"five": series(five), "three": series(three)}
+    found_any = (new["five"] != "") | (new["three"] != "")
+    return table.assign(**{side: new[side].where(found_any, table[side]) for side in new}), int(
+        (~found_any).sum()
+    )

@@ -1,0 +1,21 @@
+"""How much input is accepted. Each limit is far above real use; docs/inputs.md lists them."""
+
+from genomil.errors import InputError
+
+UPLOAD_BYTES = 2 * 2**30
+UNPACKED_BYTES = 32 * 2**30
+# Real mutation files unpack to under 50 times their size.
+EXPANSION = 500
+WORKBOOK_BYTES = 2**30
+LINE_BYTES = 4 * 2**20
+HEADER_BYTES = 64 * 2**20
+COLUMNS = 20_000
+USED_BYTES = 4 * 2**30
+ROWS = 30_000_000
+MUTATIONS_PER_TUMOR = 10_000_000
+TUMORS_PER_FILE = 200_000
+
+
+def check(file: str, amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise InputError(f"{file} is past the limit of {limit:,} {what}.")

@@ -1,0 +1,111 @@
+"""MAFs, and every other table with one mutation to a row."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from genomil.errors import InputError
+from genomil.mutations import fields
+from genomil.mutations.calls import FAILED, GERMLINE, Calls, fails, read_support
+from genomil.mutations.cells import BLANKS, decimals, key, per_value, whole_numbers
+from genomil.mutations.questions import listing
+from genomil.mutations.tables import Sheet
+
+_TEXT = (
+    "sample",
+    "chrom",
+    "ref",
+    "consequence",
+    "protein_change",
+    "gene",
+    "build",
+    "context",
+    "five",
+    "three",
+)
+_INHERITED = {"germline", "loh", "germlineloh"}
+_NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
+
+
+def one_column(sheet: Sheet, cells: pd.DataFrame, places: list[int]) -> pd.Series:
+    if any(not cells[place].equals(cells[places[0]]) for place in places[1:]):
+        raise InputError(
+            f"{sheet.file} has {len(places)} columns named {sheet.columns[places[0]]} that disagree. "
+            f"Remove all but one. Its columns: {listing(sheet.columns)}."
+        )
+    return cells[places[0]]
+
+
+def _fractions(text: pd.Series, *, percent: bool) -> np.ndarray:
+    signed = text.str.endswith("%").to_numpy(bool)
+    values = decimals(text.str.rstrip("% \xa0"))
+    percent = percent or bool(((values > 1) & (values <= 100) & ~signed).any())
+    return np.where(signed | percent, values / 100, values)
+
+
+def _support(sheet: Sheet, text: dict[str, pd.Series], places: dict[str, list[int]]) -> dict[str, np.ndarray]:
+    nothing = np.full(len(text["ref"]), np.nan)
+    ref, alt, depth = (
+        whole_numbers(text[f]) if f in text else nothing for f in ("ref_count", "alt_count", "depth")
+    )
+    fraction = nothing
+    if "vaf" in text:
+        name = sheet.columns[places["vaf"][0]].casefold()
+        # A workbook stores a cell that shows 35% as 0.35, whatever its header says.
+        fraction = _fractions(
+            text["vaf"], percent=not sheet.typed and any(w in name for w in ("%", "percent", "pct"))
+        )
+    return read_support(np.where(np.isnan(ref), depth - alt, ref), alt, fraction)
+
+
+def _counts_from_zero(text: dict[str, pd.Series], alt: pd.Series) -> bool:
+    """As in a BED file, where a single base ends one past its start."""
+    if "end" not in text:
+        return False
+    bases = list("ACGT")
+    single = np.flatnonzero(text["ref"].isin(bases) & alt.isin(bases))[:1000]
+    lengths = whole_numbers(text["end"].take(single)) - whole_numbers(text["start"].take(single))
+    return bool(len(single) and (lengths == 1).all())
+
+
+def read_maf(sheet: Sheet, *, columns: Mapping[str, str], keep: Sequence[str]) -> Calls:
+    places = fields.match(sheet.file, sheet.columns, columns)
+    kept = {name: found for name in keep if (found := fields.namesakes(sheet.columns, name))}
+    cells, skipped = sheet.load(place for found in (*places.values(), *kept.values()) for place in found)
+    text = {field: one_column(sheet, cells, found) for field, found in places.items()}
+
+    alt = text["alt"]
+    if "alt1" in text:
+        absent = per_value(alt, lambda allele: allele != "-" and allele.casefold() in BLANKS, bool)
+        alt = alt.mask(absent | (alt.str.upper() == text["ref"].str.upper()), text["alt1"])
+    rows = {field: text[field] for field in _TEXT if field in text}
+    rows |= {"position": text["start"], "alt": alt} | _support(sheet, text, places)
+    calls = Calls(
+        sheet.file,
+        sheet.columns,
+        pd.DataFrame({"sample": ""} | rows, copy=False),
+        pd.DataFrame(
+            {name: one_column(sheet, cells, found) for name, found in kept.items()}, index=cells.index
+        ),
+        skipped,
+        drops={},
+        zero_based=_counts_from_zero(text, alt),
+    )
+    sample = calls.rows["sample"]
+    if "status" in text:
+        inherited = calls.drops[GERMLINE] = per_value(
+            text["status"], lambda word: key(word) in _INHERITED, bool
+        )
+        calls.germline = set(sample[inherited].unique()) - set(sample[~inherited].unique())
+        calls.somatic = bool(per_value(text["status"], lambda word: key(word) == "somatic", bool).any())
+    if "filter" in text:
+        calls.drops[FAILED] = per_value(text["filter"], fails, bool)
+    if "normal" in text:
+        alone = per_value(text["normal"], lambda name: any(word in key(name) for word in _NO_NORMAL), bool)
+        calls.tumor_only = set(sample[alone].unique())
+    if calls.zero_based:
+        calls.notes.append(
+            f"{sheet.file} counts positions from 0, as a BED file does; they now count from 1."
+        )
+    return calls

@@ -1,0 +1,105 @@
+"""From one file's rows to rows of the table, with a count of those left out."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from genomil.errors import InputError
+from genomil.genome import CHROMOSOMES, chromosome_name
+from genomil.mutations import alleles, consequences, flanks
+from genomil.mutations.calls import Calls
+from genomil.mutations.cells import BLANKS, per_value, rewritten, series, substrings, whole_numbers
+
+NO_POSITION = "no chromosome or position"
+_LONGEST_CHROMOSOME = 2**31 - 2**23
+_ALTERNATE, _NO_CHROMOSOME = -1, -2
+
+
+def _chromosome(text: str) -> int:
+    name = chromosome_name(text)
+    return CHROMOSOMES.index(name) if name else _NO_CHROMOSOME if text.casefold() in BLANKS else _ALTERNATE
+
+
+def _rounded(text: str) -> bool:
+    match = re.fullmatch(r"\d[.,]?(\d*)[eE]\+?(\d{1,2})", text)
+    return bool(match and len(match[1]) < int(match[2]))
+
+
+def _positions(file: str, text: pd.Series) -> np.ndarray:
+    """0 where there is none."""
+    numbers = whole_numbers(text)
+    scientific = text[text.str.contains("e+", case=False, regex=False)]
+    rounded = scientific[per_value(scientific, _rounded, bool)]
+    # R and Arrow write the odd round position as 1e+08; a spreadsheet rounds many.
+    if len(rounded) > 0.01 * len(text):
+        raise InputError(
+            f"{file} has positions that were rounded to scientific notation, such as {rounded.iloc[0]}. "
+            "Save it again from the original, with the positions formatted as whole numbers."
+        )
+    numbers[rounded.index[rounded.str.contains("E", regex=False)]] = np.nan
+    return np.where(numbers < _LONGEST_CHROMOSOME, numbers, 0).astype(np.int64)
+
+
+def _kept(calls: Calls, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
+    kept, dropped = np.ones(len(calls.rows), bool), Counter[str]()
+    for reason, marked in marks.items():
+        dropped[reason] = int((kept & marked).sum())
+        kept &= ~marked
+    unreadable = dropped[NO_POSITION] + dropped[alleles.MALFORMED]
+    if unreadable > 0.1 * len(kept):
+        row = calls.rows.iloc[(marks[NO_POSITION] | marks[alleles.MALFORMED]).argmax()]
+        example = ", ".join(f"{name} {row[name][:20]!r}" for name in ("chrom", "position", "ref", "alt"))
+        message = f"{unreadable:,} of {len(kept):,} rows in {calls.file} cannot be read as mutations. The first has {example}."
+        if unreadable == len(kept) or unreadable > max(10, len(kept) / 2):
+            raise InputError(f"{message} Positions must be whole numbers, and alleles A, C, G, T or -.")
+        calls.notes.append(message)
+    return kept, +dropped
+
+
+def normalize(calls: Calls) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
+    """The table's columns but for `sample`, which rows they are, and why the others were dropped."""
+    rows = calls.rows
+    chrom = per_value(rows.chrom, _chromosome, np.int8)
+    forms, codes = alleles.trim_all(rows.ref, rows.alt)
+    position = _positions(calls.file, rows.position)
+    if calls.zero_based:
+        position += (position > 0) & ((forms.ref != "-") | (forms.before != "")).to_numpy()[codes]
+    faults = alleles.SYMBOLIC, alleles.MALFORMED, alleles.UNCHANGED
+    marks = {NO_POSITION: (position == 0) | (chrom == _NO_CHROMOSOME)} | calls.drops
+    marks |= {fault: (forms.fault == fault).to_numpy()[codes] for fault in faults}
+    kept, dropped = _kept(calls, marks | {"alternate contig": chrom == _ALTERNATE})
+    if not kept.all():
+        rows, chrom, position, codes = (
+            rows[kept].reset_index(drop=True),
+            chrom[kept],
+            position[kept],
+            codes[kept],
+        )
+
+    nothing = series([""]).take(np.zeros(len(rows), int)).reset_index(drop=True)
+    five = three = nothing
+    if "context" in rows:
+        five, three, misfits = flanks.from_context(rows.context, forms, codes)
+        if misfits:
+            calls.notes.append(
+                f"The sequence context of {misfits:,} mutations in {calls.file} is not used, since it does not "
+                "have the reference allele at its center."
+            )
+    elif "five" in rows and "three" in rows:
+        five = (flanks.bases_only(rows.five) + forms.before.array.take(codes)).str.slice(-flanks.WINDOW)
+        three = substrings(forms.after.array.take(codes) + flanks.bases_only(rows.three), 0, flanks.WINDOW)
+    columns = {
+        "chrom": pd.Categorical.from_codes(chrom, CHROMOSOMES),
+        "start": position + forms["shift"].to_numpy()[codes],
+        "ref": forms.ref.array.take(codes),
+        "alt": forms.alt.array.take(codes),
+        "five": five,
+        "three": three,
+        **{name: rows[name] for name in ("ref_count", "alt_count", "vaf")},
+        "consequence": per_value(rows.get("consequence", nothing), consequences.consequence, np.int8),
+        "protein_change": consequences.protein_changes(rows.get("protein_change", nothing)),
+        "gene": rewritten(rows.get("gene", nothing), lambda word: "" if word.casefold() in BLANKS else word),
+    }
+    return pd.DataFrame(columns, copy=False), kept, dropped

@@ -1,0 +1,42 @@
+"""Refusals that the user can answer with an option of `read`. They keep their details when pickled."""
+
+from collections.abc import Sequence
+
+from genomil.errors import InputError
+
+
+class ColumnsNeeded(InputError):
+    """Answered by `columns`. `missing` holds our fields, `found` the file's columns, `matched` the pairs made."""
+
+    def __init__(
+        self,
+        message: str,
+        file: str = "",
+        found: Sequence[str] = (),
+        missing: Sequence[str] = (),
+        matched: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.file, self.found, self.missing, self.matched = file, list(found), list(missing), matched or {}
+
+
+class BuildNeeded(InputError):
+    """Answered by `build`."""
+
+    def __init__(self, message: str, file: str = "") -> None:
+        super().__init__(message)
+        self.file = file
+
+
+class TumorNeeded(InputError):
+    """Answered by `tumor`, with one of `choices`."""
+
+    def __init__(self, message: str, file: str = "", choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.file, self.choices = file, list(choices)
+
+
+def listing(names: Sequence[object], most: int = 30) -> str:
+    """Names for a message, which stays short however many or long they are."""
+    shown = ", ".join(str(name)[:60] for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

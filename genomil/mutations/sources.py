@@ -1,0 +1,126 @@
+"""Paths, uploads and frames: their names, digests and unpacked bytes."""
+
+import bz2
+import gzip
+import hashlib
+import io
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from genomil.errors import InputError
+from genomil.mutations import limits
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file held in memory. Reading never writes it to disk."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+Source = str | os.PathLike[str] | Upload | pd.DataFrame
+_PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_ENDINGS = re.compile(r"(\.(maf|vcf|tsv|csv|txt|tab|xls[xm]?|ods|parquet|b?gz|bz2|xz|zip))+$", re.IGNORECASE)
+
+
+def stem(file: str) -> str:
+    return _ENDINGS.sub("", file) or file
+
+
+def resolve(source: Source) -> tuple[str, Path | bytes | pd.DataFrame]:
+    """A source's name, and its content in a form that can be read more than once."""
+    if isinstance(source, pd.DataFrame):
+        return "table", source
+    if isinstance(source, Upload):
+        name, data = source.name, source.data
+    else:
+        name, path = Path(source).name, Path(source)
+        if path.is_dir() or not path.exists():
+            raise InputError(
+                f"{source} is a folder: name the files in it."
+                if path.is_dir()
+                else f"There is no file {source}."
+            )
+        if not path.is_fifo():
+            return _printable(name), path
+        with path.open("rb") as pipe:
+            data = pipe.read(limits.UPLOAD_BYTES + 1)
+    limits.check(name, len(data), limits.UPLOAD_BYTES, "bytes for an upload or a pipe")
+    return _printable(name), bytes(data)
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode() or "upload"
+
+
+def _open(content: Path | bytes) -> IO[bytes]:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def digest(content: Path | bytes | pd.DataFrame) -> str:
+    if isinstance(content, pd.DataFrame):
+        cells = pd.util.hash_pandas_object(content.astype(str), index=False).to_numpy()
+        content = repr(list(content.columns)).encode() + cells.tobytes()
+    with _open(content) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def peek(stream: IO[bytes], size: int) -> bytes:
+    head = stream.read(size)
+    stream.seek(0)
+    return head
+
+
+def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo | None:
+    """The one file in a zip, or None where the zip is itself a workbook."""
+    if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check(name, size, limits.WORKBOOK_BYTES, "unpacked bytes for a workbook; save it as text")
+        return None
+    members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX")]
+    if len(members) != 1 or members[0].flag_bits & 1:
+        raise InputError(
+            f"{name} is an archive or a document, not one table. Unpack it and give the tables in it."
+        )
+    return members[0]
+
+
+@contextmanager
+def unpacked(name: str, content: Path | bytes) -> Iterator[tuple[IO[bytes], int]]:
+    """The bytes within any compression, and how many of them may be read."""
+    size = content.stat().st_size if isinstance(content, Path) else len(content)
+    limits.check(name, size, limits.UNPACKED_BYTES, "bytes")
+    with ExitStack() as stack:
+        stream = stack.enter_context(_open(content))
+        try:
+            # A browser or a mail program may pack a packed file again.
+            for _ in range(2):
+                magic = peek(stream, 8)
+                if magic.startswith(b"PK\x03\x04"):
+                    archive = stack.enter_context(zipfile.ZipFile(stream))
+                    if member := _only_member(name, archive):
+                        stream = stack.enter_context(archive.open(member))
+                    stream.seek(0)
+                elif opener := next((it for start, it in _PACKERS.items() if magic.startswith(start)), None):
+                    stream = stack.enter_context(opener(stream))
+            yield stream, min(limits.UNPACKED_BYTES, max(limits.HEADER_BYTES, size * limits.EXPANSION))
+        except (
+            EOFError,
+            OSError,
+            NotImplementedError,
+            zlib.error,
+            lzma.LZMAError,
+            zipfile.BadZipFile,
+        ) as error:
+            raise InputError(f"{name} is cut off or damaged. Copy or download it again.") from error
