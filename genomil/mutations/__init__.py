@@ -4,8 +4,10 @@ from genomil.mutations.annotation import annotate
 from genomil.mutations.cohort import Cohort
 from genomil.mutations.consequences import CONSEQUENCES
 from genomil.mutations.fields import FIELDS, REQUIRED
+from genomil.mutations.labels import label_classes, label_numbers, read_labels
 from genomil.mutations.questions import BuildNeeded, ColumnsNeeded, TumorNeeded
 from genomil.mutations.reading import read
+from genomil.mutations.relatives import shared_mutations
 from genomil.mutations.sources import Source, Upload
 
 __all__ = [
@@ -19,5 +21,9 @@ __all__ = [
     "TumorNeeded",
     "Upload",
     "annotate",
+    "label_classes",
+    "label_numbers",
     "read",
+    "read_labels",
+    "shared_mutations",
 ]

@@ -40,7 +40,31 @@ SEVERITY = np.argsort(list(_WORDS))
 
 _AMINO_ACIDS = dict(
     zip(
-        ["Ala", "Arg", "Asn", "Asp", "Cys", "Gln", "Glu", "Gly", "His", "Ile", "Leu", "Lys", "Met", "Phe", "Pro", "Ser", "Thr", "Trp", "Tyr", "Val", "Sec", "Ter", "Xaa"],
+        [
+            "Ala",
+            "Arg",
+            "Asn",
+            "Asp",
+            "Cys",
+            "Gln",
+            "Glu",
+            "Gly",
+            "His",
+            "Ile",
+            "Leu",
+            "Lys",
+            "Met",
+            "Phe",
+            "Pro",
+            "Ser",
+            "Thr",
+            "Trp",
+            "Tyr",
+            "Val",
+            "Sec",
+            "Ter",
+            "Xaa",
+        ],
         "ARNDCQEGHILKMFPSTWYVU*X",
         strict=True,
     )

@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from genomil.errors import InputError
 from genomil.mutations import fields
 from genomil.mutations.calls import FAILED, GERMLINE, Calls, fails, read_support
 from genomil.mutations.cells import BLANKS, decimals, key, per_value, whole_numbers
-from genomil.mutations.questions import listing
 from genomil.mutations.tables import Sheet
 
 _TEXT = (
@@ -26,15 +24,6 @@ _TEXT = (
 )
 _INHERITED = {"germline", "loh", "germlineloh"}
 _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
-
-
-def one_column(sheet: Sheet, cells: pd.DataFrame, places: list[int]) -> pd.Series:
-    if any(not cells[place].equals(cells[places[0]]) for place in places[1:]):
-        raise InputError(
-            f"{sheet.file} has {len(places)} columns named {sheet.columns[places[0]]} that disagree. "
-            f"Remove all but one. Its columns: {listing(sheet.columns)}."
-        )
-    return cells[places[0]]
 
 
 def _fractions(text: pd.Series, *, percent: bool) -> np.ndarray:
@@ -73,7 +62,7 @@ def read_maf(sheet: Sheet, *, columns: Mapping[str, str], keep: Sequence[str]) -
     places = fields.match(sheet.file, sheet.columns, columns)
     kept = {name: found for name in keep if (found := fields.namesakes(sheet.columns, name))}
     cells, skipped = sheet.load(place for found in (*places.values(), *kept.values()) for place in found)
-    text = {field: one_column(sheet, cells, found) for field, found in places.items()}
+    text = {field: sheet.one_column(cells, found) for field, found in places.items()}
 
     alt = text["alt"]
     if "alt1" in text:
@@ -86,7 +75,7 @@ def read_maf(sheet: Sheet, *, columns: Mapping[str, str], keep: Sequence[str]) -
         sheet.columns,
         pd.DataFrame({"sample": ""} | rows, copy=False),
         pd.DataFrame(
-            {name: one_column(sheet, cells, found) for name, found in kept.items()}, index=cells.index
+            {name: sheet.one_column(cells, found) for name, found in kept.items()}, index=cells.index
         ),
         skipped,
         drops={},

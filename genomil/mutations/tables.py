@@ -71,6 +71,15 @@ class Sheet:
         columns = {index: series(pa.chunked_array(chunks[index], pa.large_string())) for index in indices}
         return pd.DataFrame(columns, copy=False), +skipped
 
+    def one_column(self, cells: pd.DataFrame, places: list[int]) -> pd.Series:
+        """The loaded cells of columns that share a name, and so must agree."""
+        if any(not cells[place].equals(cells[places[0]]) for place in places[1:]):
+            raise InputError(
+                f"{self.file} has {len(places)} columns named {self.columns[places[0]]} that disagree. "
+                f"Remove all but one. Its columns: {listing(self.columns)}."
+            )
+        return cells[places[0]]
+
     def _text(self, index: int, column: pa.ChunkedArray) -> pa.ChunkedArray:
         try:
             return pc.utf8_trim(column.cast(pa.large_string()).fill_null(""), _PADDING)
