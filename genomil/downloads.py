@@ -98,7 +98,7 @@ def _labels(maf: Path, clinical: Path) -> pd.DataFrame:
     barcode = "Tumor_Sample_Barcode"
     with open_sheet(maf.name, maf, lambda cells: int(barcode in cells)) as sheet:
         place = sheet.columns.index(barcode)
-        samples = sheet.load([place])[0][place].drop_duplicates()
+        samples = sheet.load([place])[place].drop_duplicates()
     patients = read_labels(clinical)[["patient", *_LABELS]].rename(columns=_LABELS)
     table = pd.DataFrame({"sample": samples, "patient": samples.str[:_PATIENT_CHARACTERS]}).merge(patients)
     # The ATGC paper counts rectal tumors with the colon's.

@@ -37,13 +37,25 @@ def read(
     annotate: Annotate = False,
 ) -> None:
     """Print the mutations as one normalized table, and what became of each file's rows."""
+    import pandas as pd
+
     from genomil import mutations
+    from genomil.mutations.cohort import summarize
     from genomil.sheets import write_tsv
 
-    columns = column_mapping(column)
-    cohort = mutations.read(files, build=build, reference=reference, columns=columns, join=join, tumor=tumor)
-    if annotate:
-        cohort = mutations.annotate(cohort)
-    print(*cohort.summary(), *cohort.notes, sep="\n", file=sys.stderr)
-    write_tsv(cohort.table, sys.stdout.buffer)
+    options = {
+        "build": build,
+        "reference": reference,
+        "columns": column_mapping(column),
+        "join": join,
+        "tumor": tumor,
+    }
+    accounts: list[pd.DataFrame] = []
+    notes: list[str] = []
+    for part in mutations.read_in_parts(files, **options):
+        cohort = mutations.annotate(part) if annotate else part
+        write_tsv(cohort.table, sys.stdout.buffer, header=not accounts)
+        accounts.append(cohort.account)
+        notes += cohort.notes
     sys.stdout.flush()
+    print(*summarize(pd.concat(accounts)), *dict.fromkeys(notes), sep="\n", file=sys.stderr)

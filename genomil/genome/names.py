@@ -14,9 +14,11 @@ _CHROMOSOMES = {name: name for name in CHROMOSOMES} | {
 }
 _BUILDS = {
     "GRCh37": re.compile(
-        r"grch[ _-]?37|hg[ _-]?19|hs37|g1k_v37|assembly19|\bb37|^(ncbi|build)?[ _-]*37(\.\d+)?$"
+        r"grch[ _-]?37|hg[ _-]?19|hs37|g1k_v37|assembly19|\bb37(?![a-z0-9])|^(ncbi|build)?[ _-]*37(\.\d+)?$"
     ),
-    "GRCh38": re.compile(r"grch[ _-]?38|hg[ _-]?38|hs38|assembly38|\bb38|^(ncbi|build)?[ _-]*38(\.\d+)?$"),
+    "GRCh38": re.compile(
+        r"grch[ _-]?38|hg[ _-]?38|hs38|assembly38|\bb38(?![a-z0-9])|^(ncbi|build)?[ _-]*38(\.\d+)?$"
+    ),
 }
 
 

@@ -1,6 +1,7 @@
 """A reference genome on disk, as FASTA or 2bit."""
 
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any, Self
@@ -9,11 +10,24 @@ from genomil.errors import InputError
 from genomil.genome.names import chromosome_name
 
 
+def _fits(index: Path, fasta: Path) -> bool:
+    """Whether the index's last contig ends where the file does. Dates say little, since copying changes them."""
+    with fasta.open("rb") as file:
+        if file.read(2) == b"\x1f\x8b":
+            return True
+    last = re.search(rb"\t(\d+)\t(\d+)\t([1-9]\d*)\t(\d+)\s*\Z", index.read_bytes()[-200:])
+    if not last:
+        return False
+    length, offset, line_bases, line_bytes = map(int, last.groups())
+    end = offset + length + (length - 1) // line_bases * (line_bytes - line_bases)
+    return 0 <= fasta.stat().st_size - end <= 2
+
+
 class Reference:
     """Upper-case bases from a FASTA (plain or bgzip) or 2bit file, under any naming of its chromosomes.
 
     `contigs` maps the file's own names to their lengths. A FASTA's index is written beside it, or to a
-    temporary folder where that is read-only or the index there is older than the FASTA.
+    temporary folder where that is read-only or the index there is stale.
     """
 
     def __init__(self, path: str | Path) -> None:
@@ -44,11 +58,7 @@ class Reference:
         import pysam
 
         path, index = self.path, Path(f"{self.path}.fai")
-        if index.exists():
-            # Copying a genome leaves its index a little older than itself; editing it, far older.
-            usable = index.stat().st_mtime + 3600 >= path.stat().st_mtime
-        else:
-            usable = os.access(path.parent, os.W_OK)
+        usable = _fits(index, path) if index.exists() else os.access(path.parent, os.W_OK)
         if not usable:
             self._scratch = tempfile.TemporaryDirectory(prefix="genomil-index-")
             path = Path(self._scratch.name, path.name)

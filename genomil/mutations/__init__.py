@@ -6,7 +6,7 @@ from genomil.mutations.consequences import CONSEQUENCES
 from genomil.mutations.fields import FIELDS, REQUIRED
 from genomil.mutations.labels import label_classes, label_numbers, read_labels
 from genomil.mutations.questions import BuildNeeded, ColumnsNeeded, TumorNeeded
-from genomil.mutations.reading import read
+from genomil.mutations.reading import read, read_in_parts
 from genomil.mutations.relatives import shared_mutations
 from genomil.mutations.sources import Source, Upload
 
@@ -24,6 +24,7 @@ __all__ = [
     "label_classes",
     "label_numbers",
     "read",
+    "read_in_parts",
     "read_labels",
     "shared_mutations",
 ]

@@ -1,11 +1,12 @@
 """One form for each mutation, however its alleles were padded."""
 
 import re
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from genomil.mutations.cells import shared_start
 
 MALFORMED = "malformed allele"
 SYMBOLIC = "symbolic allele or breakend"
@@ -36,8 +37,8 @@ def trim(ref: str, alt: str) -> Trimmed:
         return Trimmed(fault=UNCHANGED if not ref.strip("ACGT") else MALFORMED)
     # A VCF's anchor goes first, so that an indel stays where its caller put it. The anchor alone may be N.
     anchor = int(len(ref) != len(alt) and ref[:1] == alt[:1])
-    tail = len(commonprefix([ref[anchor:][::-1], alt[anchor:][::-1]]))
-    head = len(commonprefix([ref[: len(ref) - tail], alt[: len(alt) - tail]]))
+    tail = len(shared_start(ref[anchor:][::-1], alt[anchor:][::-1]))
+    head = len(shared_start(ref[: len(ref) - tail], alt[: len(alt) - tail]))
     old, new = ref[head : len(ref) - tail], alt[head : len(alt) - tail]
     if (old + new).strip("ACGT") or ref.strip("ACGTN"):
         return Trimmed(fault=MALFORMED)

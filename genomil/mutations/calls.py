@@ -15,15 +15,14 @@ _PASSING = BLANKS | {"pass", "passed", "ok", "wga", "native_wga_mix"}
 
 @dataclass
 class Calls:
-    """`rows` has text for sample, chrom, position, ref and alt; ref_count, alt_count and vaf as numbers; and any
-    of consequence, protein_change, gene, build, context, five and three. `extra` has the columns to carry
+    """`rows` has sample, chrom, position, ref and alt as text; ref_count, alt_count and vaf as numbers; and
+    any of consequence, protein_change, gene, build, context, five and three. `extra` has the columns to carry
     along. `drops` marks the rows to leave out, by reason; the first reason that applies is counted.
     """
 
     file: str
-    header: list[str]
     rows: pd.DataFrame
-    extra: pd.DataFrame
+    extra: dict[str, pd.Series]
     skipped: Counter[str]
     drops: dict[str, np.ndarray]
     samples: list[str] = field(default_factory=list)

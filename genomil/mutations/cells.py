@@ -12,13 +12,20 @@ import pyarrow.compute as pc
 BLANKS = frozenset(
     {"", ".", "-", "?", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "unknown", "__unknown__"}
 )
-_GROUPED = r"[1-9]\d{0,2}(?:[,.'’ \x{a0}\x{202f}]\d{3})+"
+_GROUPED = r"[1-9]\d{0,2}(?:[,.'’ ]\d{3})+"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 
 
 def key(name: str) -> str:
     """A column's name or a word without case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def shared_start(first: str, *others: str) -> str:
+    differ = (
+        index for index, letters in enumerate(zip(first, *others, strict=False)) if len(set(letters)) > 1
+    )
+    return first[: next(differ, min(map(len, (first, *others))))]
 
 
 def arrow(column: pd.Series) -> pa.Array:
@@ -48,7 +55,7 @@ def _floats(text: pa.Array) -> np.ndarray:
 
 def decimals(column: pd.Series) -> np.ndarray:
     """Numbers with a decimal point or comma; NaN for anything else."""
-    return _floats(pc.replace_substring(arrow(column), ",", "."))
+    return _floats(pc.replace_substring(pc.utf8_normalize(arrow(column), "NFKC"), ",", "."))
 
 
 def whole_numbers(column: pd.Series) -> np.ndarray:
@@ -58,7 +65,7 @@ def whole_numbers(column: pd.Series) -> np.ndarray:
     numbers = pc.if_else(plain, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     odd = np.flatnonzero(np.isnan(numbers) & (pc.binary_length(text).to_numpy() > 1))
     if len(odd):
-        text = text.take(odd)
+        text = pc.utf8_normalize(text.take(odd), "NFKC")
         grouped = pc.match_substring_regex(text, rf"^{_GROUPED}([.,]0{{1,2}})?$")
         digits = pc.replace_substring_regex(text, r"[.,]0{1,2}$|\D", "")
         found = _floats(pc.if_else(grouped, digits, pc.replace_substring(text, ",", ".")))

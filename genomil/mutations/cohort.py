@@ -1,5 +1,6 @@
 """What reading gives: the mutations of one or more tumors, and where they came from."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,6 +9,21 @@ import pandas as pd
 
 from genomil.errors import InputError
 from genomil.mutations.questions import listing
+
+
+def summarize(account: pd.DataFrame) -> list[str]:
+    """A line for each file in an account, or in several parts' accounts stacked."""
+    files: dict[str, Counter[str]] = {}
+    for file, reason, count in account.itertuples(index=False):
+        files.setdefault(file, Counter())[reason] += count
+    lines = []
+    for file, rows in files.items():
+        read, kept = rows.pop("read"), rows.pop("kept")
+        reasons = (
+            " (" + ", ".join(f"{reason}: {count}" for reason, count in rows.items()) + ")" if rows else ""
+        )
+        lines.append(f"{file}: {read} rows read, {kept} kept, {read - kept} dropped{reasons}")
+    return lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +57,7 @@ class Cohort:
 
     def summary(self) -> list[str]:
         """The account in words, a line for each file."""
-        lines = []
-        for file, entries in self.account.groupby("file", sort=False):
-            rows = dict(zip(entries.reason, entries.rows, strict=True))
-            read, kept = rows.pop("read"), rows.pop("kept")
-            reasons = ", ".join(f"{reason}: {count}" for reason, count in rows.items())
-            lines.append(
-                f"{file}: {read} rows read, {kept} kept, {read - kept} dropped" + f" ({reasons})" * bool(rows)
-            )
-        return lines
+        return summarize(self.account)
 
     def __repr__(self) -> str:
         return f"Cohort({len(self.samples):,} samples, {len(self.table):,} mutations)"

@@ -23,7 +23,7 @@ MISSENSE, NONSENSE, SILENT, FRAMESHIFT, INFRAME, SPLICE, START_STOP, NONCODING, 
     len(CONSEQUENCES)
 )
 
-# Worst first, so that the first to match is the worst of a list such as `missense_variant&splice_region_variant`.
+# Worst first, so that the first to match is the worst of a list of words.
 _WORDS = {
     SPLICE: r"splicesite(?!region)|spliceacceptor|splicedonor(?!5th|region)|essentialsplice|^splic(e|ing)$",
     FRAMESHIFT: r"(?<!non)frameshift",
@@ -32,43 +32,15 @@ _WORDS = {
     INFRAME: r"(?<!start)inframe|nonframeshift(?!substitution)|proteinaltering",
     MISSENSE: r"missense|nonsynonymous",
     SILENT: r"silent|synonymous|(stop|start)retained",
-    NONCODING: r"intron|utr|flank|stream|igr|intergenic|rna|noncoding|spliceregion|denovostart|regulatory|^exonvariant",
+    NONCODING: r"intron|utr|flank|stream|igr|intergenic|rna|noncoding|spliceregion|splicedonor|polypyrimidine|"
+    r"denovostart|regulatory|^exonvariant",
     UNKNOWN: "",
 }
 SEVERITY = np.argsort(list(_WORDS))
 """Each consequence's rank, from 0 for the worst."""
 
-_AMINO_ACIDS = dict(
-    zip(
-        [
-            "Ala",
-            "Arg",
-            "Asn",
-            "Asp",
-            "Cys",
-            "Gln",
-            "Glu",
-            "Gly",
-            "His",
-            "Ile",
-            "Leu",
-            "Lys",
-            "Met",
-            "Phe",
-            "Pro",
-            "Ser",
-            "Thr",
-            "Trp",
-            "Tyr",
-            "Val",
-            "Sec",
-            "Ter",
-            "Xaa",
-        ],
-        "ARNDCQEGHILKMFPSTWYVU*X",
-        strict=True,
-    )
-)
+_SHORT_NAMES = re.findall("...", "AlaArgAsnAspCysGlnGluGlyHisIleLeuLysMetPheProSerThrTrpTyrValSecTerXaa")
+_AMINO_ACIDS = dict(zip(_SHORT_NAMES, "ARNDCQEGHILKMFPSTWYVU*X", strict=True))
 _THREE_LETTERS = re.compile("|".join(_AMINO_ACIDS))
 _CHANGE = re.compile(r"(?:^|p\.)\(?([A-Z*]*\d[^\s,;|()]*)")
 

@@ -13,19 +13,25 @@ import pyarrow.csv
 
 from genomil.errors import InputError
 from genomil.mutations import limits
+from genomil.mutations.sheet import NO_COMMENT
 
-DELIMITERS = "\t,;| "
-# A first cell such as `#3` or `#N/A` is data.
-COMMENT = r"^#($|[^0-9NRV]|N[^/A]|R[^E]|V[^A])"
 _LINES_PER_CELL = 100
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 
 def as_utf8(stream: IO[bytes], head: bytes) -> IO[bytes]:
-    match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=10).best()
-    if match is None or match.encoding in ("ascii", "utf_8"):
+    # The library's own ranking takes short UTF-8 with a symbol in it for Windows-1252.
+    fits = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=100)
+    encoding = min(
+        (name for fit in fits for name in fit.could_be_from_charset), key=_ENCODINGS.index, default="utf_8"
+    )
+    if encoding == "utf_8":
         return stream
-    return codecs.EncodedFile(stream, "utf_8", match.encoding, errors="replace")  # type: ignore[return-value]
+    return codecs.EncodedFile(stream, "utf_8", encoding, errors="replace")  # type: ignore[return-value]
+
+
+def is_comment(line: str) -> bool:
+    return line.startswith("#") and not re.match(NO_COMMENT, line)
 
 
 def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
@@ -35,9 +41,9 @@ def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
         total += len(chunk)
         limits.check(file, total, most, "unpacked bytes for a file of its size")
         data = rest + chunk
-        first = re.search(rb"[\r\n]|\Z", data)
-        limits.check(file, first.start() if first else 0, limits.LINE_BYTES, "bytes in a line")
-        cut = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+        first = re.search(rb"[\r\n]", data)
+        limits.check(file, first.start() if first else len(data), limits.LINE_BYTES, "bytes in a line")
+        cut = (data.rfind(b"\n") + 1) or (data.rfind(b"\r") + 1)
         if cut:
             yield data[:cut]
         rest = data[cut:]
@@ -46,7 +52,7 @@ def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
 
 
 def _record(lines: list[str], index: int, delimiter: str, width: int) -> tuple[list[str], int]:
-    """The cells of the row that starts at a line, and how many lines it takes. A stray quote is plain text."""
+    """The cells of the row that starts at a line, and how many lines it takes. Stray quotes are text."""
     line = lines[index]
     if '"' in line:
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
@@ -77,9 +83,7 @@ def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(
-                column_names=list(map(str, range(width))), block_size=len(block) + 1, use_threads=False
-            ),
+            pyarrow.csv.ReadOptions(column_names=list(map(str, range(width)))),
             pyarrow.csv.ParseOptions(delimiter=delimiter),
             pyarrow.csv.ConvertOptions(
                 include_columns=names, column_types=dict.fromkeys(names, pa.large_binary())
@@ -92,10 +96,24 @@ def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.
     return table
 
 
+def _row(file: str, lines: list[str], index: int, delimiter: str, width: int) -> tuple[list[str], int]:
+    line = lines[index]
+    if is_comment(line.removeprefix("\xef\xbb\xbf")):
+        # It keeps its cells, since it may be the header of a file that was joined on.
+        return (line.split(delimiter, width) + [""] * width)[:width], 1
+    cells, taken = _record(lines, index, delimiter, width)
+    if len(cells) > width and any(cell.strip() for cell in cells[width:]):
+        raise InputError(
+            f"{file} has a row of {len(cells):,} fields under a header of {width:,}, so its columns cannot "
+            f"be told apart. If it joins unlike files, give them separately. The row: {line[:80]!r}"
+        )
+    return cells, taken
+
+
 def tables(
     file: str, body: Iterable[bytes], delimiter: str, width: int, wanted: list[int]
 ) -> Iterator[pa.Table]:
-    """The wanted columns of each block, as bytes. Short rows are padded, and empty extra cells are ignored."""
+    """The wanted columns of each block, as bytes. Short rows are padded; empty extra cells are ignored."""
     waiting: list[str] = []
     all_full, ended = True, True
     for block in chain(filter(None, body), [b""]):
@@ -104,26 +122,17 @@ def tables(
             yield table
             continue
         # Latin-1 gives every byte back unchanged.
-        lines = waiting + [line.decode("latin_1") for line in re.split(rb"[\r\n]+", block) if line]
+        lines = waiting + [line.decode("latin_1") for line in block.splitlines() if line]
         rows, index = [], 0
         while index < len(lines):
             # A quoted cell may go on in the next block.
             if block and len(lines) - index < _LINES_PER_CELL and lines[index].count('"') % 2:
                 break
-            line = lines[index]
-            comment = re.match(COMMENT, line.removeprefix("\xef\xbb\xbf"))
-            cells, taken = ([line], 1) if comment else _record(lines, index, delimiter, width)
+            cells, taken = _row(file, lines, index, delimiter, width)
             index += taken
-            if any(cell.strip() for cell in cells[width:]):
-                raise InputError(
-                    f"{file} has a row of {len(cells):,} fields under a header of {width:,}, so its columns "
-                    f"cannot be told apart. If it joins unlike files, give them separately. The row: {line[:80]!r}"
-                )
             if 1 < len(cells) < width:
                 if all_full and not ended and index == len(lines) and len(cells) < width - 2:
-                    raise InputError(
-                        f"{file} is cut off in the middle of its last row. Copy or download it again."
-                    )
+                    raise InputError(f"{file} is cut off in the middle of its last row. Copy it again.")
                 all_full = False
             rows.append([cells[i].encode("latin_1") if i < len(cells) else b"" for i in wanted])
         waiting = lines[index:]

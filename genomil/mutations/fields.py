@@ -30,6 +30,7 @@ FIELDS = {
 }
 """Our fields, and what to call them on a page."""
 REQUIRED = ("chrom", "start", "ref", "alt")
+Places = dict[str, list[int]]
 
 # Best first, as `key` writes them.
 _NAMES = {
@@ -41,7 +42,8 @@ _NAMES = {
     "chromosomeposition coordinate",
     "ref": "referenceallele referencegenomeallele ref refallele reference refbase referencebase wildtype wt",
     "alt": "tumorseqallele2 tumourseqallele2 mutatedtoallele alt altallele alternateallele alternativeallele "
-    "alternate alternative altbase tumorallele tumorseqallele variantallele varallele mutantallele mutant mut var",
+    "alternate alternative altbase tumorallele tumorseqallele variantallele varallele mutantallele "
+    "mutant mut var",
     "alt1": "tumorseqallele1",
     "end": "endposition chromosomeend end endpos chromend stop",
     "build": "ncbibuild assemblyversion build genomebuild assembly referencegenome genome",
@@ -77,7 +79,7 @@ def namesakes(columns: Sequence[str], name: str) -> list[int]:
     return exact or [index for index, column in enumerate(columns) if column.casefold() == name.casefold()]
 
 
-def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
+def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> Places:
     """The columns of each field: more than one only where they share a name."""
     found = {field: places for field, name in chosen.items() if (places := namesakes(columns, name))}
     taken = {place for places in found.values() for place in places}

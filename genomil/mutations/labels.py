@@ -28,7 +28,8 @@ _NAMES = {
     "fold": ["fold"],
 }
 # `None`, `unknown` and `-` may well be classes, so they stay.
-_MISSING = re.compile(r"|\.|NA|[Nn]/[Aa]|#N/A|[Nn]a[Nn]|<NA>|NULL|null|\[(Not \w+|Unknown|Discrepancy)\]")
+_MISSING = r"|\.|NA|[Nn]/[Aa]|#N/A|#[A-Z/0]+[!?]|[Nn]a[Nn]|<NA>|NULL|null|\[(Not \w+|Unknown|Discrepancy)\]"
+_SUMMARIES = ["", "total", "totals", "sum", "mean", "average"]
 
 
 def _known(cells: Sequence[str]) -> int:
@@ -36,11 +37,13 @@ def _known(cells: Sequence[str]) -> int:
     return sum(not keys.isdisjoint(names) for names in _NAMES.values())
 
 
-def _roles(file: str, names: list[str]) -> dict[str, str]:
+def _roles(file: str, text: dict[str, pd.Series]) -> dict[str, str]:
+    names = list(text)
     by_key = {key(name): name for name in reversed(names)}
     found = {role: by_key[k] for role, keys in _NAMES.items() for k in reversed(keys) if k in by_key}
-    # R and pandas leave the column of row names without a header.
-    sample = found.get("sample") or found.get("patient") or ("" if "" in names else None)
+    # R and pandas leave the column of row names without a header. It may hold mere row numbers.
+    row_names = "" in text and not ("patient" in found and text[""].str.fullmatch(r"0|[1-9]\d*").all())
+    sample = found.get("sample", "" if row_names else found.get("patient"))
     if sample is None:
         raise InputError(f"{file} has no column named sample. Its columns: {listing(names)}.")
     return found | {"sample": sample}
@@ -65,21 +68,22 @@ def read_labels(source: Source) -> pd.DataFrame:
     """
     file, content = resolve(source)
     with open_sheet(file, content, _known) as sheet:
-        cells, _ = sheet.load(range(len(sheet.columns)))
+        cells = sheet.load(range(len(sheet.columns)))
     places: dict[str, list[int]] = {}
     for index, name in enumerate(sheet.columns):
         if name or (index == 0 and (cells[0] != "").any()):
             places.setdefault(name, []).append(index)
     text = {name: sheet.one_column(cells, found) for name, found in places.items()}
-    roles = _roles(file, list(text))
+    roles = _roles(file, text)
     columns = {role: text[roles[role]] for role in _NAMES if role in roles}
     columns |= {name: column for name, column in text.items() if name and name not in roles.values()}
     for name, column in columns.items():
         if name != "sample":
-            columns[name] = column.mask(column.str.fullmatch(_MISSING.pattern))
+            columns[name] = column.mask(column.str.fullmatch(_MISSING))
     table = pd.DataFrame(columns)
-    # A footnote has no labels, and a total has no sample.
-    table = table[(table["sample"] != "") & (table.iloc[:, 1:].notna().any(axis=1) | (table.shape[1] == 1))]
+    # A footnote has no labels, and a total is no sample.
+    labelled = table.iloc[:, 1:].notna().any(axis=1) | (table.shape[1] == 1)
+    table = table[labelled & ~table["sample"].str.lower().isin(_SUMMARIES)]
     if table.empty:
         raise InputError(f"{file} has no labelled samples. Its columns: {listing(list(text))}.")
     if "patient" in table:
@@ -130,8 +134,14 @@ def _decimal_mark(name: object, values: list[str]) -> str:
 
 def label_numbers(column: pd.Series) -> np.ndarray:
     """A column of `read_labels` as floats, NaN where missing. Anything else is refused by name."""
-    text = column.astype("str").fillna("").str.replace("−", "-").replace({"-": "", "--": ""})
-    text = text.str.replace(r"(\d)[ '’\xa0 ](\d{3})", r"\1\2", regex=True)
+    text = (
+        column.astype("str")
+        .fillna("")
+        .str.normalize("NFKC")
+        .str.replace("−", "-")
+        .replace({"-": "", "--": ""})
+    )
+    text = text.str.replace(r"(\d)[ '’](\d{3})", r"\1\2", regex=True)
     percent = text.str.endswith("%")
     if percent.any() and (percent | (text == "")).all():
         text = text.str.rstrip("% ")

@@ -1,14 +1,12 @@
 """MAFs, and every other table with one mutation to a row."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 import pandas as pd
 
-from genomil.mutations import fields
 from genomil.mutations.calls import FAILED, GERMLINE, Calls, fails, read_support
 from genomil.mutations.cells import BLANKS, decimals, key, per_value, whole_numbers
-from genomil.mutations.tables import Sheet
+from genomil.mutations.fields import Places
+from genomil.mutations.sheet import Sheet
 
 _TEXT = (
     "sample",
@@ -29,11 +27,11 @@ _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
 def _fractions(text: pd.Series, *, percent: bool) -> np.ndarray:
     signed = text.str.endswith("%").to_numpy(bool)
     values = decimals(text.str.rstrip("% \xa0"))
-    percent = percent or bool(((values > 1) & (values <= 100) & ~signed).any())
+    percent = percent or bool(((values > 1.5) & (values <= 100) & ~signed).any())
     return np.where(signed | percent, values / 100, values)
 
 
-def _support(sheet: Sheet, text: dict[str, pd.Series], places: dict[str, list[int]]) -> dict[str, np.ndarray]:
+def _support(sheet: Sheet, text: dict[str, pd.Series], places: Places) -> dict[str, np.ndarray]:
     nothing = np.full(len(text["ref"]), np.nan)
     ref, alt, depth = (
         whole_numbers(text[f]) if f in text else nothing for f in ("ref_count", "alt_count", "depth")
@@ -41,9 +39,10 @@ def _support(sheet: Sheet, text: dict[str, pd.Series], places: dict[str, list[in
     fraction = nothing
     if "vaf" in text:
         name = sheet.columns[places["vaf"][0]].casefold()
-        # A workbook stores a cell that shows 35% as 0.35, whatever its header says.
+        # A totals row says nothing of the unit. A workbook stores 35% as 0.35, whatever its header says.
         fraction = _fractions(
-            text["vaf"], percent=not sheet.typed and any(w in name for w in ("%", "percent", "pct"))
+            text["vaf"].where(text["ref"] != "", ""),
+            percent=not sheet.typed and any(w in name for w in ("%", "percent", "pct")),
         )
     return read_support(np.where(np.isnan(ref), depth - alt, ref), alt, fraction)
 
@@ -58,10 +57,8 @@ def _counts_from_zero(text: dict[str, pd.Series], alt: pd.Series) -> bool:
     return bool(len(single) and (lengths == 1).all())
 
 
-def read_maf(sheet: Sheet, *, columns: Mapping[str, str], keep: Sequence[str]) -> Calls:
-    places = fields.match(sheet.file, sheet.columns, columns)
-    kept = {name: found for name in keep if (found := fields.namesakes(sheet.columns, name))}
-    cells, skipped = sheet.load(place for found in (*places.values(), *kept.values()) for place in found)
+def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places) -> Calls:
+    """`places` has the columns of each field among the loaded `cells`, and `carried` those to carry along."""
     text = {field: sheet.one_column(cells, found) for field, found in places.items()}
 
     alt = text["alt"]
@@ -72,12 +69,9 @@ def read_maf(sheet: Sheet, *, columns: Mapping[str, str], keep: Sequence[str]) -
     rows |= {"position": text["start"], "alt": alt} | _support(sheet, text, places)
     calls = Calls(
         sheet.file,
-        sheet.columns,
         pd.DataFrame({"sample": ""} | rows, copy=False),
-        pd.DataFrame(
-            {name: sheet.one_column(cells, found) for name, found in kept.items()}, index=cells.index
-        ),
-        skipped,
+        {name: sheet.one_column(cells, found) for name, found in carried.items()},
+        sheet.skipped,
         drops={},
         zero_based=_counts_from_zero(text, alt),
     )

@@ -1,10 +1,9 @@
 """Which tumor each row belongs to, across files."""
 
 from collections import Counter
-from collections.abc import Sequence
-from os.path import commonprefix
+from collections.abc import Collection, Sequence
 
-from genomil.mutations.cells import BLANKS
+from genomil.mutations.cells import BLANKS, shared_start
 from genomil.mutations.sources import stem
 
 _PLACEHOLDERS = BLANKS | {"tumor", "tumour", "sample", "default"}
@@ -24,7 +23,9 @@ def numbered(names: Sequence[str]) -> list[str]:
     return result
 
 
-def name_samples(files: dict[str, list[str]], *, join: bool) -> tuple[list[list[str]], list[str]]:
+def name_samples(
+    files: dict[str, list[str]], taken: Collection[str], *, join: bool
+) -> tuple[list[list[str]], list[str]]:
     """The final name of each file's samples, and notes. Only `join` lets two files share one."""
     unnamed = {
         file for file, names in files.items() if len(names) == 1 and names[0].casefold() in _PLACEHOLDERS
@@ -32,7 +33,7 @@ def name_samples(files: dict[str, list[str]], *, join: bool) -> tuple[list[list[
     if join and all(len(names) == 1 for names in files.values()):
         real = [names[0] for file, names in files.items() if file not in unnamed]
         stems = [stem(file) for file in files]
-        shared = commonprefix(stems) if len(stems) > 1 else ""
+        shared = shared_start(*stems) if len(stems) > 1 else ""
         # `t1_snvs` and `t1_sv` share `t1`, not `t1_s`.
         shared = shared[: max(map(shared.rfind, "._- ")) + 1].strip("._- ") or shared
         name = real[0] if real else shared or stems[0]
@@ -43,12 +44,13 @@ def name_samples(files: dict[str, list[str]], *, join: bool) -> tuple[list[list[
     if join:
         return own, ["Samples of the same name are joined across files."] * (len(files) > 1)
     times = Counter(name for names in own for name in names)
+    times.update(name for name in list(times) if name in taken)
     apart = [
         name if times[name] == 1 else file if file in unnamed else f"{name} ({file})"
         for file, names in zip(files, own, strict=True)
         for name in names
     ]
-    final = iter(numbered(apart))
+    final = iter(numbered([*taken, *apart])[len(taken) :])
     repeated = [name for name, count in times.items() if count > 1]
     notes = [
         f"Samples in different files share a name, such as {name}, and are kept apart. "

@@ -1,6 +1,7 @@
 """Paths, uploads and frames: their names, digests and unpacked bytes."""
 
 import bz2
+import errno
 import gzip
 import hashlib
 import io
@@ -30,7 +31,8 @@ class Upload:
 
 
 Source = str | os.PathLike[str] | Upload | pd.DataFrame
-_PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d": bz2.open, rb"\xfd7zXZ": lzma.open}
+_DAMAGE = EOFError, OSError, NotImplementedError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 _ENDINGS = re.compile(r"(\.(maf|vcf|tsv|csv|txt|tab|xls[xm]?|ods|parquet|b?gz|bz2|xz|zip))+$", re.IGNORECASE)
 
 
@@ -112,15 +114,14 @@ def unpacked(name: str, content: Path | bytes) -> Iterator[tuple[IO[bytes], int]
                     if member := _only_member(name, archive):
                         stream = stack.enter_context(archive.open(member))
                     stream.seek(0)
-                elif opener := next((it for start, it in _PACKERS.items() if magic.startswith(start)), None):
+                elif opener := next((it for start, it in _PACKERS.items() if re.match(start, magic)), None):
                     stream = stack.enter_context(opener(stream))
-            yield stream, min(limits.UNPACKED_BYTES, max(limits.HEADER_BYTES, size * limits.EXPANSION))
-        except (
-            EOFError,
-            OSError,
-            NotImplementedError,
-            zlib.error,
-            lzma.LZMAError,
-            zipfile.BadZipFile,
-        ) as error:
+            yield (
+                stream,
+                min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, size * limits.EXPANSION)),
+            )
+        except _DAMAGE as error:
+            # The system's own errors, such as a full disk, carry a number and say what they are.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise
             raise InputError(f"{name} is cut off or damaged. Copy or download it again.") from error

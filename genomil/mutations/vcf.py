@@ -13,7 +13,7 @@ from genomil.mutations.cells import captured, decimals, key, parts, per_value, r
 from genomil.mutations.consequences import worst_effects
 from genomil.mutations.genotypes import Genotypes, genotypes
 from genomil.mutations.questions import TumorNeeded, listing
-from genomil.mutations.tables import Sheet
+from genomil.mutations.sheet import Sheet
 from genomil.mutations.vcf_header import Header
 
 _FIXED = ["chrom", "pos", "id", "ref", "alt", "qual", "filter", "info"]
@@ -45,7 +45,7 @@ def _carrier(file: str, samples: list[str], column: Callable[[str], Genotypes], 
 
 
 def _not_somatic(info: pd.Series, tumor: Genotypes | None, normal: Genotypes | None) -> np.ndarray:
-    """VarScan, SomaticSniper and VarDict let germline rows pass, and mark them; a joint caller does not even that."""
+    """VarScan, SomaticSniper and VarDict let germline rows pass with a mark; a joint caller, with none."""
     marked = captured(
         info, r"(?:^|;)(?P<it>SS=(?:[0135]|Germline|LOH)|STATUS=(?:Germline|\w*LOH|AFDiff))(?:;|$)"
     )
@@ -69,7 +69,7 @@ def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> C
     compared = samples if len(samples) <= _MOST_TO_COMPARE else chosen
     columns = [_CHROM, _POS, _REF, _ALT, _FILTER, _INFO, *([_FORMAT] if samples else [])]
     fixed = {name: sheet.columns.index(name) for name in keep if name in sheet.columns}
-    cells, skipped = sheet.load([*columns, *fixed.values(), *(places[name] for name in compared)])
+    cells = sheet.load([*columns, *fixed.values(), *(places[name] for name in compared)])
 
     notes = []
     failed = per_value(cells[_FILTER], fails, bool)
@@ -134,10 +134,9 @@ def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> C
         notes.append(f"{sheet.file} has {len(chosen)} tumors; each record counts as a row for each.")
     return Calls(
         sheet.file,
-        [*sheet.columns, *extra],
         pd.concat(frames, ignore_index=True),
-        pd.concat([pd.DataFrame(extra, index=cells.index)] * len(frames), ignore_index=True),
-        skipped,
+        {name: pd.concat([values] * len(frames)) for name, values in extra.items()},
+        sheet.skipped,
         {
             reason: np.concatenate(marks)
             for reason, marks in zip(reasons, zip(*drops, strict=True), strict=True)

@@ -1,0 +1,154 @@
+"""Reading and annotating simulated MAFs and VCFs beside `pandas.read_csv`, and how the builds agree on TCGA."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import DATA, GENOMIL, cost_of, median_seconds, print_table
+from genomil.genome import coding_positions, genes
+from genomil.mutations import Upload, annotate, read
+from genomil.sheets import write_tsv
+
+COLUMNS = 120
+_READ = "import sys; from genomil.mutations import annotate, read; annotate(read(sys.argv[1]))"
+_PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1], sep='\\t')"
+
+
+def _mutations(rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Coding SNVs of tumors with 250 each, in the columns of a GDC file that are read."""
+    gene = genes().sample(rows, replace=True, weights="coding_length", random_state=rng)
+    offset = rng.integers(gene.coding_length)
+    start = coding_positions(gene.gene, offset)
+    bases = np.array(list("ACGT"))
+    context = rng.integers(4, size=(rows, 11))
+    ref_count, alt_count = rng.integers(10, 200, rows), rng.integers(3, 90, rows)
+    columns = {
+        "Hugo_Symbol": gene.gene.array,
+        "NCBI_Build": "GRCh38",
+        "Chromosome": ("chr" + gene.chrom).array,
+        "Start_Position": np.where(start > 0, start, gene.start),
+        "End_Position": np.where(start > 0, start, gene.start),
+        "Variant_Classification": rng.choice(
+            ["Missense_Mutation", "Silent", "Splice_Region"], rows, p=[0.7, 0.27, 0.03]
+        ),
+        "Reference_Allele": bases[context[:, 5]],
+        "Tumor_Seq_Allele1": bases[context[:, 5]],
+        "Tumor_Seq_Allele2": bases[(context[:, 5] + rng.integers(1, 4, rows)) % 4],
+        "Tumor_Sample_Barcode": np.repeat(
+            [f"SIM-{n:020}" for n in rng.integers(2**60, size=-(-rows // 250))], 250
+        )[:rows],
+        "Mutation_Status": "Somatic",
+        "HGVSp_Short": "p.A" + pd.Series(offset // 3 + 1).astype(str) + "V",
+        "t_depth": ref_count + alt_count,
+        "t_ref_count": ref_count,
+        "t_alt_count": alt_count,
+        "FILTER": "PASS",
+        "CONTEXT": bases[context].view("U11").ravel(),
+    }
+    return pd.DataFrame(columns)
+
+
+def _as_maf(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """As in real files, the other columns are empty, numbers, or words from a long list."""
+    words = pd.array([f"ENST{n:011}.{n % 9}" for n in range(5000)], dtype="str")
+    kinds = "", "", rng.integers(10**4, size=len(table)), words.take(rng.integers(5000, size=len(table)))
+    others = {f"other_{n}": kinds[n % 4] for n in range(COLUMNS - table.shape[1])}
+    return pd.concat([table, pd.DataFrame(others)], axis=1)
+
+
+def _as_vcf(table: pd.DataFrame, _: np.random.Generator) -> pd.DataFrame:
+    reads = table.t_ref_count.astype(str) + "," + table.t_alt_count.astype(str)
+    columns = {
+        "#CHROM": table.Chromosome,
+        "POS": table.Start_Position,
+        "ID": ".",
+        "REF": table.Reference_Allele,
+        "ALT": table.Tumor_Seq_Allele2,
+        "QUAL": ".",
+        "FILTER": "PASS",
+        "INFO": "SOMATIC;DP=" + table.t_depth.astype(str),
+        "FORMAT": "GT:AD",
+        "NORMAL": "0/0:40,0",
+        "TUMOR": "0/1:" + reads,
+    }
+    return pd.DataFrame(columns)
+
+
+def simulate(path: Path, rows: int) -> Path:
+    rng, shape = np.random.default_rng(rows), _as_vcf if path.suffix == ".vcf" else _as_maf
+    with path.open("wb") as file:
+        for start in range(0, rows, 100_000):
+            write_tsv(shape(_mutations(min(rows - start, 100_000), rng), rng), file, header=not start)
+    return path
+
+
+def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
+    def simulated(name: str, rows: int) -> Path:
+        with ProcessPoolExecutor(1) as elsewhere:
+            return elsewhere.submit(simulate, folder / name, rows).result()
+
+    def row(work: str, *command: str | Path) -> tuple[str, ...]:
+        cost = cost_of(*command)
+        return work, f"{cost.seconds:.2f}", f"{cost.megabytes:,.0f}"
+
+    small = simulated("small.maf", 130)
+    yield row("`genomil read`, 130 rows", GENOMIL, "read", small)
+    for rows in 100_000, 1_000_000:
+        path = simulated("large.maf", rows)
+        size = f"{rows:,} rows of {COLUMNS} columns ({path.stat().st_size / 2**20:,.0f} MB)"
+        yield row(f"`annotate(read(...))`, {size}", sys.executable, "-c", _READ, path)
+        yield row("`pandas.read_csv` of the same", sys.executable, "-c", _PANDAS, path)
+    yield row("`genomil read` of the same", GENOMIL, "read", path)
+    for rows in 500_000, 5_000_000:
+        path = simulated("tumor.vcf", rows)
+        yield row(
+            f"`annotate(read(...))`, one tumor's VCF of {rows:,} records", sys.executable, "-c", _READ, path
+        )
+    upload = Upload(small.name, small.read_bytes())
+    yield (
+        "An upload of 130 rows, read and annotated, warm",
+        f"{median_seconds(lambda: annotate(read(upload))):.3f}",
+        "",
+    )
+
+
+def build_agreement() -> list[tuple[str, str]]:
+    """SNVs that GDC (GRCh38) and MC3 (GRCh37) both report, paired by the files' own words and not by position."""
+    key = ["sample", "chrom", "named", "named_change", "ref", "alt"]
+    sides = []
+    for name in "gdc", "mc3":
+        cohort = read(DATA / "tcga" / f"{name}.parquet")
+        table = annotate(cohort).table.assign(
+            named=cohort.table.gene, named_change=cohort.table.protein_change
+        )
+        table = table[
+            (table.named_change != "") & (table.ref.str.len() == 1) & (table.ref != "-") & (table.alt != "-")
+        ]
+        sides.append(table.astype({"sample": str, "named": str}).drop_duplicates(key, keep=False))
+    both = sides[0].merge(sides[1], on=key)
+    same = {
+        name: both[f"{name}_x"] == both[f"{name}_y"]
+        for name in ("coding", "gene", "codon", "bin", "consequence")
+    }
+    same["all five"] = pd.DataFrame(same).all(axis=1)
+    counts = [("SNVs", f"{len(both):,}"), ("Tumors", f"{both['sample'].nunique():,}")]
+    return counts + [(f"Same {name}", f"{marks.mean():.3%}") for name, marks in same.items()]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(
+            ["Work (simulated files; fresh processes unless warm)", "Seconds", "Peak MB"],
+            _timings(Path(folder)),
+        )
+    if DATA.is_dir():
+        print_table(["TCGA mutations called on both builds", ""], build_agreement())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""Several files' mutations as one cohort."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from genomil.errors import InputError
+from genomil.genome import BUILDS
+from genomil.mutations import limits, merging
+from genomil.mutations.cells import BLANKS, decimals, per_value
+from genomil.mutations.cohort import Cohort
+from genomil.mutations.consequences import CONSEQUENCES
+from genomil.mutations.intake import Intake
+from genomil.mutations.naming import name_samples
+from genomil.mutations.questions import listing
+
+_FILE = " file"  # No carried column's name starts with a space.
+_SIGNS = {
+    "germline": "a person's own variants, not a tumor's mutations",
+    "tumor_only": "calls made with no matched normal",
+}
+
+
+def _origins(intakes: list[Intake], names: list[list[str]], given: str) -> pd.DataFrame:
+    origins = pd.concat([intake.origins for intake in intakes])
+    origins["sample"] = [name for own in names for name in own]
+    if origins["sample"].duplicated().any():
+        both = origins[origins.stated != ""].drop_duplicates(["sample", "stated"])
+        both = both[both.duplicated("sample", keep=False)]
+        if len(both):
+            genomes = listing((both.file + " is on " + both.stated).tolist())
+            raise InputError(f"Files on different genomes cannot be joined: {genomes}.")
+        how = {"file": ", ".join, "stated": "max", "germline": "any", "tumor_only": "any"}
+        origins = origins.groupby("sample", sort=False, as_index=False).agg(how)
+    build = origins.stated.where(origins.stated.isin(BUILDS), given)
+    origins = origins.assign(build=build.array, given=given).set_index("sample")
+    return origins[["file", "build", "germline", "tumor_only", "stated", "given"]]
+
+
+def _stacked(intakes: list[Intake], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
+    """Takes each intake's table from it, so that no row is held twice."""
+    tables = []
+    for index, (intake, own) in enumerate(zip(intakes, names, strict=True)):
+        sample = samples.get_indexer(own)[intake.table["sample"]]
+        tables.append(intake.table.assign(sample=sample, **{_FILE: np.int32(index)}))
+        del intake.table
+    table = pd.concat(tables, ignore_index=True)
+    limits.check("The set of files", len(table), limits.ROWS, "rows")
+    return table.assign(sample=pd.Categorical.from_codes(table["sample"], samples))
+
+
+def _typed(text: pd.Series) -> pd.Series:
+    """A carried column: numbers if it holds nothing else, and otherwise text."""
+    text = text.fillna("")
+    numbers = decimals(text)
+    rest = per_value(text[np.isnan(numbers)], lambda word: word.casefold() in BLANKS, bool)
+    return pd.Series(numbers) if rest.all() and len(rest) < len(text) else text
+
+
+def assemble(
+    intakes: list[Intake],
+    digests: dict[str, str],
+    *,
+    join: bool,
+    build: str,
+    keep: Sequence[str],
+    taken: Collection[str],
+) -> Cohort:
+    """`taken` are sample names that earlier parts of the same reading have used."""
+    names, notes = name_samples({it.file: it.origins["sample"].tolist() for it in intakes}, taken, join=join)
+    origins = _origins(intakes, names, build)
+    table = _stacked(intakes, names, pd.Index(sorted(origins.index), dtype="str"))
+    rows = [np.bincount(table[_FILE], minlength=len(intakes))]
+    for step in merging.distinct, merging.merge_adjacent:
+        table = step(table)
+        rows.append(np.bincount(table[_FILE], minlength=len(intakes)))
+
+    account = []
+    for intake, before, unique, kept in zip(intakes, *rows, strict=True):
+        counts = {"read": before + intake.dropped.total(), "kept": kept} | intake.dropped
+        merged = {"repeated mutation": before - unique, "merged with an adjacent SNV": unique - kept}
+        counts |= {reason: count for reason, count in merged.items() if count}
+        account += [(intake.file, reason, int(count)) for reason, count in counts.items()]
+        notes += (
+            intake.notes if before else [*intake.notes, f"{intake.file} has no mutations that can be used."]
+        )
+    for sign, what in _SIGNS.items():
+        if origins[sign].any():
+            notes.append(f"These look like {what}: {listing(origins.index[origins[sign]].tolist(), 5)}.")
+    table = table.drop(columns=_FILE).assign(
+        consequence=pd.Categorical.from_codes(table.consequence, CONSEQUENCES),
+        gene=table.gene.astype("category"),
+    )
+    for name in keep:
+        table[name] = _typed(table[name])
+    return Cohort(
+        table=table,
+        samples=origins.index.tolist(),
+        account=pd.DataFrame(account, columns=["file", "reason", "rows"]),
+        notes=notes,
+        digests={intake.file: digests[intake.file] for intake in intakes},
+        origins=origins,
+    )
