@@ -9,12 +9,13 @@ from genomil.errors import InputError
 _HOMES = {
     "read": "genomil.mutations",
     "predict": "genomil.scoring.prediction",
+    "score": "genomil.scoring.prediction",
     "report": "genomil.reporting",
     "train": "genomil.recipes",
     "call": "genomil.caller",
     "download": "genomil.downloads",
 }
-__all__ = ["InputError", "call", "download", "predict", "read", "report", "train"]
+__all__ = ["InputError", "call", "download", "predict", "read", "report", "score", "train"]
 
 if TYPE_CHECKING:
     from genomil.caller import call
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from genomil.mutations import read
     from genomil.recipes import train
     from genomil.reporting import report
-    from genomil.scoring.prediction import predict
+    from genomil.scoring.prediction import predict, score
 
 
 def __getattr__(name: str) -> Any:

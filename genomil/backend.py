@@ -7,6 +7,8 @@ from typing import Any
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # oneDNN's kernels announce themselves on stderr and round differently from batch to batch.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# Reuse buffers between steps. Asking the system for fresh pages took half of each training step.
+os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
 # Several workers may share one GPU, so none reserves all of its memory.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

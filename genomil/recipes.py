@@ -14,8 +14,8 @@ from genomil.paths import ASSETS
 from genomil.progress import Progress, silent
 
 _TRAINERS = {
-    "mil": "genomil.training.mil",
-    "baseline": "genomil.training.baselines",
+    "mil": "genomil.mil.training.cross_validation",
+    "baseline": "genomil.baselines",
     "caller": "genomil.caller.training",
 }
 

@@ -17,5 +17,7 @@ def train(
 ) -> None:
     """Cross-validate a recipe and write a model folder. An interrupted run resumes."""
     with bars() as progress:
-        folder = genomil.train(recipe, out, data=data, progress=progress, workers=workers, scheduler=scheduler)
+        folder = genomil.train(
+            recipe, out, data=data, progress=progress, workers=workers, scheduler=scheduler
+        )
     typer.echo((folder / "card.md").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Arrays in, tables out: why a model says what it says."""

@@ -1,0 +1,1 @@
+"""ATGC: attention multiple-instance learning, from arrays of instances to logits."""

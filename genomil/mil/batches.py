@@ -1,0 +1,97 @@
+"""Training batches: stratified, with each bag sampled afresh, in shapes that rarely change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from genomil.mil.bags import Bags, Blocks, Samples, gather
+from genomil.mil.settings import Bag, Fit
+
+
+@dataclass(frozen=True)
+class Habit:
+    """The training samples as another lab might have reported them, shown in a `share` of the draws."""
+
+    share: float
+    absent: dict[int, np.ndarray] = field(default_factory=dict)
+    """For a bag's number: the instances that are left out."""
+    inputs: dict[tuple[int, int], np.ndarray] = field(default_factory=dict)
+    """For a bag's and a feature's number: the values that replace the usual ones."""
+    covariates: dict[int, float] = field(default_factory=dict)
+    """For a sample-level input's number: its value."""
+
+
+def stratified(strata: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Endless batches that mirror the strata's shares. Each pass shows every sample once."""
+    queue = np.empty(0, np.intp)
+    _, codes, counts = np.unique(strata, return_inverse=True, return_counts=True)
+    while True:
+        while len(queue) < size:
+            order = np.lexsort((rng.random(len(codes)), codes))
+            rank = np.arange(len(codes)) - (np.cumsum(counts) - counts)[codes[order]]
+            # Spread each stratum evenly over the pass.
+            place = (rank + rng.random(len(counts))[codes[order]]) / counts[codes[order]]
+            queue = np.concatenate([queue, order[np.argsort(place)]])
+        yield queue[:size]
+        queue = queue[size:]
+
+
+class Sampler:
+    """Turns chosen samples into a network's input."""
+
+    def __init__(
+        self, samples: Samples, bags: list[Bag], fit: Fit, habits: list[Habit], rng: np.random.Generator
+    ) -> None:
+        self.samples, self.bags, self.fit, self.habits, self.rng = samples, bags, fit, habits, rng
+        self._room = [0] * len(bags)
+
+    def draw(self, chosen: np.ndarray) -> dict[str, Any]:
+        active = [(habit, self.rng.random(len(chosen)) < habit.share) for habit in self.habits]
+        covariates = self.samples.covariates[chosen]
+        for habit, on in active:
+            for column, value in habit.covariates.items():
+                covariates[on, column] = value
+        bags = [
+            self._blocks(which, bags.select(chosen), active) for which, bags in enumerate(self.samples.bags)
+        ]
+        return {"bags": bags, "covariates": covariates}
+
+    def _blocks(self, which: int, bags: Bags, active: list[tuple[Habit, np.ndarray]]) -> dict[str, Any]:
+        rows, owners = bags.members()
+        for habit, on in active:
+            if which in habit.absent:
+                present = ~(on[owners] & habit.absent[which][rows])
+                rows, owners = rows[present], owners[present]
+        counts = self._thin(self.bags[which], bags.counts[rows], owners, len(bags))
+        kept = np.flatnonzero(counts)
+        blocks = self._pack(which, rows[kept], owners[kept], counts[kept])
+        inputs = [gather(values, blocks.rows) for values in bags.inputs]
+        for habit, on in active:
+            changed = on[blocks.owners]
+            for (bag, feature), values in habit.inputs.items():
+                if bag == which:
+                    inputs[feature][changed] = gather(values, blocks.rows[changed])
+        return {"inputs": inputs, "counts": blocks.counts, "owners": blocks.owners}
+
+    def _thin(self, bag: Bag, counts: np.ndarray, owners: np.ndarray, size: int) -> np.ndarray:
+        """New counts: thinning and bag dropout shrink a bag, while the other losses are made up by weight."""
+        lasting = (1 - bag.thinning * self.rng.random(size)) * (self.rng.random(size) >= bag.bag_dropout)
+        shown = lasting * (1 - bag.instance_dropout)
+        # Rows past the cap are sampled, unless they carry counts: those are few, and each matters.
+        single = counts == 1
+        expected = np.bincount(owners[single], minlength=size) * shown
+        cap = np.minimum(1, self.fit.max_instances / np.maximum(expected, 1))
+        drawn = (self.rng.random(len(counts), np.float32) < (shown * cap)[owners]) / cap[owners]
+        several = np.flatnonzero(~single)
+        drawn[several] = self.rng.binomial(counts[several].astype(int), shown[owners[several]])
+        return drawn / (1 - bag.instance_dropout)
+
+    def _pack(self, which: int, rows: np.ndarray, owners: np.ndarray, counts: np.ndarray) -> Blocks:
+        """Each new shape costs a compilation, so the number of blocks only grows, and then with room to spare."""
+        blocks = Blocks.pack(rows, owners, counts, multiple=self._room[which] or 1)
+        if len(blocks.owners) > self._room[which]:
+            self._room[which] = int(1.1 * np.count_nonzero(blocks.counts[:, 0])) + 8
+            blocks = Blocks.pack(rows, owners, counts, multiple=self._room[which])
+        return blocks

@@ -1,0 +1,89 @@
+"""Encoders: each turns one input of `[instances, ...]` into `[instances, width]`, before activation."""
+
+from functools import reduce
+
+import numpy as np
+
+from genomil.backend import keras, ops
+from genomil.mil.activations import ARU, Tensor
+from genomil.mil.settings import Feature
+from genomil.mil.windows import COMPONENTS, TRIPLETS, groups
+
+
+def _l2(strength: float) -> keras.regularizers.Regularizer | None:
+    return keras.regularizers.L2(strength) if strength else None
+
+
+class CategoryEncoder(keras.layers.Layer):
+    """An embedding of `[instances]` codes. Code 0 stands for all that is not in the vocabulary."""
+
+    def __init__(self, feature: Feature, width: int, size: int) -> None:
+        super().__init__()
+        # Zeros, so that a category which training never saw adds nothing.
+        self.table = self.add_weight((size, width), "zeros", regularizer=_l2(feature.l2), name="table")
+
+    def call(self, codes: Tensor) -> Tensor:
+        return ops.take(self.table, codes, axis=0)
+
+
+class NumberEncoder(keras.layers.Layer):
+    """A small smooth network on `[instances, 2]`: a standardized value, and 1 where it is known."""
+
+    def __init__(self, feature: Feature, width: int) -> None:
+        super().__init__()
+        spread = keras.initializers.RandomNormal(stddev=1)
+        self.slopes = self.add_weight((feature.kernels,), spread, name="slopes")
+        self.shifts = self.add_weight(
+            (feature.kernels,), keras.initializers.RandomUniform(-1, 1), name="shifts"
+        )
+        self.activation = ARU(feature.kernels)
+        self.fusion = self.add_weight((feature.kernels, width), regularizer=_l2(feature.l2), name="fusion")
+
+    def call(self, numbers: Tensor) -> Tensor:
+        value, known = numbers[:, :1], numbers[:, 1:]
+        return ops.matmul(known * self.activation(value * self.slopes + self.shifts), self.fusion)
+
+
+class SequenceEncoder(keras.layers.Layer):
+    """Kernels over each component's bases, shared by both strands, of which the stronger is kept.
+
+    The input comes from `pack_windows`.
+    """
+
+    def __init__(self, feature: Feature, width: int) -> None:
+        super().__init__()
+        self.groups, self.frame = groups(feature.window), feature.frame
+        self.units = COMPONENTS * feature.kernels
+        start = keras.initializers.RandomNormal(stddev=feature.window**-0.5)
+        self.kernels = self.add_weight(
+            (COMPONENTS, self.groups, 3 * 4, feature.kernels), start, name="kernels"
+        )
+        self.activation = ARU(self.units)
+        self.fusion = self.add_weight((self.units, width), regularizer=_l2(feature.l2), name="fusion")
+        self.roles = self.add_weight((3,), "zeros", name="roles")
+        if feature.frame:
+            self.frames = self.add_weight((4, width), name="frames")
+
+    def call(self, codes: Tensor) -> Tensor:
+        one_hot = np.eye(5, dtype="float32")[TRIPLETS, 1:].reshape(len(TRIPLETS), -1)
+        table = ops.einsum("tb,cgbk->cgtk", one_hot, self.kernels)
+        table = ops.reshape(table, (-1, self.kernels.shape[-1]))
+        codes = ops.cast(codes, "int32")
+        return ops.maximum(self._strand(codes[:, 0], table), self._strand(codes[:, 1], table))
+
+    def _strand(self, codes: Tensor, table: Tensor) -> Tensor:
+        starts = np.arange(COMPONENTS * self.groups, dtype="int32") * len(TRIPLETS)
+        rows = codes[:, :-2] + starts
+        lookups = (ops.take(table, rows[:, group :: self.groups], axis=0) for group in range(self.groups))
+        responses = self.activation(ops.reshape(reduce(ops.add, lookups), (-1, self.units)))
+        fused = ops.matmul(responses * ops.take(ops.exp(self.roles), codes[:, -2:-1]), self.fusion)
+        if self.frame:
+            fused += ops.take(self.frames, codes[:, -1], axis=0)
+        return fused
+
+
+def encoder(feature: Feature, width: int, size: int) -> keras.layers.Layer:
+    """The encoder of a feature. `size` counts its categories, code 0 among them."""
+    if feature.kind == "category":
+        return CategoryEncoder(feature, width, size)
+    return {"number": NumberEncoder, "sequence": SequenceEncoder}[feature.kind](feature, width)

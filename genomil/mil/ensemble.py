@@ -1,0 +1,94 @@
+"""A recipe's trained folds, ready to score. Keras is imported only when one first does."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from genomil.errors import InputError
+from genomil.folders import load_arrays, save_arrays
+from genomil.mil.features.encoding import Encoding
+from genomil.mil.features.tumors import Tumors
+from genomil.mil.recipe import Recipe
+
+if TYPE_CHECKING:
+    from genomil.mil.network import Network
+    from genomil.mil.runner import Runner, Weights
+
+UNITS = "units"
+"""`[2, outputs]` among a fold's arrays: the shift and scale from the network's outputs to the targets' units."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    encoding: Encoding
+    arrays: dict[str, np.ndarray]
+
+    def save(self, folder: Path) -> None:
+        """The weights go last: where they are, the fold is whole."""
+        self.encoding.save(folder / "vocabulary.parquet")
+        save_arrays(folder / "weights.npz", self.arrays)
+
+    @classmethod
+    def load(cls, recipe: Recipe, folder: Path) -> Self:
+        return cls(Encoding.load(recipe, folder / "vocabulary.parquet"), load_arrays(folder / "weights.npz"))
+
+    def in_units(self, outputs: np.ndarray) -> np.ndarray:
+        shift, scale = self.arrays[UNITS]
+        return outputs * scale + shift
+
+
+def build_network(recipe: Recipe, sizes: list[list[int]]) -> "Network":
+    from genomil.mil.network import Design, Network
+
+    return Network(Design(recipe.bags, sizes, recipe.head, recipe.outputs, len(recipe.covariate_names)))
+
+
+class Ensemble:
+    def __init__(self, recipe: Recipe, folds: list[Fold]) -> None:
+        self.recipe, self.folds = recipe, folds
+
+    @cached_property
+    def runner(self) -> "Runner":
+        """One network serves all folds, with room for the largest of their vocabularies."""
+        from genomil.mil.runner import Runner
+
+        by_bag = zip(*(fold.encoding.sizes for fold in self.folds), strict=True)
+        return Runner(build_network(self.recipe, [np.max(sizes, axis=0).tolist() for sizes in by_bag]))
+
+    @cached_property
+    def weights(self) -> "list[Weights]":
+        """Each fold's weights for `runner`."""
+        from genomil.backend import ops
+
+        def fitted(fold: Fold, name: str, shape: tuple[int, ...]) -> np.ndarray:
+            array = fold.arrays.get(name, np.array(np.nan))
+            if name.endswith(".table") and array.ndim == 2 and len(array) < shape[0]:
+                array = np.pad(array, ((0, shape[0] - len(array)), (0, 0)))
+            if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
+                raise InputError(f"The model is damaged: its weight {name!r} does not fit its recipe.")
+            return array.astype(np.float32)
+
+        shapes = {name: tuple(weight.shape) for name, weight in self.runner.network.named_weights().items()}
+        return [
+            [ops.convert_to_tensor(fitted(fold, *entry)) for entry in shapes.items()] for fold in self.folds
+        ]
+
+    def outputs(self, tumors: Tumors, folds: np.ndarray) -> np.ndarray:
+        """`[folds, tumors, outputs]`, before calibration. NaN where a fold is not asked.
+
+        `folds` gives the one fold that may score each tumor, or -1 where all may.
+        """
+        outputs = np.full((len(self.folds), len(tumors), self.recipe.outputs), np.nan)
+        for number, fold in enumerate(self.folds):
+            asked = np.flatnonzero(np.isin(folds, (number, -1)))
+            if len(asked):
+                samples = fold.encoding.encode(tumors).select(asked)
+                outputs[number, asked] = fold.in_units(self.runner.logits(self.weights[number], samples))
+        return outputs
+
+    def out_of_fold(self, tumors: Tumors, folds: np.ndarray) -> np.ndarray:
+        """`[tumors, outputs]`, each from its own fold."""
+        return self.outputs(tumors, folds)[folds, np.arange(len(tumors))]

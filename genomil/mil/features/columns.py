@@ -1,0 +1,213 @@
+"""A mutation table's columns, with those that can be derived from them."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from genomil.errors import InputError
+from genomil.mil.features import indels
+from genomil.mil.features.letters import COMPLEMENT, PARTS, letters, per_distinct, windows
+from genomil.mil.settings import Bag
+
+SUBSTITUTIONS = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
+SBS96 = [f"{five}[{change}]{three}" for change, five, three in product(SUBSTITUTIONS, "ACGT", "ACGT")]
+NEED_FLANKS = {"sbs96", "context", "far_five", "far_three", "in_repeat"}
+DOMAIN_CODONS = 40
+
+_NUMBER = np.full((5, 5), -1, np.int8)
+for _number, (_ref, _, _alt) in enumerate(SUBSTITUTIONS):
+    _NUMBER[" ACGT".index(_ref), " ACGT".index(_alt)] = _number
+_IMPACTS = {"nonsense": "truncating", "frameshift": "truncating", "splice": "truncating"}
+
+
+def _labels(codes: np.ndarray, names: list[str]) -> pd.Series:
+    """Codes into `names`, which may repeat. A code of -1 gives ""."""
+    places, distinct = pd.factorize(np.array([*names, ""], object))
+    return pd.Series(pd.Categorical.from_codes(places[codes], distinct, validate=False))
+
+
+def _mapped(column: pd.Series, function: Callable[[str], str]) -> pd.Series:
+    codes, values = pd.factorize(column)
+    return _labels(codes, [function(value) for value in values.tolist()])
+
+
+def hashed(column: pd.Series) -> np.ndarray:
+    """A 64-bit key for each value, by its text, so that 7 and "7" agree. 0 where it is missing or empty."""
+    codes, values = pd.factorize(column)
+    texts = np.array([str(value) for value in values.tolist()] + [""], object)
+    return (pd.util.hash_array(texts, categorize=False) * (texts != ""))[codes]
+
+
+def combined(keys: list[np.ndarray]) -> np.ndarray:
+    """One key for each combination of keys; 0 where any is."""
+    total = keys[0]
+    for key in keys[1:]:
+        total = (total * np.uint64(1_000_003) + key) * ((total != 0) & (key != 0))
+    return total
+
+
+class Columns:
+    """Looks up a column by name, deriving each only once. Derived ones are the properties below."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self.index, self.table = table.index, table.reset_index(drop=True)
+        self._keys: dict[str, np.ndarray] = {}
+        self._windows: dict[tuple[int, int], np.ndarray] = {}
+
+    def __getitem__(self, name: str) -> pd.Series:
+        if name in DERIVED:
+            return getattr(self, name)
+        if name not in self.table:
+            known = ", ".join([*self.table.columns, *DERIVED])
+            raise InputError(f"The model needs a column named {name!r}. There are: {known}.")
+        return self.table[name]
+
+    def keys(self, names: list[str]) -> np.ndarray:
+        """A key for each row's combination of these columns."""
+        for name in set(names) - set(self._keys):
+            self._keys[name] = hashed(self[name])
+        return combined([self._keys[name] for name in names])
+
+    def windows(self, window: int, flank: int) -> np.ndarray:
+        if (window, flank) not in self._windows:
+            self._windows[window, flank] = windows(self.table, window=window, flank=flank)
+        return self._windows[window, flank]
+
+    @cached_property
+    def _alleles(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each substitution's number, or -1, and whether its pyrimidine is on the minus strand."""
+        ref, alt = letters(self.table["ref"], 2), letters(self.table["alt"], 2)
+        single = (ref[:, 1] == 0) & (alt[:, 1] == 0)
+        flipped = ref[:, 0] % 2 == 1
+        pair = (np.where(flipped, COMPLEMENT[allele[:, 0]], allele[:, 0]) for allele in (ref, alt))
+        return np.where(single, _NUMBER[tuple(pair)], -1), flipped
+
+    @cached_property
+    def _flanks(self) -> tuple[np.ndarray, np.ndarray]:
+        """The two bases on each side, outwards, on the pyrimidine's strand."""
+        five, three = letters(self.table["five"], 2, backwards=True), letters(self.table["three"], 2)
+        flipped = self._alleles[1][:, None]
+        return np.where(flipped, COMPLEMENT[three], five), np.where(flipped, COMPLEMENT[five], three)
+
+    @cached_property
+    def flanked(self) -> np.ndarray:
+        return (self._flanks[0][:, 0] > 0) & (self._flanks[1][:, 0] > 0)
+
+    @cached_property
+    def single(self) -> np.ndarray:
+        """Whether each is a single-base substitution."""
+        return self._alleles[0] >= 0
+
+    @cached_property
+    def indel(self) -> np.ndarray:
+        return ((self.table["ref"] == "-") | (self.table["alt"] == "-")).to_numpy()
+
+    @cached_property
+    def _channel(self) -> np.ndarray:
+        five, three = (flank[:, 0].astype(np.int16) - 1 for flank in self._flanks)
+        return np.where(
+            self.single & self.flanked, self._alleles[0].astype(np.int16) * 16 + five * 4 + three, -1
+        )
+
+    def _with_others(
+        self, codes: np.ndarray, names: list[str], parts: list[str], rule: Callable
+    ) -> pd.Series:
+        """`names[codes]` for single-base substitutions, and what `rule` says of the other mutations."""
+        places, others = per_distinct(self.table.loc[~self.single, parts], rule)
+        codes = codes.astype(np.int32)
+        codes[~self.single] = places + len(names)
+        return _labels(codes, names + others)
+
+    @cached_property
+    def substitution(self) -> pd.Series:
+        """C>A to T>G; else a doublet, an insertion, a deletion or complex."""
+        words = {"del": "deletion", "ins": "insertion", "com": "complex"}
+        return _mapped(self.change, lambda name: name if len(name) == 3 else words.get(name[:3], "doublet"))
+
+    @cached_property
+    def change(self) -> pd.Series:
+        """As `substitution`, with indels by length and base, and each doublet apart."""
+        return self._with_others(self._alleles[0], SUBSTITUTIONS, ["ref", "alt"], indels.change)
+
+    @cached_property
+    def stranded(self) -> pd.Series:
+        """A substitution as the gene's coding strand reads it."""
+        number, flipped = self._alleles
+        strand = self.table["strand"].to_numpy()
+        names = SUBSTITUTIONS + [name.translate(str.maketrans("ACGT", "TGCA")) for name in SUBSTITUTIONS]
+        return _labels(
+            np.where(self.single & (strand != 0), number + 6 * (flipped != (strand < 0)), -1), names
+        )
+
+    @cached_property
+    def sbs96(self) -> pd.Series:
+        """The 96 contexts, and "other" for the rest."""
+        return _labels(np.where(self.single, self._channel, len(SBS96)), [*SBS96, "other"])
+
+    @cached_property
+    def context(self) -> pd.Series:
+        """The 96 contexts, with channels for indels and doublets."""
+        return self._with_others(self._channel, SBS96, PARTS, indels.context)
+
+    @cached_property
+    def far_five(self) -> pd.Series:
+        """The second base before a substitution."""
+        return _labels(self._flanks[0][:, 1] * self.single, ["", *"ACGT"])
+
+    @cached_property
+    def far_three(self) -> pd.Series:
+        return _labels(self._flanks[1][:, 1] * self.single, ["", *"ACGT"])
+
+    @cached_property
+    def in_repeat(self) -> pd.Series:
+        """ "yes" for an indel in a repeat, or a substitution in or beside a run of four equal bases."""
+        five, three = letters(self.table["five"], 4, backwards=True), letters(self.table["three"], 4)
+        around = np.hstack([five[:, ::-1], letters(self.table["ref"], 1), three])
+        same = (around[:, 1:] == around[:, :-1]) & (around[:, 1:] > 0)
+        run = (same[:, :-2] & same[:, 1:-1] & same[:, 2:]).any(axis=1)
+        return self._with_others(
+            run, ["no", "yes"], PARTS, lambda *p: "yes" if indels.in_repeat(*p) else "no"
+        )
+
+    @cached_property
+    def impact(self) -> pd.Series:
+        """The consequence, with nonsense, frameshift and splice as one: "truncating"."""
+        return _mapped(self["consequence"], lambda name: _IMPACTS.get(name, name))
+
+    @cached_property
+    def site(self) -> pd.Series:
+        """The codon of a mutation that is not known to be silent."""
+        codon = self["codon"]
+        return codon.astype("Int32").where((codon > 0) & (self["consequence"] != "silent"))
+
+    @cached_property
+    def domain(self) -> pd.Series:
+        """The domain-sized stretch of the protein that `site` is in."""
+        return self.site // DOMAIN_CODONS
+
+    @cached_property
+    def residue(self) -> pd.Series:
+        """The amino acid that a substitution hits. With the frame, it tells of the flanks where they lack."""
+        start = self["protein_change"].astype("str").str.removeprefix("p.").str.slice(0, 2)
+        letter = _mapped(start, lambda text: text[0] if text[:1].isupper() and text[1:].isdigit() else "")
+        return letter.where(self.single, "")
+
+
+DERIVED = [
+    *("substitution", "change", "stranded", "sbs96", "context", "far_five", "far_three", "in_repeat"),
+    *("impact", "site", "domain", "residue"),
+]
+_READ = {
+    *("chrom", "start", "ref", "alt", "five", "three", "ref_count", "alt_count", "vaf", "consequence"),
+    *("protein_change", "gene", "coding", "strand", "codon", "frame", "bin"),
+}
+
+
+def extra_columns(bags: list[Bag]) -> list[str]:
+    """The columns that these bags' features take from the user's own file."""
+    return sorted(
+        {name for bag in bags for feature in bag.features for name in feature.columns} - {*_READ, *DERIVED}
+    )

@@ -1,0 +1,130 @@
+"""The whole network: any number of bags and sample-level inputs in, logits out."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from genomil.backend import keras, ops
+from genomil.mil.activations import Tensor
+from genomil.mil.pooling import Pooling, Sums, damping
+from genomil.mil.settings import Bag, Head
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that fixes a network's shapes."""
+
+    bags: list[Bag]
+    sizes: list[list[int]]
+    """For each bag and feature, its number of categories with code 0."""
+    head: Head
+    outputs: int
+    covariates: int = 0
+
+    @property
+    def heads(self) -> int:
+        return self.head.attention_heads or self.outputs
+
+    @property
+    def groups(self) -> int:
+        """Separate stacks of hidden layers: one per output, or one for all."""
+        return 1 if self.head.attention_heads else self.outputs
+
+
+class GroupedDense(keras.layers.Layer):
+    """Independent dense layers side by side, on `[groups, samples, inputs]`."""
+
+    def __init__(self, groups: int, inputs: int, units: int) -> None:
+        super().__init__()
+        start = keras.initializers.RandomNormal(stddev=(inputs + units) ** -0.5)
+        self.kernel = self.add_weight((groups, inputs, units), start, name="kernel")
+        self.bias = self.add_weight((groups, 1, units), "zeros", name="bias")
+
+    def call(self, x: Tensor) -> Tensor:
+        return ops.matmul(x, self.kernel) + self.bias
+
+
+class Network(keras.Model):
+    """ATGC. It is called on `{"bags": [{"inputs", "counts", "owners"}, ...], "covariates"}`."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        self.design = design
+        self.poolings = [
+            Pooling(bag, sizes, heads=design.heads, outputs=design.outputs)
+            for bag, sizes in zip(design.bags, design.sizes, strict=True)
+        ]
+        pooled = sum(bag.width for bag in design.bags) * design.heads // design.groups
+        widths = [pooled + design.covariates, *design.head.hidden, design.outputs // design.groups]
+        self.stack = [GroupedDense(design.groups, *shape) for shape in pairwise(widths)]
+        self.dropout = keras.layers.Dropout(design.head.dropout)
+        self.built = True
+
+    def call(self, batch: dict[str, Any], training: bool = False) -> Tensor:
+        size = batch["covariates"].shape[0]
+        pairs = zip(self.poolings, batch["bags"], strict=True)
+        sums = [self._add_up(pooling, blocks, size, training) for pooling, blocks in pairs]
+        for bag, total in zip(self.design.bags, sums, strict=True):
+            if bag.attention_l1:
+                self.add_loss(bag.attention_l1 * ops.mean(total.attention / (total.count + 1e-6)))
+        return self.logits(sums, batch["covariates"], training)
+
+    @staticmethod
+    def _add_up(pooling: Pooling, blocks: dict[str, Any], size: int, training: bool) -> Sums:
+        owners = blocks["owners"]
+
+        def add_up(summary: Tensor) -> Sums:
+            summary = None if summary is None else ops.take(summary, owners, axis=0)
+            parts = pooling.block_sums(blocks["inputs"], blocks["counts"], summary, training)
+            return Sums(*(ops.segment_sum(part, owners, num_segments=size) for part in parts))
+
+        return add_up(pooling.summarize(add_up))
+
+    def _join(self, sums: list[Sums], covariates: Tensor) -> Tensor:
+        """The hidden layers' input, `[groups, samples, inputs]`."""
+        size, groups = covariates.shape[0], self.design.groups
+        parts = [
+            ops.reshape(p.finish(s), (size, groups, -1)) for p, s in zip(self.poolings, sums, strict=True)
+        ]
+        if self.design.covariates:
+            parts.append(ops.tile(covariates[:, None, :], (1, groups, 1)))
+        return ops.transpose(ops.concatenate(parts, axis=2), (1, 0, 2))
+
+    def logits(self, sums: list[Sums], covariates: Tensor, training: bool = False) -> Tensor:
+        """`[samples, outputs]`, from each kind of bag's sums."""
+        x = self._join(sums, covariates)
+        for layer in self.stack[:-1]:
+            x = self.dropout(ops.relu(layer(x)), training=training)
+        logits = ops.reshape(ops.transpose(self.stack[-1](x), (1, 0, 2)), (-1, self.design.outputs))
+        return logits + sum(total.linear * damping(total.count) for total in sums)
+
+    def shares(self, sums: list[Sums], covariates: Tensor) -> Tensor:
+        """Each hidden-layer input's share of each logit: `[samples, groups, outputs per group, inputs]`.
+
+        The shares add up to the logit less that of an empty tumor. Each ReLU counts with its mean slope
+        between the two, which for one hidden layer is exactly the integrated gradient.
+        """
+        joined = self._join(sums, covariates)
+        x, empty, slopes = joined, ops.zeros_like(joined[:, :1]), []
+        for layer in self.stack[:-1]:
+            before, after = layer(empty), layer(x)
+            empty, x = ops.relu(before), ops.relu(after)
+            moved = ops.abs(after - before) > 1e-6
+            slopes.append(ops.where(moved, (x - empty) / ops.where(moved, after - before, 1), 0.5))
+        weights = ops.transpose(self.stack[-1].kernel, (0, 2, 1))[:, None]
+        for layer, slope in zip(self.stack[-2::-1], slopes[::-1], strict=True):
+            weights = ops.einsum("gbok,gik->gboi", weights * slope[:, :, None], layer.kernel)
+        return ops.transpose(weights * joined[:, :, None], (1, 0, 2, 3))
+
+    def named_weights(self) -> dict[str, keras.Variable]:
+        """Every learned weight, under the name that it has in a model folder."""
+        owners = {f"dense{depth}": layer for depth, layer in enumerate(self.stack)}
+        for pooling in self.poolings:
+            for feature, layer in zip(pooling.bag.features, pooling.encoders, strict=True):
+                owners[f"{pooling.bag.name}.{feature.name}"] = layer
+            owners[pooling.bag.name] = pooling
+        names: dict[int, str] = {}
+        for prefix, layer in owners.items():
+            for weight in layer.trainable_weights:
+                names.setdefault(id(weight), f"{prefix}.{weight.name}")
+        return {names[id(weight)]: weight for weight in self.trainable_weights}

@@ -1,0 +1,149 @@
+"""Run a network on bags of any size, in chunks of one shape: nothing compiles twice, and memory is bounded."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+from scipy.sparse import csr_array
+
+from genomil.backend import compiled, device, keras, ops
+from genomil.mil.bags import BLOCK, Bags, Blocks, Samples, gather
+from genomil.mil.network import Network
+from genomil.mil.pooling import Instances, Sums
+
+Weights = list[Any]
+"""One fold's values for `Network.named_weights()`, in that order, as tensors."""
+
+SAMPLES_AT_ONCE = 512
+ON_GPU = device().startswith("GPU")
+# On a CPU, a chunk's features fit the cache.
+CHUNK_BLOCKS, CHUNK_SAMPLES = (2048, 512) if ON_GPU else (128, 64)
+_threads = ThreadPoolExecutor(min(8, cpu_count()))
+
+
+def _numpy(tensors: Any) -> Any:
+    return keras.tree.map_structure(np.asarray, tensors)
+
+
+def _padded(values: np.ndarray, start: int, length: int) -> np.ndarray:
+    part = values[start : start + length]
+    return np.concatenate([part, np.zeros((length - len(part), *part.shape[1:]), part.dtype)])
+
+
+class Runner:
+    """Weights are an argument of each compiled function, so that one compilation serves every fold."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._variables = list(network.named_weights().values())
+        self._block_sums = [self._compile(pooling.block_sums) for pooling in network.poolings]
+        self._instances = [self._compile(pooling.instances) for pooling in network.poolings]
+        self._logits = self._compile(network.logits)
+        self._shares = self._compile(network.shares)
+
+    def _using(self, weights: Weights) -> keras.StatelessScope:
+        return keras.StatelessScope(list(zip(self._variables, weights, strict=True)))
+
+    def _compile(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        def with_weights(weights: Weights, *arguments: Any) -> Any:
+            with self._using(weights):
+                return method(*arguments)
+
+        graph = compiled(with_weights)
+        return lambda *arguments: _numpy(graph(*arguments))
+
+    def current(self) -> Weights:
+        """The weights that the network holds now."""
+        return [ops.convert_to_tensor(variable.numpy()) for variable in self._variables]
+
+    @staticmethod
+    def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any]:
+        """The first chunk runs alone, since it may have to compile."""
+        first, *rest = (slice(start, start + size) for start in range(0, total, size))
+        yield work(first)
+        yield from _threads.map(work, rest)
+
+    @staticmethod
+    def _pack(bags: Bags) -> Blocks:
+        rows, owners = bags.members()
+        return Blocks.pack(rows, owners, bags.counts[rows], multiple=CHUNK_BLOCKS)
+
+    def _add_up(self, weights: Weights, which: int, bags: Bags, blocks: Blocks, summary: Any) -> Sums:
+        def work(chunk: slice) -> tuple[slice, list[np.ndarray]]:
+            owners = blocks.owners[chunk]
+            inputs = [gather(values, blocks.rows[chunk]) for values in bags.inputs]
+            context = None if summary is None else summary[owners]
+            parts = self._block_sums[which](weights, inputs, blocks.counts[chunk], context)
+            edges = np.searchsorted(owners, np.arange(owners[0], owners[-1] + 2))
+            adder = csr_array((np.ones(len(owners), np.float32), np.arange(len(owners)), edges))
+            added = [(adder @ part.reshape(len(owners), -1)).reshape(-1, *part.shape[1:]) for part in parts]
+            return slice(owners[0], owners[-1] + 1), added
+
+        design = self.network.design
+        shapes = (design.heads, design.bags[which].width), (design.heads,), (design.outputs,), (1,)
+        totals = Sums(*(np.zeros((len(bags), *shape), np.float32) for shape in shapes))
+        if blocks.counts.any():
+            for span, parts in self._chunks(work, len(blocks.owners), CHUNK_BLOCKS):
+                for total, part in zip(totals, parts, strict=True):
+                    total[span] += part
+        return totals
+
+    def _summary(self, weights: Weights, which: int, bags: Bags, blocks: Blocks) -> np.ndarray | None:
+        if self.network.design.bags[which].pooling != "dynamic":
+            return None
+        first_round = self._add_up(weights, which, bags, blocks, None)
+        with self._using(weights):
+            return _numpy(self.network.poolings[which].summarize(lambda _: first_round))
+
+    def sums(self, weights: Weights, samples: Samples) -> list[Sums]:
+        """Each kind of bag's sums, for every sample."""
+        sums = []
+        for which, bags in enumerate(samples.bags):
+            blocks = self._pack(bags)
+            sums.append(
+                self._add_up(weights, which, bags, blocks, self._summary(weights, which, bags, blocks))
+            )
+        return sums
+
+    def instances(self, weights: Weights, which: int, bags: Bags) -> Instances:
+        """Features, attention and linear terms of `bags.members()`, for bag number `which` of the network."""
+        blocks = self._pack(bags)
+        summary = self._summary(weights, which, bags, blocks)
+
+        def work(chunk: slice) -> list[np.ndarray]:
+            inputs = [gather(values, blocks.rows[chunk]) for values in bags.inputs]
+            context = None if summary is None else summary[blocks.owners[chunk]]
+            filled = blocks.counts[chunk].reshape(-1) > 0
+            parts = self._instances[which](weights, inputs, context)
+            return [part.reshape(CHUNK_BLOCKS * BLOCK, -1)[filled] for part in parts]
+
+        chunks = self._chunks(work, len(blocks.owners), CHUNK_BLOCKS)
+        return Instances(*map(np.concatenate, zip(*chunks, strict=True)))
+
+    def _per_sample(self, graph: Callable[..., Any], weights: Weights, *arguments: Any) -> np.ndarray:
+        total = len(arguments[-1])
+
+        def work(chunk: slice) -> np.ndarray:
+            pad = partial(_padded, start=chunk.start, length=CHUNK_SAMPLES)
+            return graph(weights, *keras.tree.map_structure(pad, arguments))
+
+        return np.concatenate(list(self._chunks(work, max(1, total), CHUNK_SAMPLES)))[:total]
+
+    def head(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> np.ndarray:
+        """`Network.logits` for any number of samples."""
+        return self._per_sample(self._logits, weights, sums, covariates)
+
+    def shares(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> np.ndarray:
+        """`Network.shares` for any number of samples."""
+        return self._per_sample(self._shares, weights, sums, covariates)
+
+    def logits(self, weights: Weights, samples: Samples) -> np.ndarray:
+        """`[samples, outputs]`"""
+        starts = range(0, max(1, len(samples)), SAMPLES_AT_ONCE)
+        parts = (samples.select(slice(start, start + SAMPLES_AT_ONCE)) for start in starts)
+        return np.concatenate(
+            [self.head(weights, self.sums(weights, part), part.covariates) for part in parts]
+        )
