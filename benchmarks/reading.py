@@ -1,4 +1,4 @@
-"""Reading and annotating simulated MAFs and VCFs beside `pandas.read_csv`, and how the builds agree on TCGA."""
+"""Reading simulated MAFs and VCFs, beside `pandas.read_csv`; and how the two builds agree on TCGA."""
 
 import sys
 import tempfile
@@ -118,7 +118,7 @@ def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
 
 
 def build_agreement() -> list[tuple[str, str]]:
-    """SNVs that GDC (GRCh38) and MC3 (GRCh37) both report, paired by the files' own words and not by position."""
+    """SNVs in both GDC (GRCh38) and MC3 (GRCh37), paired by the files' own gene and protein change."""
     key = ["sample", "chrom", "named", "named_change", "ref", "alt"]
     sides = []
     for name in "gdc", "mc3":

@@ -111,8 +111,8 @@ def download(
 ) -> list[Path]:
     """Fetch `GRCh37`, `GRCh38` or `mc3` into a folder, and give the paths. Whole files are not fetched again.
 
-    A genome is UCSC's 2bit file. `mc3` is the public TCGA MAF, with `mc3_labels.tsv` made from the TCGA clinical
-    data resource. `mirror` is the address of a folder that holds the publishers' files under their own names.
+    A genome is UCSC's 2bit file. `mc3` is the public TCGA MAF, with `mc3_labels.tsv` made from the TCGA
+    clinical data resource. `mirror` is the address of a folder with the publishers' files under their names.
     """
     folder = Path(out)
     if what.casefold() == "mc3":

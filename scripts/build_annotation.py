@@ -137,7 +137,7 @@ def free_parts(start: int, end: int, taken: list[Span]) -> list[Span]:
 
 
 def coding_exons(transcript: Transcript) -> Iterator[tuple[Span, Span, int]]:
-    """Each coding exon from the 5′ end: its span, its span with splice bases, and the coding bases before it."""
+    """Each coding exon from the 5′ end: its span, that with splice bases, and the coding bases before it."""
     inner_starts = {start for start, _ in transcript.exons[1:]}
     inner_ends = {end for _, end in transcript.exons[:-1]}
     offset = 0
@@ -261,9 +261,7 @@ def main(folder: Path) -> None:
     pd.DataFrame({"chrom": CHROMOSOMES[:-1], **sizes}).to_csv(
         FOLDER / "chromosomes.tsv", sep="\t", index=False
     )
-    print(
-        f"{len(genes):,} of {len(chosen):,} genes, {len(segments):,} segments, {segments.length.sum():,} bases"
-    )
+    print(f"{len(genes):,} of {len(chosen):,} genes, {segments.length.sum():,} bases")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class Segments:
     """Coding exons with their splice bases, in order along one build, and never overlapping.
 
     `start` and `end` are genome-wide, 0-based and half-open. The offsets count coding bases from the start
-    codon: `offset` is that of the segment's 5′ base, and a base outside `exon_start:exon_end` is a splice base.
+    codon: `offset` is that of the segment's 5′ base, and one outside `exon_start:exon_end` is a splice base.
     `gene` is a row of `genes()`; `chosen` is false for a part that only another isoform has.
     """
 

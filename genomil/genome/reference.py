@@ -11,7 +11,7 @@ from genomil.genome.names import chromosome_name
 
 
 def _fits(index: Path, fasta: Path) -> bool:
-    """Whether the index's last contig ends where the file does. Dates say little, since copying changes them."""
+    """Whether the index's last contig ends where the file does. Dates say little: copying changes them."""
     with fasta.open("rb") as file:
         if file.read(2) == b"\x1f\x8b":
             return True

@@ -88,7 +88,7 @@ def _change(before: str, after: str, codon: int) -> str:
 
 
 def _substitution_effects(table: pd.DataFrame, found: dict[str, np.ndarray]) -> tuple[np.ndarray, pd.Series]:
-    """Consequences and protein changes. Where the position does not decide: the file's word, then translation."""
+    """Consequences and protein changes: from the position, or else the file's word, or else translation."""
     consequence, change = found["decided"].astype(np.int8), table.protein_change
     said = table.consequence.cat.codes.to_numpy()
     undecided = consequence == words.UNKNOWN

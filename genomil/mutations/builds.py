@@ -73,7 +73,7 @@ def likely_build(table: pd.DataFrame) -> str:
 def _settle(file: str, stated: str, given: str, fitting: str, *, given_for_others: bool) -> str:
     if given and given == fitting:
         return given
-    if stated and stated not in BUILDS:
+    if stated and stated not in BUILDS and not fitting:
         raise InputError(f"{file} is not on the human genome as GRCh37 or GRCh38: it is on {stated}.")
     if stated and fitting and stated != fitting:
         raise BuildNeeded(
@@ -110,13 +110,14 @@ def _check_fit(names: list[str], builds: list[str], sums: Sums) -> None:
     )
     for index in np.flatnonzero(past > np.maximum(1, 0.001 * sums["rows"]))[:1]:
         raise InputError(
-            f"{names[index]} is not on {builds[index]}: {past[index]:,} of its positions lie past the ends of "
-            "their chromosomes."
+            f"{names[index]} is not on {builds[index]}: {past[index]:,} of its positions lie past the "
+            "ends of their chromosomes."
         )
     for index in np.flatnonzero((sums["said"] >= 20) & (inside < 0.25 * sums["said"]))[:1]:
         raise InputError(
-            f"{names[index]} has {sums['said'][index]:,} mutations marked as coding, but only {inside[index]:,} "
-            f"lie in genes on {builds[index]}. It may be on another build or from another species."
+            f"{names[index]} has {sums['said'][index]:,} mutations marked as coding, but only "
+            f"{inside[index]:,} lie in genes on {builds[index]}. It may be on another build, or from another "
+            "species."
         )
 
 

@@ -10,7 +10,7 @@ from genomil.mutations.cells import BLANKS
 
 GERMLINE = "germline"
 FAILED = "failed FILTER"
-_PASSING = BLANKS | {"pass", "passed", "ok", "wga", "native_wga_mix"}
+_PASSING = BLANKS | {"pass", "passed", "ok", "keep", "wga", "native_wga_mix"}
 
 
 @dataclass

@@ -32,8 +32,8 @@ _WORDS = {
     INFRAME: r"(?<!start)inframe|nonframeshift(?!substitution)|proteinaltering",
     MISSENSE: r"missense|nonsynonymous",
     SILENT: r"silent|synonymous|(stop|start)retained",
-    NONCODING: r"intron|utr|flank|stream|igr|intergenic|rna|noncoding|spliceregion|splicedonor|polypyrimidine|"
-    r"denovostart|regulatory|^exonvariant",
+    NONCODING: r"intron|utr|flank|stream|igr|intergenic|rna|noncoding|spliceregion|splicedonor|"
+    r"polypyrimidine|denovostart|regulatory|^exonvariant",
     UNKNOWN: "",
 }
 SEVERITY = np.argsort(list(_WORDS))

@@ -38,14 +38,14 @@ _NAMES = {
     "tumorsample tumorsampleid tumorid tumourid tumorname tumorbarcode specimen specimenid samples barcode "
     "modelid depmapid cellline patient patientid case caseid donor donorid subject subjectid individual",
     "chrom": "chromosome chrom chr chromosomename chrname contig seqnames",
-    "start": "startposition chromosomestart start pos position startpos chromstart genomicposition "
-    "chromosomeposition coordinate",
+    "start": "startposition chromosomestart start pos position startpos posstart chromstart "
+    "genomicposition chromosomeposition coordinate",
     "ref": "referenceallele referencegenomeallele ref refallele reference refbase referencebase wildtype wt",
     "alt": "tumorseqallele2 tumourseqallele2 mutatedtoallele alt altallele alternateallele alternativeallele "
     "alternate alternative altbase tumorallele tumorseqallele variantallele varallele mutantallele "
     "mutant mut var",
     "alt1": "tumorseqallele1",
-    "end": "endposition chromosomeend end endpos chromend stop",
+    "end": "endposition chromosomeend end endpos posend chromend stop",
     "build": "ncbibuild assemblyversion build genomebuild assembly referencegenome genome",
     "gene": "hugosymbol genesymbol symbol genename generefgene gene",
     "consequence": "variantclassification consequence consequencetype exonicfuncrefgene exonicfunc effect "
@@ -55,11 +55,11 @@ _NAMES = {
     "alt_count": "taltcount mutantallelereadcount altcount altreads tumoraltcount varreads variantreads",
     "depth": "tdepth totalreadcount tumordepth depth readdepth coverage dp",
     "vaf": "vaf tumorvaf tvaf tumorf itumorf itumorvafwu tumorvafwu vafpercent vafpct variantallelefrequency "
-    "variantallelefraction allelefraction allelefreqt",
+    "variantallelefraction allelefraction allelefreqt tumorvarfreq",
     "context": "context refcontext irefcontext flankingbps",
     "five": "five",
     "three": "three",
-    "filter": "filter filters",
+    "filter": "filter filters judgement",
     "status": "mutationstatus somaticstatus",
     "normal": "matchednormsamplebarcode",
 }
@@ -67,6 +67,8 @@ _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.sp
 # In a wide, annotated table these are a population's frequencies.
 _NARROW_VAF = ["af", "allelefrequency", "freq", "frequency"]
 _NARROW = 20
+# One column for both chromosome and position, as in `chr7:140453136`.
+_LOCI = ["locus", "location", "chrpos", "chromosomeposition", "genomicposition", "coordinate"]
 
 
 def known_fields(cells: Sequence[str]) -> int:
@@ -92,6 +94,8 @@ def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> Place
         places = next((by_key[name] for name in names.split() + extra if name in by_key), None)
         if places and field not in found:
             found[field] = [i for i in places if columns[i].casefold() == columns[places[0]].casefold()]
+    if "chrom" not in found and (locus := next((by_key[name] for name in _LOCI if name in by_key), None)):
+        found |= {"chrom": locus, "start": locus}
     if "alt" not in found and "alt1" in found:
         found["alt"] = found.pop("alt1")
     if missing := [field for field in REQUIRED if field not in found]:

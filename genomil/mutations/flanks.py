@@ -72,7 +72,7 @@ def from_reference(file: str, table: pd.DataFrame, reference: Reference) -> tupl
     name = reference.path.name
     if absent > len(table) / 2:
         raise InputError(
-            f"The reference {name} lacks the chromosomes of {absent:,} of the {len(table):,} mutations in {file}."
+            f"The reference {name} lacks the chromosomes of {absent:,} of the mutations in {file}."
         )
     if _many(wrong, checked):
         ours, theirs = likely_build(table), genome_of_lengths(reference.contigs)

@@ -82,6 +82,10 @@ def take_in(calls: Calls, reference: Reference | None) -> Intake:
             )
         if (genome := genome_of_lengths(reference.contigs)) in BUILDS and misfits < len(table):
             stated = [word or genome for word in stated]
+    if len(names) == 1 and calls.skipped["repeated header"]:
+        calls.notes.append(
+            f"{file} repeats its header, and is read as one tumor. If it joins several, give them separately."
+        )
     inherited = _inherited_fractions(sample, table.vaf.to_numpy(), len(names)) & (not calls.somatic)
     origins = {
         "sample": names,

@@ -63,8 +63,8 @@ def _check(file: str, table: pd.DataFrame) -> None:
 def read_labels(source: Source) -> pd.DataFrame:
     """A label table as text, with NaN where a value is missing.
 
-    `sample` comes first, then `patient` and `fold` if the table has them, then the rest under their own names.
-    A table of patients alone gets them as its samples too. A sample with no patient is its own patient.
+    `sample` comes first, then any `patient` and `fold`, then the rest under their own names. A table of
+    patients alone gets them as its samples too. A sample with no patient is its own patient.
     """
     file, content = resolve(source)
     with open_sheet(file, content, _known) as sheet:
@@ -109,8 +109,8 @@ def label_classes(column: pd.Series) -> pd.Series:
     for names in spellings.values():
         if len(names) > 1:
             raise InputError(
-                f"The column {column.name} has classes that differ only in case or spacing: {listing(names)}. "
-                "Spell each class one way."
+                f"The column {column.name} has classes that differ only in case or spacing: "
+                f"{listing(names)}. Spell each class one way."
             )
     return column
 
@@ -126,8 +126,8 @@ def _decimal_mark(name: object, values: list[str]) -> str:
     with_comma = [value for value in values if "," in value]
     if with_comma and point == comma:
         raise InputError(
-            f"The column {name} has {with_comma[0]}, where the comma could be a decimal mark or group thousands. "
-            "Write all of its numbers with a decimal point and no grouping."
+            f"The column {name} has {with_comma[0]}, where the comma could be a decimal mark or group "
+            "thousands. Write all of its numbers with a decimal point and no grouping."
         )
     return "," if comma and not point else "."
 

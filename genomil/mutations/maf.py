@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.mutations.calls import FAILED, GERMLINE, Calls, fails, read_support
-from genomil.mutations.cells import BLANKS, decimals, key, per_value, whole_numbers
+from genomil.mutations.cells import BLANKS, captured, decimals, key, per_value, whole_numbers
 from genomil.mutations.fields import Places
 from genomil.mutations.sheet import Sheet
 
@@ -20,7 +20,7 @@ _TEXT = (
     "five",
     "three",
 )
-_INHERITED = {"germline", "loh", "germlineloh"}
+_INHERITED = {"germline", "loh", "germlineloh", "reference"}
 _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
 
 
@@ -61,6 +61,12 @@ def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places)
     """`places` has the columns of each field among the loaded `cells`, and `carried` those to carry along."""
     text = {field: sheet.one_column(cells, found) for field, found in places.items()}
 
+    if places["chrom"] == places["start"]:
+        locus = text["chrom"]
+        text |= {
+            "chrom": captured(locus, r"^(?P<it>[^:\s]+)"),
+            "start": captured(locus, r":\s*(?:g\.)?(?P<it>[\d,]+)"),
+        }
     alt = text["alt"]
     if "alt1" in text:
         absent = per_value(alt, lambda allele: allele != "-" and allele.casefold() in BLANKS, bool)

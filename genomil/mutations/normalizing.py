@@ -51,7 +51,10 @@ def _kept(calls: Calls, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Count
     if unreadable > 0.1 * len(kept):
         row = calls.rows.iloc[(marks[NO_POSITION] | marks[alleles.MALFORMED]).argmax()]
         example = ", ".join(f"{name} {row[name][:20]!r}" for name in ("chrom", "position", "ref", "alt"))
-        message = f"{unreadable:,} of {len(kept):,} rows in {calls.file} cannot be read as mutations. The first has {example}."
+        message = (
+            f"{unreadable:,} of {len(kept):,} rows in {calls.file} cannot be read as mutations. "
+            f"The first has {example}."
+        )
         if unreadable == len(kept) or unreadable > max(10, len(kept) / 2):
             raise InputError(f"{message} Positions must be whole numbers, and alleles A, C, G, T or -.")
         calls.notes.append(message)
@@ -84,8 +87,8 @@ def normalize(calls: Calls) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
         five, three, misfits = flanks.from_context(rows.context, forms, codes)
         if misfits:
             calls.notes.append(
-                f"The sequence context of {misfits:,} mutations in {calls.file} is not used, since it does not "
-                "have the reference allele at its center."
+                f"The sequence context of {misfits:,} mutations in {calls.file} is not used, since it "
+                "does not have the reference allele at its center."
             )
     elif "five" in rows and "three" in rows:
         five = (flanks.bases_only(rows.five) + forms.before.array.take(codes)).str.slice(-flanks.WINDOW)

@@ -6,7 +6,7 @@ from genomil.errors import InputError
 
 
 class ColumnsNeeded(InputError):
-    """Answered by `columns`. `missing` holds our fields, `found` the file's columns, `matched` the pairs made."""
+    """Answered by `columns`. `missing` are our fields, `found` the file's columns, `matched` the pairs."""
 
     def __init__(
         self,

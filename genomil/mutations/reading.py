@@ -136,9 +136,9 @@ def read(
 def read_in_parts(
     sources: Source | Iterable[Source], *, rows: int = PART_ROWS, **options: Any
 ) -> Iterator[Cohort]:
-    """What `read` gives with the same options, as cohorts of whole tumors and about `rows` mutations each.
+    """What `read` gives with the same options, as cohorts of whole tumors with about `rows` rows each.
 
-    Memory stays bounded however many tumors there are. Less input than that, or joined files, make one cohort.
+    Memory stays bounded however many tumors there are. Joined files always make one cohort.
     """
     reading = _Reading(**options)
     return reading.cohorts(sources, None if reading.join else rows)

@@ -77,6 +77,8 @@ def text_sheet(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
         alike = sum(len(row) == len(rows[index]) > 1 for row in rows[index:])
         # Spaces part words as well as cells, so they need more to speak for them.
         merit = known >= _CERTAIN, delimiter != " " and alike > 0, known, alike
+        if rows[index][-1:] == ["Otherinfo"]:  # ANNOVAR's one name for all the columns that follow.
+            rows[index] += [""] * (max(map(len, rows)) - len(rows[index]))
         readings.append((merit, delimiter, list(candidates)[index], rows[index]))
         if known >= _CERTAIN:
             break

@@ -7,7 +7,10 @@ from genomil.genome import build_name
 from genomil.mutations.builds import genome_of_lengths
 from genomil.mutations.cells import key
 
-_GERMLINE_TOOLS = r"haplotypecaller|genotypegvcfs|unifiedgenotyper|deepvariant|glnexus|bcftools_call|strelka germline|clair3|dnascope"
+_GERMLINE_TOOLS = (
+    "haplotypecaller|genotypegvcfs|unifiedgenotyper|deepvariant|glnexus|bcftools_call|strelka germline|"
+    "clair3|dnascope"
+)
 _SOMATIC_SIGNS = (
     r"##(tumor_sample|normal_sample|INFO=<ID=(SOMATIC|SS|TLOD),)|(source|content)=.*(somatic|mutect)"
 )

@@ -22,7 +22,7 @@ def maf():
 
 @pytest.fixture
 def vcf():
-    """An upload from records without ID and QUAL: CHROM POS REF ALT FILTER INFO, then any FORMAT and samples."""
+    """An upload from records of CHROM POS REF ALT FILTER INFO, then any FORMAT and samples."""
 
     def make(*records, samples="", meta=(), name="calls.vcf"):
         header = "#CHROM POS ID REF ALT QUAL FILTER INFO" + (f" FORMAT {samples}" if samples else "")

@@ -43,7 +43,7 @@ def test_every_gene_is_annotated_alike_on_both_builds():
     assert len(expected) > 0.99 * len(table)
 
 
-# KRAS is on the minus strand. On GRCh37 its start codon is 25398316-8, and its first coding exon ends at 25398208.
+# KRAS is on the minus strand. On GRCh37 its start codon is 25398316-8, in an exon that ends at 25398208.
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
@@ -123,7 +123,7 @@ def test_builds_that_disagree(maf, exome):
     with pytest.raises(BuildNeeded, match="says that it is on GRCh37, but its positions fit GRCh38"):
         annotate(read(misstated))
     assert annotate(read(misstated, build="GRCh38")).table.coding.all()
-    with pytest.raises(BuildNeeded, match="given as GRCh37.*positions fit GRCh38"):
+    with pytest.raises(BuildNeeded, match=r"given as GRCh37.*positions fit GRCh38"):
         annotate(read(maf(*exome("GRCh38")), build="GRCh37"))
     with pytest.raises(InputError, match="must be GRCh37 or GRCh38"):
         read(misstated, build="mm10")
@@ -131,17 +131,17 @@ def test_builds_that_disagree(maf, exome):
 
 @pytest.mark.parametrize("majority", [12, 100])
 def test_a_file_that_mixes_builds_unsaid_is_refused(majority, maf, exome):
-    with pytest.raises(InputError, match="mixes builds.*old fit GRCh37.*new fit GRCh38"):
+    with pytest.raises(InputError, match=r"mixes builds.*old fit GRCh37.*new fit GRCh38"):
         annotate(read(maf(*exome("GRCh37", "old", majority), *exome("GRCh38", "new"))))
 
 
 def test_other_genomes_are_refused(maf, vcf):
-    with pytest.raises(InputError, match="not on the human genome.*GRCm38"):
+    with pytest.raises(InputError, match=r"not on the human genome.*GRCm38"):
         annotate(read(maf("s 1 5000 A C GRCm38", more="NCBI_Build")))
-    with pytest.raises(InputError, match="not on the human genome.*300,000 bases"):
+    with pytest.raises(InputError, match=r"not on the human genome.*300,000 bases"):
         annotate(read(vcf("1 10 A C . .", meta=["contig=<ID=1,length=300000>"]), build="GRCh37"))
     elsewhere = maf(*(f"s 1 {9 * index + 1} A C Silent" for index in range(30)), more="Consequence")
-    with pytest.raises(InputError, match="another build or from another species"):
+    with pytest.raises(InputError, match="another build, or from another species"):
         annotate(read(elsewhere, build="GRCh37"))
 
 

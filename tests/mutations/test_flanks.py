@@ -126,5 +126,5 @@ def test_a_reference_that_disagrees(maf, reference, exome):
         read(maf(*exome("GRCh38")), reference=reference)
     other = reference.with_name("other.fa")
     other.write_text(">17\n" + "A" * 8_000_000 + "\n")
-    with pytest.raises(InputError, match="12 of 12 reference alleles.*positions fit GRCh38"):
+    with pytest.raises(InputError, match=r"12 of 12 reference alleles.*positions fit GRCh38"):
         read(maf(*exome("GRCh38")), reference=other)

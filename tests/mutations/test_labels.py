@@ -23,7 +23,8 @@ def labels(text, encoding="utf-8"):
     [
         "sample,patient,fold,type\n007,Müller,0,None\n8,8,1,-\n",
         "Our cohort\n\nType ;Fold;Sample ID;Patient_ID\nNone;0,0;007;Müller\n-;1;8;\n;;;\n",
-        '"","patient","fold","type"\n"007","Müller",0,"None"\n"8",NA,1.0,"-"\n"8",NA,1.0,"-"\nA footnote\nTotal,,1,\n',
+        '"","patient","fold","type"\n"007","Müller",0,"None"\n"8",NA,1.0,"-"\n"8",NA,1.0,"-"\n'
+        "A footnote\nTotal,,1,\n",
         "#sample\tpatient\tfold\ttype\n007\tMüller\t0\tNone\n8\t8\t1\t-\n",
     ],
 )

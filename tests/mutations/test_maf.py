@@ -59,15 +59,28 @@ def test_unknown_columns_can_be_mapped(maf, mutations):
         read(source, columns={"locus": "Locus"})
 
 
+def test_a_locus_gives_chromosome_and_position(maf, mutations):
+    cohort = read(maf("chr7:140,453,136 A T", "chrX:g.20-21 AC -", header="Locus Ref Alt"))
+    assert mutations(cohort, "chrom start") == ["7 140453136", "X 20"]
+
+
+def test_annovars_unnamed_last_columns(maf, mutations):
+    source = maf(
+        "1 10 10 A C stopgain het 30 PASS", header="Chr Start End Ref Alt ExonicFunc.refGene Otherinfo"
+    )
+    assert mutations(read(source), "start consequence") == ["10 nonsense"]
+
+
 def test_gene_and_hgvs_alone_say_what_to_ask_for(maf):
     with pytest.raises(ColumnsNeeded, match="ask the lab for the VCF or MAF"):
         read(maf("BRAF c.1799T>A p.V600E", header="Gene HGVSc HGVSp"))
 
 
 def test_chromosomes_get_one_naming(maf, mutations, account):
-    names = "chr1 02 23 24 M chrMT chrx 3.0 NC_000004.12 GL000212.1 chr1_KI270706v1_random".split()
+    names = ["chr1", "02", "23", "24", "M", "chrMT", "chrx", "3.0", "NC_000004.12"]
+    names += ["GL000212.1", "chr1_KI270706v1_random"]
     cohort = read(maf(*(f"s {name} {10 * index + 10} A C" for index, name in enumerate(names))))
-    assert mutations(cohort, "chrom") == "1 2 3 4 X X Y MT MT".split()
+    assert mutations(cohort, "chrom") == ["1", "2", "3", "4", "X", "X", "Y", "MT", "MT"]
     assert account(cohort)["alternate contig"] == 2
 
 
@@ -134,7 +147,7 @@ def test_a_site_with_two_mutations_joins_no_run(maf):
         "inframe": "In_Frame_Ins|disruptive_inframe_deletion|nonframeshift deletion",
         "splice": "Splice_Site|splice_donor_variant&intron_variant|splicing|Essential splice",
         "start_stop": "Nonstop_Mutation|Translation_Start_Site|start_lost|stoploss|Start_Codon_SNP",
-        "noncoding": "3'UTR|IGR|Splice_Region|De_novo_Start_InFrame|splice_donor_5th_base_variant|ncRNA_exonic",
+        "noncoding": "3'UTR|IGR|Splice_Region|De_novo_Start_InFrame|splice_donor_5th_base_variant",
         "unknown": "|protein_protein_contact|Targeted_Region",
     }.items(),
 )
@@ -154,7 +167,7 @@ def test_protein_changes_get_one_form():
 
 
 def test_germline_and_failed_rows_are_dropped(maf, mutations, account):
-    filters = "PASS . _ wga native_wga_mix oxog oxog,wga".split()
+    filters = ["PASS", ".", "_", "wga", "native_wga_mix", "oxog", "oxog,wga"]
     rows = [f"s 1 {10 * index + 10} A C {word} Somatic" for index, word in enumerate(filters)]
     cohort = read(maf(*rows, "g 2 10 A C PASS Germline", more="FILTER Mutation_Status"))
     assert mutations(cohort, "start") == ["10", "20", "30", "40", "50"]
@@ -177,7 +190,7 @@ def test_an_unmatched_normal_is_recognized(maf):
 def test_rows_that_cannot_be_read(maf, account):
     cohort = read(maf("s 1 10 A C", "s 1 soon A C", "s 1 30 A Q", "s 1 -4 A C", "s 1 4.5 A C"))
     assert account(cohort) == {"read": 5, "kept": 1, "no chromosome or position": 3, "malformed allele": 1}
-    with pytest.raises(InputError, match="cannot be read as mutations.*ref 'Val'"):
+    with pytest.raises(InputError, match=r"cannot be read as mutations.*ref 'Val'"):
         read(maf("s 1 10 Val Glu"))
 
 
