@@ -12,12 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from genomil.backend import keras
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.batches import Sampler
-from genomil.mil.fitting import loss_function
-from genomil.mil.network import Design, Network
-from genomil.mil.runner import Runner
+from genomil.mil.fitting import Trainer
+from genomil.mil.network import Design
 from genomil.mil.settings import Bag, Feature, Fit, Head
 from genomil.mil.targets import Target
 from genomil.mil.windows import pack_windows
@@ -56,16 +54,15 @@ def _rates() -> dict[str, float]:
 
     feature = Feature(kind="sequence", window=WINDOW, kernels=KERNELS)
     bag = Bag(name="sequence", features=[feature], width=WIDTH, instance_dropout=0)
-    network = Network(Design([bag], [[0]], Head(hidden=[HIDDEN]), CLASSES))
-    runner = Runner(network)
-    weights = runner.current()
-    score = _seconds(lambda: runner.logits(weights, samples()))
-
     target = Target(column="class", classes=[str(number) for number in range(CLASSES)])
-    network.compile(optimizer=keras.optimizers.Adam(), loss=loss_function([target]), jit_compile=True)
+    fit = Fit(max_instances=int(burdens.max()))
+    trainer = Trainer(Design([bag], [[0]], Head(hidden=[HIDDEN]), CLASSES), [target], fit)
+    weights = trainer.runner.current()
+    score = _seconds(lambda: trainer.runner.logits(weights, samples()))
+
     truth = np.stack([rng.integers(0, CLASSES, TUMORS), np.ones(TUMORS)], axis=1).astype(np.float32)
-    sampler = Sampler(samples(), [bag], Fit(max_instances=int(burdens.max())), [], rng)
-    train = _seconds(lambda: network.train_on_batch(sampler.draw(np.arange(TUMORS)), truth))
+    sampler = Sampler(samples(), [bag], fit, [], rng)
+    train = _seconds(lambda: trainer.network.train_on_batch(sampler.draw(np.arange(TUMORS)), truth))
     return {"score": burdens.sum() / score, "train": burdens.sum() / train}
 
 

@@ -1,4 +1,4 @@
-"""Training batches: stratified, with each bag sampled afresh, in shapes that rarely change."""
+"""Training batches: stratified, with each bag sampled afresh, in one shape."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -38,14 +38,17 @@ def stratified(strata: np.ndarray, size: int, rng: np.random.Generator) -> Itera
         queue = queue[size:]
 
 
+@dataclass
 class Sampler:
     """Turns chosen samples into a network's input."""
 
-    def __init__(
-        self, samples: Samples, bags: list[Bag], fit: Fit, habits: list[Habit], rng: np.random.Generator
-    ) -> None:
-        self.samples, self.bags, self.fit, self.habits, self.rng = samples, bags, fit, habits, rng
-        self._room = [0] * len(bags)
+    samples: Samples
+    bags: list[Bag]
+    fit: Fit
+    habits: list[Habit]
+    rng: np.random.Generator
+    room: list[int] | None = None
+    """Blocks per batch, for each bag. Each new shape would cost a compilation."""
 
     def draw(self, chosen: np.ndarray) -> dict[str, Any]:
         active = [(habit, self.rng.random(len(chosen)) < habit.share) for habit in self.habits]
@@ -89,9 +92,14 @@ class Sampler:
         return drawn / (1 - bag.instance_dropout)
 
     def _pack(self, which: int, rows: np.ndarray, owners: np.ndarray, counts: np.ndarray) -> Blocks:
-        """Each new shape costs a compilation, so the number of blocks only grows, and then with room to spare."""
-        blocks = Blocks.pack(rows, owners, counts, multiple=self._room[which] or 1)
-        if len(blocks.owners) > self._room[which]:
-            self._room[which] = int(1.1 * np.count_nonzero(blocks.counts[:, 0])) + 8
-            blocks = Blocks.pack(rows, owners, counts, multiple=self._room[which])
+        """The rare batch that overflows its room is sampled down, with weights to match."""
+        room = self.room[which] if self.room else 1
+        while len((blocks := Blocks.pack(rows, owners, counts, multiple=room)).owners) > room and self.room:
+            kept = self.rng.random(len(rows)) < 0.95
+            rows, owners, counts = rows[kept], owners[kept], counts[kept] / 0.95
         return blocks
+
+    def measure_room(self, batches: Iterator[np.ndarray]) -> list[int]:
+        """The number of blocks for each bag that nearly every batch fits in."""
+        drawn = (self.draw(next(batches))["bags"] for _ in range(30))
+        return np.max([[len(bag["owners"]) for bag in bags] for bags in drawn], axis=0).tolist()

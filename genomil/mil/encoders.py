@@ -20,7 +20,9 @@ class CategoryEncoder(keras.layers.Layer):
     def __init__(self, feature: Feature, width: int, size: int) -> None:
         super().__init__()
         # Zeros, so that a category which training never saw adds nothing.
-        self.table = self.add_weight((size, width), "zeros", regularizer=_l2(feature.l2), name="table")
+        # A penalty, even of 0, makes the gradient dense: Adam would square a sparse one use by use.
+        penalty = keras.regularizers.L2(feature.l2)
+        self.table = self.add_weight((size, width), "zeros", regularizer=penalty, name="table")
 
     def call(self, codes: Tensor) -> Tensor:
         return ops.take(self.table, codes, axis=0)

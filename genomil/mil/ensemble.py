@@ -14,7 +14,7 @@ from genomil.mil.features.tumors import Tumors
 from genomil.mil.recipe import Recipe
 
 if TYPE_CHECKING:
-    from genomil.mil.network import Network
+    from genomil.mil.network import Design
     from genomil.mil.runner import Runner, Weights
 
 UNITS = "units"
@@ -40,10 +40,10 @@ class Fold:
         return outputs * scale + shift
 
 
-def build_network(recipe: Recipe, sizes: list[list[int]]) -> "Network":
-    from genomil.mil.network import Design, Network
+def design(recipe: Recipe, sizes: list[list[int]]) -> "Design":
+    from genomil.mil.network import Design
 
-    return Network(Design(recipe.bags, sizes, recipe.head, recipe.outputs, len(recipe.covariate_names)))
+    return Design(recipe.bags, sizes, recipe.head, recipe.outputs, len(recipe.covariate_names))
 
 
 class Ensemble:
@@ -53,27 +53,26 @@ class Ensemble:
     @cached_property
     def runner(self) -> "Runner":
         """One network serves all folds, with room for the largest of their vocabularies."""
+        from genomil.mil.network import Network
         from genomil.mil.runner import Runner
 
         by_bag = zip(*(fold.encoding.sizes for fold in self.folds), strict=True)
-        return Runner(build_network(self.recipe, [np.max(sizes, axis=0).tolist() for sizes in by_bag]))
+        return Runner(Network(design(self.recipe, [np.max(sizes, axis=0).tolist() for sizes in by_bag])))
 
     @cached_property
     def weights(self) -> "list[Weights]":
         """Each fold's weights for `runner`."""
         from genomil.backend import ops
+        from genomil.mil.network import fitted
 
-        def fitted(fold: Fold, name: str, shape: tuple[int, ...]) -> np.ndarray:
-            array = fold.arrays.get(name, np.array(np.nan))
-            if name.endswith(".table") and array.ndim == 2 and len(array) < shape[0]:
-                array = np.pad(array, ((0, shape[0] - len(array)), (0, 0)))
-            if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
+        def checked(fold: Fold, name: str, shape: tuple[int, ...]) -> np.ndarray:
+            if name not in fold.arrays or (array := fitted(fold.arrays[name], name, shape)) is None:
                 raise InputError(f"The model is damaged: its weight {name!r} does not fit its recipe.")
-            return array.astype(np.float32)
+            return array
 
         shapes = {name: tuple(weight.shape) for name, weight in self.runner.network.named_weights().items()}
         return [
-            [ops.convert_to_tensor(fitted(fold, *entry)) for entry in shapes.items()] for fold in self.folds
+            [ops.convert_to_tensor(checked(fold, *entry)) for entry in shapes.items()] for fold in self.folds
         ]
 
     def outputs(self, tumors: Tumors, folds: np.ndarray) -> np.ndarray:

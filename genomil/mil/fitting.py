@@ -1,8 +1,7 @@
 """Fit one network to labelled bags."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from genomil.errors import InputError
 from genomil.mil.activations import Tensor
 from genomil.mil.bags import Samples
 from genomil.mil.batches import Habit, Sampler, stratified
-from genomil.mil.network import Network
+from genomil.mil.network import Design, Network, fitted
 from genomil.mil.runner import Runner, Weights
 from genomil.mil.settings import Fit
 from genomil.mil.targets import Target, loss_weights, spans
@@ -55,65 +54,91 @@ def _truth(targets: list[Target], labels: np.ndarray, balance: float) -> np.ndar
     return np.hstack([np.nan_to_num(labels), loss_weights(targets, labels, balance)]).astype(np.float32)
 
 
-def fit_network(
-    network: Network,
-    targets: list[Target],
-    training: Labelled,
-    settings: Fit,
-    *,
-    validation: Labelled | None = None,
-    early_stopping: bool = True,
-    seed: int = 0,
-    report: Callable[[int], None] = lambda step: None,
-) -> tuple[Runner, Weights, pd.DataFrame]:
-    """Train, and return a runner, the chosen weights and the learning curve.
-
-    Without `early_stopping`, the validation loss is only recorded and the last weights are chosen.
-    """
-    rng = np.random.default_rng(seed)
+def _draws(
+    training: Labelled, targets: list[Target], fit: Fit, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Endless batches: a view of each chosen patient, and their labels with weights."""
     patients = np.arange(len(training.samples)) if training.patients is None else training.patients
     views = np.argsort(patients, kind="stable")
     _, firsts, view_counts = np.unique(patients[views], return_index=True, return_counts=True)
-    truth = _truth(targets, training.labels[views[firsts]], settings.balance)
-    strata = truth[:, 0] * (targets[0].kind != "number")
-    batches = stratified(strata, min(settings.batch, len(truth)), rng)
-    sampler = Sampler(training.samples, network.design.bags, settings, training.habits, rng)
+    truth = _truth(targets, training.labels[views[firsts]], fit.balance)
+    for chosen in stratified(truth[:, 0] * (targets[0].kind != "number"), fit.batch, rng):
+        yield views[firsts[chosen] + rng.integers(view_counts[chosen])], truth[chosen]
 
-    def draw() -> tuple[dict[str, Any], np.ndarray]:
-        chosen = next(batches)
-        return sampler.draw(views[firsts[chosen] + rng.integers(view_counts[chosen])]), truth[chosen]
 
-    # Let the sampler find how large batches get before any shape is compiled.
-    for _ in range(min(settings.steps, 40)):
-        draw()
+class Trainer:
+    """A compiled training step. Compiling takes seconds, so one trainer fits fold after fold."""
 
-    loss = loss_function(targets)
-    warmup = settings.steps // 20
-    schedule = keras.optimizers.schedules.CosineDecay(
-        0.0, settings.steps - warmup, alpha=0.01, warmup_target=settings.learning_rate, warmup_steps=warmup
-    )
-    optimizer = keras.optimizers.Adam(schedule, weight_decay=settings.weight_decay or None)
-    network.compile(optimizer=optimizer, loss=loss, jit_compile=True)
-    runner = Runner(network)
+    def __init__(self, design: Design, targets: list[Target], fit: Fit) -> None:
+        self.design, self.targets, self.settings = design, targets, fit
+        self.network, self.loss = Network(design), loss_function(targets)
+        warmup = fit.steps // 20
+        schedule = keras.optimizers.schedules.CosineDecay(
+            0.0, fit.steps - warmup, alpha=0.01, warmup_target=fit.learning_rate, warmup_steps=warmup
+        )
+        optimizer = keras.optimizers.Adam(schedule, weight_decay=fit.weight_decay or None)
+        self.network.compile(optimizer=optimizer, loss=self.loss, jit_compile=True)
+        self.runner = Runner(self.network)
 
-    curve: list[tuple[int, float, float]] = []
-    best, best_loss, since_best, losses = runner.current(), np.inf, 0, []
-    for step in range(1, settings.steps + 1):
-        losses.append(float(network.train_on_batch(*draw())))
-        report(step)
-        if step % -(-settings.steps // CHECKS) and step < settings.steps:
-            continue
-        if not np.isfinite(losses).all():
-            raise InputError("Training diverged. Lower `learning_rate` in the recipe.")
-        weights, held_out = runner.current(), np.nan
-        if validation is not None:
-            expected = ops.convert_to_tensor(_truth(targets, validation.labels, settings.balance))
-            held_out = float(ops.mean(loss(expected, runner.logits(weights, validation.samples))))
-        curve.append((step, float(np.mean(losses)), held_out))
-        losses.clear()
-        since_best += 1
-        if validation is None or not early_stopping or held_out < best_loss:
-            best, best_loss, since_best = weights, held_out, 0
-        if since_best >= settings.patience:
-            break
-    return runner, best, pd.DataFrame(curve, columns=["step", "train_loss", "validation_loss"])
+    def room(self, samples: Labelled) -> list[int]:
+        """The size of batches from these samples, in blocks."""
+        rng = np.random.default_rng(0)
+        sampler = Sampler(samples.samples, self.design.bags, self.settings, samples.habits, rng)
+        return sampler.measure_room(views for views, _ in _draws(samples, self.targets, self.settings, rng))
+
+    def _reset(self, seed: int, start: Mapping[str, np.ndarray]) -> None:
+        keras.utils.set_random_seed(seed)
+        fresh = Network(self.design)
+        for layer, new in zip(self.network.layers, fresh.layers, strict=True):
+            for variable, value in zip(layer.variables, new.variables, strict=True):
+                variable.assign(value)
+        for variable in self.network.optimizer.variables:
+            variable.assign(ops.zeros_like(variable))
+        for name, variable in self.network.named_weights().items():
+            if name in start and (array := fitted(start[name], name, tuple(variable.shape))) is not None:
+                variable.assign(array)
+
+    def _validation_loss(self, weights: Weights, validation: Labelled) -> float:
+        truth = _truth(self.targets, validation.labels, self.settings.balance)
+        logits = self.runner.logits(weights, validation.samples)
+        return float(ops.mean(self.loss(ops.convert_to_tensor(truth), ops.convert_to_tensor(logits))))
+
+    def fit(
+        self,
+        training: Labelled,
+        *,
+        validation: Labelled | None = None,
+        start: Mapping[str, np.ndarray] | None = None,
+        room: list[int] | None = None,
+        seed: int = 0,
+        report: Callable[[int], None] = lambda step: None,
+    ) -> tuple[Weights, pd.DataFrame]:
+        """Train from fresh weights, but for those in `start`. Gives weights for `runner`, and the learning curve.
+
+        Where the settings have no `validation` share, the validation loss is only recorded.
+        """
+        settings, rng = self.settings, np.random.default_rng(seed)
+        self._reset(seed, start or {})
+        sampler = Sampler(
+            training.samples, self.design.bags, settings, training.habits, rng, room or self.room(training)
+        )
+        draws = _draws(training, self.targets, settings, rng)
+        curve: list[tuple[int, float, float]] = []
+        best, best_loss, since_best, losses = self.runner.current(), np.inf, 0, []
+        for step, (views, truth) in zip(range(1, settings.steps + 1), draws, strict=False):
+            losses.append(float(self.network.train_on_batch(sampler.draw(views), truth)))
+            report(step)
+            if step % -(-settings.steps // CHECKS) and step < settings.steps:
+                continue
+            if not np.isfinite(losses).all():
+                raise InputError("Training diverged. Lower `learning_rate` in the recipe.")
+            weights = self.runner.current()
+            held_out = np.nan if validation is None else self._validation_loss(weights, validation)
+            curve.append((step, float(np.mean(losses)), held_out))
+            losses.clear()
+            since_best += 1
+            if validation is None or not settings.validation or held_out < best_loss:
+                best, best_loss, since_best = weights, held_out, 0
+            if since_best >= settings.patience:
+                break
+        return best, pd.DataFrame(curve, columns=["step", "train_loss", "validation_loss"])

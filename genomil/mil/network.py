@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from genomil.backend import keras, ops
 from genomil.mil.activations import Tensor
 from genomil.mil.pooling import Pooling, Sums, damping
@@ -29,6 +31,14 @@ class Design:
     def groups(self) -> int:
         """Separate stacks of hidden layers: one per output, or one for all."""
         return 1 if self.head.attention_heads else self.outputs
+
+
+def fitted(array: np.ndarray, name: str, shape: tuple[int, ...]) -> np.ndarray | None:
+    """A stored weight in the shape that a network has for it, or None. An embedding may have spare rows."""
+    if name.endswith(".table") and array.ndim == 2 and len(array) < shape[0]:
+        array = np.pad(array, ((0, shape[0] - len(array)), (0, 0)))
+    usable = array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all()
+    return array.astype(np.float32) if usable else None
 
 
 class GroupedDense(keras.layers.Layer):

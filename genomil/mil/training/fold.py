@@ -1,13 +1,14 @@
 """Train one fold."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genomil.errors import InputError
-from genomil.mil.ensemble import UNITS, Ensemble, Fold, build_network
+from genomil.mil.ensemble import UNITS, Ensemble, Fold, design
 from genomil.mil.features.encoding import Encoding, scale_of
 from genomil.mil.features.tumors import Tumors, needs_flanks
 from genomil.mil.recipe import Recipe
@@ -28,6 +29,8 @@ class Job:
     study: Study
     variants: dict[str, Tumors]
     start: Ensemble | None = None
+    trainers: dict[str, Any] = field(default_factory=dict)
+    """By their vocabulary sizes, for the folds that run in one process."""
 
 
 def _split(job: Job, fold: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -76,8 +79,7 @@ def train_fold(
     job: Job, fold: int, report: Callable[[int], None] = lambda step: None
 ) -> tuple[Fold, pd.DataFrame]:
     """The fold's encoding and weights, and its learning curve."""
-    from genomil.backend import keras
-    from genomil.mil.fitting import Labelled, fit_network
+    from genomil.mil.fitting import Labelled, Trainer
 
     recipe, study = job.recipe, job.study
     training, validation, strata = _split(job, fold)
@@ -100,27 +102,31 @@ def train_fold(
     (shift, scale), units = _units(recipe, study.labels[training])
     labels = (study.labels - shift) / scale
 
-    keras.utils.set_random_seed(recipe.seed + fold)
-    network = build_network(recipe, encoding.sizes)
-    variables = network.named_weights()
-    for name, array in _inherited(job, fold).items():
-        if name in variables and tuple(variables[name].shape) == array.shape:
-            variables[name].assign(array.astype(np.float32))
+    sizes = [[_rounded(size) for size in bag] for bag in encoding.sizes]
+    if str(sizes) not in job.trainers:
+        job.trainers[str(sizes)] = Trainer(design(recipe, sizes), recipe.targets, recipe.fit)
+    trainer = job.trainers[str(sizes)]
     habits = as_habits(encoding, study.tumors, samples, job.variants)
-    _, weights, curve = fit_network(
-        network,
-        recipe.targets,
+    weights, curve = trainer.fit(
         Labelled(samples.select(views), labels[case[views]], case[views], habits),
-        recipe.fit,
         validation=Labelled(samples.select(study.first_views[validation]), labels[validation]),
-        early_stopping=recipe.fit.validation > 0,
+        start=_inherited(job, fold),
+        # Measured on all patients, so that every fold has the same shapes.
+        room=trainer.room(Labelled(samples, labels[case], case, habits)),
         seed=recipe.seed + fold,
         report=report,
     )
-    arrays = {name: _stored(np.asarray(weight)) for name, weight in zip(variables, weights, strict=True)}
+    arrays = dict(zip(trainer.network.named_weights(), map(_stored, weights), strict=True))
+    for name, vocabulary in encoding.vocabularies.items():
+        arrays[f"{name}.table"] = arrays[f"{name}.table"][: len(vocabulary) + 1]
     return Fold(encoding, arrays | {UNITS: units.astype(np.float64)}), curve.assign(fold=fold)
 
 
-def _stored(weight: np.ndarray) -> np.ndarray:
+def _rounded(size: int) -> int:
+    """Folds' vocabularies differ a little. With spare rows, they mostly share a shape."""
+    return max(256, 1 << (size - 1).bit_length()) if size < 4096 else -(-size // 4096) * 4096
+
+
+def _stored(weight: Any) -> np.ndarray:
     """Half precision, on a grid of a thousandth: what shrank to nothing becomes 0, and compresses away."""
-    return (np.round(weight * 1024) / 1024 + 0.0).astype(np.float16)
+    return (np.round(np.asarray(weight) * 1024) / 1024 + 0.0).astype(np.float16)
