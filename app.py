@@ -1,0 +1,5 @@
+"""The dashboard. Start it with `genomil app`."""
+
+from genomil.dashboard import page
+
+page.run()

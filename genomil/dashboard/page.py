@@ -1,0 +1,61 @@
+"""The frame around every page."""
+
+import streamlit as st
+from streamlit import net_util
+from streamlit.navigation.page import StreamlitPage
+
+from genomil.dashboard import worker
+from genomil.dashboard.widgets import plain_errors
+from genomil.paths import ROOT
+
+PAGES = ["sample", "cohort", "clusters", "genome", "folds", "variants", "models"]
+_STYLE = """<style>
+[data-testid=stMainBlockContainer] { padding: 4rem 2.5rem 3rem; max-width: 1400px }
+[data-testid=stCaptionContainer] { opacity: 0.8 }
+</style>"""
+
+# Streamlit would ask a public service for this machine's address, to judge a request from another origin.
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def script(name: str) -> str:
+    """What `st.switch_page` and `st.page_link` call a page."""
+    return str(ROOT / "pages" / f"{name}.py")
+
+
+def _to_front() -> None:
+    st.switch_page(script("sample"), query_params=st.query_params.to_dict())
+
+
+def _navigation() -> StreamlitPage:
+    st.session_state["framed"] = True
+    first, *others = PAGES
+    pages = [st.Page(script(first), title=first.title(), url_path="front", default=True)]
+    pages += [st.Page(script(name), title=name.title()) for name in others]
+    # Streamlit serves the first page at / alone.
+    return st.navigation([*pages, st.Page(_to_front, url_path=first, visibility="hidden")], position="top")
+
+
+def run() -> None:
+    """Draw the page that was asked for. An `InputError` from it becomes a plain message."""
+    worker.start()
+    chosen = _navigation()
+    # A Material icon, here or on a page of the navigation, would be fetched from another host.
+    st.set_page_config(f"{chosen.title} · genomil", "🧬", layout="wide")
+    st.html(_STYLE)
+    st.sidebar.markdown("## genomil")
+    st.sidebar.caption("For research, not diagnosis.")
+    with plain_errors():
+        chosen.run()
+
+
+def start(title: str | None = None, about: str | None = None) -> None:
+    """The first call of every page."""
+    if "framed" not in st.session_state:
+        # On a fresh server, a link straight to a page runs it without app.py until navigation is declared.
+        _navigation()
+        st.rerun()
+    if title:
+        st.title(title, anchor=False)
+    if about:
+        st.caption(about)

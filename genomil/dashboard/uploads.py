@@ -1,0 +1,151 @@
+"""The session's files: the sidebar that takes them, and the tumors read from them.
+
+Uploads stay in the session's memory. They are never written to disk, nor put in a shared cache.
+"""
+
+import uuid
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from genomil import examples
+from genomil.dashboard import questions, server_files, session
+from genomil.dashboard.catalog import Entry
+from genomil.dashboard.widgets import text
+from genomil.errors import InputError
+from genomil.mil.features.columns import extra_columns
+from genomil.mutations import Cohort, Upload, annotate, read
+from genomil.mutations.questions import listing
+
+MUTATION_FILES = (
+    ".maf",
+    ".vcf",
+    ".maf.gz",
+    ".vcf.gz",
+    ".tsv",
+    ".tsv.gz",
+    ".txt",
+    ".csv",
+    ".parquet",
+    ".xlsx",
+)
+_LISTED_SAMPLES = 2_000
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The tumors that the session has open."""
+
+    samples: list[str]
+    key: Hashable
+    """Changes whenever the cohort does. Give it to `session.remember`."""
+    simulated: bool
+    """True for the examples. Say so wherever they show."""
+    load: Callable[[], Cohort]
+
+    @property
+    def cohort(self) -> Cohort:
+        """Read and annotated."""
+        return self.load()
+
+    def tumor(self, sample: str) -> Cohort:
+        return session.remember("tumor", (self.key, sample), lambda: self.cohort.select([sample]))
+
+
+def open_files(sources: list[Upload | Path]) -> None:
+    """Replace the session's files, and all that was worked out from the earlier ones."""
+    session.forget()
+    st.session_state.update(files=sources, batch=uuid.uuid4().hex, sample=None, answers={})
+    for parameter in "class", "against", "example":
+        st.query_params.pop(parameter, None)
+
+
+def taken(key: str) -> list[Upload]:
+    """Move a file uploader's files out of Streamlit's own store. The uploader then needs a new key."""
+    files, context = st.session_state[key], get_script_run_ctx()
+    for file in files if context else ():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+    return [Upload(file.name, file.getvalue()) for file in files]
+
+
+def _intake() -> None:
+    key, files = f"upload.{st.session_state.get('batch')}", st.session_state.get("files")
+    st.file_uploader(
+        "Mutation files",
+        accept_multiple_files=True,
+        key=key,
+        on_change=lambda: open_files([*taken(key)]),
+        help="MAF, VCF or a spreadsheet; one tumor or many. Choose several files together to open them all.",
+    )
+    if on_server := server_files.listing(MUTATION_FILES):
+        st.selectbox(
+            "Or a file on the server",
+            on_server,
+            index=None,
+            key=f"server.{key}",
+            on_change=lambda: open_files([on_server[st.session_state[f"server.{key}"]]]),
+        )
+    if files:
+        st.caption(f"Open: {text(listing([file.name for file in files], 3))}")
+        st.button("Close and delete", icon=":material/close:", on_click=open_files, args=[[]])
+
+
+def _read(files: list[Upload | Path], options: dict) -> Cohort | InputError:
+    try:
+        with st.spinner("Reading…", show_time=True):
+            return annotate(read(files, **options))
+    except InputError as error:
+        return error.with_traceback(None)
+
+
+def uploaded(model: Entry | None = None) -> Opened | None:
+    """Draw the sidebar's uploader, and give the user's own tumors, if any.
+
+    Where the files are refused or raise a question, this shows it and ends the page. Give the `model` that
+    will score them, since it may read further columns.
+    """
+    with st.sidebar:
+        _intake()
+        if not (files := st.session_state.get("files")):
+            return None
+        options = questions.options(several=len(files) > 1)
+    options["keep"] = extra_columns(model.recipe.bags) if model and model.manifest.kind == "mil" else []
+    key = st.session_state["batch"], repr(options)
+    cohort = session.remember("cohort", key, lambda: _read(files, options))
+    if isinstance(cohort, InputError):
+        questions.ask(cohort)
+        st.stop()
+    return Opened(cohort.samples, key, False, lambda: cohort)
+
+
+def current(model: Entry | None = None) -> Opened:
+    """As `uploaded`, but the simulated examples where the user has opened nothing."""
+    return uploaded(model) or Opened(list(examples.NAMES.values()), "examples", True, examples.cohort)
+
+
+def choose(sample: str) -> None:
+    """Make this the session's current sample."""
+    st.session_state["sample"] = sample
+    for parameter in "class", "against":
+        st.query_params.pop(parameter, None)
+
+
+def sample(opened: Opened) -> str:
+    """Draw the sidebar's sample picker. The choice holds across pages, and stays out of the link."""
+    names = opened.samples
+    chosen = st.session_state.get("sample")
+    chosen = chosen if chosen in names else names[0]
+    if len(names) > _LISTED_SAMPLES:
+        part = st.sidebar.text_input("Find a sample", placeholder="Part of its name").strip().casefold()
+        found = [name for name in names if part in name.casefold()][:_LISTED_SAMPLES]
+        names = found if chosen in found else [chosen, *found]
+    st.session_state["sample.box"] = chosen
+    return st.sidebar.selectbox(
+        "Simulated example" if opened.simulated else f"Sample (of {len(opened.samples):,})",
+        names,
+        key="sample.box",
+        on_change=lambda: choose(st.session_state["sample.box"]),
+    )

@@ -1,0 +1,102 @@
+"""How every page shows text, tables and figures."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from genomil.errors import InputError
+from genomil.sheets import to_tsv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Table = pd.DataFrame | Callable[[], pd.DataFrame]
+"""A function is called only when the table is downloaded. It must not use Streamlit."""
+
+_TOOLS = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
+
+
+def text(words: object) -> str:
+    """Users' words, inert in Markdown: labels, captions, headings and messages are all Markdown."""
+    # Streamlit finds links, emoji and icons after it has removed backslashes. A word joiner hides them.
+    joined = re.sub(r"(:(?=\S)|www(?=\.)|@)", "\\1\u2060", " ".join(str(words).split()), flags=re.IGNORECASE)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Show bad input, a full disk or a lost worker as a message, and go on after the block."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        st.error(text(error), icon=":material/error:")
+
+
+def dark() -> bool:
+    return st.context.theme.type == "dark"
+
+
+def download(label: str, data: bytes | Callable[[], bytes], file: str, **options: Any) -> None:
+    """A quiet button that downloads without rerunning the page."""
+    options = {"type": "tertiary", "icon": ":material/download:", "key": f"download.{file}"} | options
+    st.download_button(label, data, file, on_click="ignore", **options)
+
+
+def download_table(table: Table, name: str, label: str = "Table") -> None:
+    """Offer `name`.tsv, without the index, and safe to open in a spreadsheet."""
+    download(
+        label,
+        lambda: to_tsv(table() if callable(table) else table),
+        f"{name}.tsv",
+        mime="text/tab-separated-values",
+    )
+
+
+def table(frame: pd.DataFrame, name: str, *, guide: str | None = None, **options: Any) -> Any:
+    """`st.dataframe` with its download. `name` is unique on the page."""
+    if guide:
+        st.caption(guide)
+    shown = st.dataframe(frame, **{"hide_index": True, "key": f"table.{name}", "placeholder": ""} | options)
+    download_table(frame, name)
+    return shown
+
+
+def _image(drawing: "Figure", kind: str) -> bytes:
+    buffer = io.BytesIO()
+    drawing.savefig(buffer, format=kind, dpi=130, transparent=True)
+    return buffer.getvalue()
+
+
+def figure(
+    drawing: "go.Figure | Figure | bytes",
+    table: Table,
+    name: str,
+    *,
+    guide: str,
+    title: str | None = None,
+    **options: Any,
+) -> Any:
+    """A Plotly figure, a Matplotlib one or a PNG, under its one-sentence guide and over its downloads.
+
+    `name` is unique on the page. `options` go to `st.plotly_chart`, whose selection is returned.
+    """
+    if title:
+        st.subheader(title, anchor=False)
+    st.caption(guide)
+    if isinstance(drawing, go.Figure):
+        config = _TOOLS | {"toImageButtonOptions": {"filename": name, "scale": 2}}
+        shown = st.plotly_chart(drawing, **{"key": f"figure.{name}", "config": config} | options)
+        download_table(table, name)
+        return shown
+    image = drawing if isinstance(drawing, bytes) else _image(drawing, "png")
+    st.image(image, width="stretch")
+    with st.container(horizontal=True):
+        download_table(table, name)
+        download("Image", image, f"{name}.png", mime="image/png")
+    return None

@@ -1,0 +1,1 @@
+"""Tables in, figures out. The pages and the report share them."""

@@ -1,0 +1,65 @@
+"""One color for each class and substitution, everywhere.
+
+The hues are from Okabe and Ito's and Paul Tol's sets for color-blind readers, and all are mid-tones, so a
+figure with a clear background is right in the light and the dark theme. No reader can tell 24 colors apart:
+related types share a hue, and figures name their classes too.
+"""
+
+import html
+import zlib
+from typing import Any
+
+import plotly.graph_objects as go
+
+BLUE, SKY, GREEN, YELLOW, ORANGE, RED, PINK = (
+    *("#1f7fbf", "#56b4e9", "#009e73", "#d9c21e"),
+    *("#e69f00", "#d55e00", "#cc79a7"),
+)
+GRAY, FAINT = "#8a8f98", "rgba(138,143,152,0.25)"
+FOR, AGAINST = RED, BLUE
+PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, "#8073c9", "#999933", "#aa4499", "#44aa99", "#a6761d"]
+DIVERGING = [(0, AGAINST), (0.5, "#d5d7db"), (1, FOR)]
+SEQUENTIAL = "Viridis"
+
+SUBSTITUTIONS = {
+    **{"C>A": SKY, "C>G": "#6a5fb5", "C>T": RED, "T>A": GRAY, "T>C": GREEN, "T>G": PINK},
+    **{"doublet": YELLOW, "insertion": ORANGE, "deletion": BLUE, "complex": "#a6761d"},
+}
+BASES = {"A": GREEN, "C": BLUE, "G": ORANGE, "T": RED}
+CLASSES = {
+    **{"LUAD": BLUE, "LUSC": SKY, "HNSC": "#7f9fd6", "ESCA": "#5b6fc9"},
+    **{"COAD": GREEN, "STAD": "#66c2a5", "PAAD": "#999933", "LIHC": "#3d8a4a"},
+    **{"BRCA": PINK, "OV": "#aa4499", "UCEC": "#ee99aa", "CESC": "#b5476b"},
+    **{"KIRC": ORANGE, "KIRP": "#eec166", "BLCA": YELLOW, "PRAD": "#a6761d", "TGCT": "#c9a27e"},
+    **{"GBM": "#7b52c7", "LGG": "#b3a2e8", "PCPG": "#2aa7b8", "THCA": "#8fd0d8"},
+    **{"SKCM": RED, "SARC": "#f08f6b", "LAML": GRAY},
+    **{"MSI-H": RED, "MSS": BLUE},
+}
+
+
+def class_color(name: str) -> str:
+    """A class's color. Beyond the shipped classes it follows from the name, so prefer `class_colors`."""
+    return CLASSES.get(name) or PALETTE[zlib.crc32(name.encode()) % len(PALETTE)]
+
+
+def class_colors(classes: list[str]) -> dict[str, str]:
+    """Colors for all of a model's classes: a user's own differ as far as the palette goes."""
+    own = sorted(set(classes) - set(CLASSES))
+    return {name: CLASSES.get(name) or PALETTE[own.index(name) % len(PALETTE)] for name in classes}
+
+
+def ink(dark: bool) -> str:
+    """Text and axes in Matplotlib, which does not follow the page's theme."""
+    return "#e6e8eb" if dark else "#31333f"
+
+
+def label(words: object) -> str:
+    """Users' words, inert in Plotly, which reads tags, `%{templates}` and `$formulas$` in text."""
+    return html.escape(str(words), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def figure(traces: Any = None, *, height: int = 360, **layout: Any) -> go.Figure:
+    """A figure with tight margins, the legend on top, and the page's own background and text color."""
+    drawing = go.Figure(traces, {"height": height, "margin": {"l": 0, "r": 0, "t": 10, "b": 0}})
+    legend = {"orientation": "h", "yanchor": "bottom", "y": 1, "x": 0}
+    return drawing.update_layout(legend=legend).update_layout(**layout)

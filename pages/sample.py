@@ -1,0 +1,3 @@
+from genomil.dashboard import page
+
+page.start("Sample")
