@@ -83,12 +83,17 @@ def _answer(requests: BinaryIO) -> bytes:
         return pickle.dumps((True, RuntimeError(traceback.format_exc())))
 
 
+def answers_pipe() -> BinaryIO:
+    """This process's standard output, for answers alone: whatever a library prints goes to the log."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return answers
+
+
 def serve() -> None:
     """Answer calls until the app goes away."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    answers = os.fdopen(os.dup(1), "wb")
-    # Whatever a library prints must stay out of the answers.
-    os.dup2(2, 1)
+    answers = answers_pipe()
     with suppress(EOFError, BrokenPipeError):
         while True:
             answers.write(_answer(sys.stdin.buffer))

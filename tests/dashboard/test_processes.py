@@ -1,0 +1,105 @@
+"""The worker and jobs, through their failures."""
+
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from genomil.dashboard.jobs import Job
+from genomil.dashboard.worker import Worker
+from genomil.errors import InputError
+from genomil.executor import WorkerLost
+from tests.dashboard import errands
+
+
+@pytest.fixture(autouse=True)
+def importable(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+
+
+@pytest.fixture
+def worker():
+    worker = Worker()
+    yield worker
+    worker.close()
+
+
+def until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never happened")
+
+
+def test_each_call_gets_its_own_answer_from_another_process(worker):
+    calls = [worker.submit(partial(errands.chatter, number)) for number in range(20)]
+    assert [call.result() for call in calls] == list(range(20))
+    assert worker.submit(os.getpid).result() == worker.process.pid != os.getpid()
+
+
+def test_bad_input_keeps_its_message_and_the_process(worker):
+    first = worker.process.pid
+    with pytest.raises(InputError, match="no good"):
+        worker.submit(errands.refuse).result()
+    assert worker.submit(os.getpid).result() == first
+
+
+@pytest.mark.parametrize("errand", [errands.die, errands.exhaust_memory])
+def test_a_lost_worker_fails_one_call_and_serves_the_next(worker, errand):
+    lost, waiting = worker.submit(errand), worker.submit(partial(errands.chatter, 7))
+    with pytest.raises(WorkerLost, match="has restarted"):
+        lost.result()
+    assert waiting.result() == 7
+
+
+def test_a_worker_killed_at_rest_costs_no_call(worker):
+    worker.ready.result()
+    worker.process.kill()
+    worker.process.wait()
+    assert worker.submit(partial(errands.chatter, 7)).result() == 7
+
+
+def test_a_job_reports_progress_and_leaves_no_files():
+    job = Job("Counting", errands.count)
+    job.thread.join()
+    assert (job.state, job.result, job.stages) == ("done", "three", {"Counting": (3, 3)})
+    assert not job.scratch.exists()
+
+
+@pytest.mark.parametrize(
+    ("errand", "words"),
+    [
+        (errands.refuse, "no good"),
+        (errands.die, "stopped before it finished"),
+        (errands.exhaust_memory, "lack of memory"),
+        (errands.fill_disk, "No space left"),
+    ],
+)
+def test_a_failed_job_says_why(errand, words):
+    job = Job("Failing", errand)
+    job.thread.join()
+    assert job.state == "failed" and words in job.result
+    assert not job.scratch.exists()
+
+
+def test_cancelling_ends_the_process_and_deletes_its_files():
+    job = Job("Lingering", errands.linger)
+    until(lambda: job.stages)
+    job.cancel()
+    assert job.state == "cancelled" and job.process.poll() is not None
+    assert not job.scratch.exists()
+
+
+def test_a_job_deletes_its_files_when_the_app_is_killed():
+    app = "from genomil.dashboard.jobs import Job; from tests.dashboard.errands import linger; "
+    app += "job = Job('', linger); print(job.scratch, flush=True); job.thread.join()"
+    with subprocess.Popen([sys.executable, "-c", app], stdout=subprocess.PIPE, text=True) as process:
+        scratch = Path(process.stdout.readline().strip())
+        until((scratch / "upload.maf").exists)
+        process.kill()
+    until(lambda: not scratch.exists())
