@@ -1,0 +1,70 @@
+"""Sequence motifs, and the letter heights of their logos."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from genomil.genome import reverse_complement
+from genomil.mil.features.indels import centered
+from genomil.mil.features.letters import PARTS, letters, per_distinct
+
+REACH = 6
+"""Bases kept of each flank and allele: enough for a motif, and too few to find the place in the genome."""
+KINDS = ["substitution", "doublet", "indel"]
+BASES = list("ACGT")
+
+
+def _oriented(five: str, ref: str, alt: str, three: str, *, real: bool) -> tuple[str, str, str, str]:
+    """On the strand where the changed bases are mostly pyrimidines, and with an indel amid its repeat."""
+    indel, allele = "-" in (ref, alt), alt if ref == "-" else ref
+    if not real and (indel or len(ref) > 1):
+        # A channel's count does not tell these flanks, nor the bases of a longer indel.
+        five, three, allele = "", "", "N" * len(allele) if indel and len(allele) > 1 else allele
+    elif indel and five and three:
+        five, allele, three = centered(five, allele, three)
+    ref, alt = (("", allele) if ref == "-" else (allele, "")) if indel else (ref, alt)
+    if 2 * sum(map(allele.count, "AG")) > len(allele):
+        three, ref, alt, five = map(reverse_complement, (five, ref, alt, three))
+    return five[-REACH:], ref[:REACH], alt[:REACH], three[:REACH]
+
+
+def motifs(table: pd.DataFrame, *, real: bool = True) -> pd.DataFrame:
+    """Each mutation's `five`, `ref`, `alt` and `three`. Rows that are not `real` stand in for channel counts."""
+    places, distinct = per_distinct(table[PARTS], partial(_oriented, real=real))
+    return pd.DataFrame(distinct, columns=PARTS, dtype="str").iloc[places].reset_index(drop=True)
+
+
+def one_hot(table: pd.DataFrame) -> np.ndarray:
+    """`[motifs, parts × REACH × bases]`. The 5′ flank is counted outwards from the mutation."""
+    codes = np.hstack([letters(table[part], REACH, backwards=part == "five") for part in PARTS])
+    return (codes[:, :, None] == np.arange(1, 5)).reshape(len(table), 4 * codes.shape[1]).astype(np.float32)
+
+
+def as_table(counts: np.ndarray) -> pd.DataFrame:
+    """A sum of `one_hot` rows as `part`, `position` and a count per base, from 5′ to 3′."""
+    table = pd.DataFrame(counts.reshape(-1, 4).round().astype(np.int32), columns=BASES)
+    table.insert(0, "part", np.repeat(PARTS, REACH))
+    table.insert(1, "position", np.tile(np.arange(1, REACH + 1), len(PARTS)))
+    table.loc[: REACH - 1, "position"] *= -1
+    table = pd.concat([table.iloc[REACH - 1 :: -1], table.iloc[REACH:]])
+    return table[table[BASES].any(axis=1)].reset_index(drop=True)
+
+
+def base_counts(table: pd.DataFrame) -> pd.DataFrame:
+    return as_table(one_hot(table).sum(axis=0))
+
+
+def heights(counts: pd.DataFrame, *, bits: bool = False) -> pd.DataFrame:
+    """Each base's probability, or its part of the position's information.
+
+    A position that only some motifs reach, such as a long indel's tail, is lowered to their share.
+    """
+    totals = counts[BASES].sum(axis=1).to_numpy()[:, None]
+    shares = counts[BASES].to_numpy() / totals
+    scale = totals / totals.max(initial=1)
+    if bits:
+        # The last term is what chance alone gives a small sample.
+        scale = scale * (2 - (entr(shares).sum(axis=1, keepdims=True) + 1.5 / totals) / np.log(2)).clip(0)
+    return counts.assign(**dict(zip(BASES, (shares * scale).T, strict=True)))
