@@ -96,9 +96,13 @@ class Calls:
         return differential(self.probabilities, self._settings[2]) & ~np.asarray(self.ruled_out)
 
     @property
+    def threshold(self) -> np.ndarray:
+        return self._settings[1]
+
+    @property
     def sure(self) -> np.ndarray:
         """Whether the probability alone would make the call confident."""
-        return self.probabilities.max(axis=1) >= self._settings[1]
+        return self.probabilities.max(axis=1) >= self.threshold
 
     def _holds(self, chosen: np.ndarray, tumors: Tumors) -> np.ndarray:
         """Whether the chosen tumors' calls stand, as surely, on `tumors` and with nothing ruled out."""

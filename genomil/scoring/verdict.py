@@ -29,6 +29,8 @@ class Verdict:
     """The fold that left this patient out and alone scored them; None for a new tumor."""
     call: str
     confident: bool
+    threshold: float
+    """The probability from which a call is confident, for this kind of file. Above 1, none is."""
     withheld: list[str]
     """Why the call is not confident whatever its probability, in sentences."""
     ranking: pd.DataFrame
@@ -147,6 +149,7 @@ def verdict(calls: Calls, index: pd.Index) -> Verdict:
         fold=int(calls.folds[0]) if calls.folds[0] >= 0 else None,
         call=names[calls.best[0]],
         confident=bool(calls.confident[0]) and not number,
+        threshold=float(calls.threshold[0]),
         withheld=[words for reason, words in REASONS.items() if calls.withheld[reason].iloc[0]],
         ranking=ranking,
         groups=_groups(ranking),

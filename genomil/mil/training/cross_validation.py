@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from genomil import executor
@@ -115,15 +116,22 @@ def _train_folds(
     return folders
 
 
-def save_predictions(predictions: pd.DataFrame, path: Path) -> None:
-    """Probabilities keep about three digits, whatever their size, which takes a fraction of the space."""
+def save_predictions(predictions: pd.DataFrame, path: Path, *, bits: int = 11) -> None:
+    """Probabilities keep `bits` bits, about three digits, whatever their size: a fraction of the space."""
+    unit = np.uint32(1 << 23 - bits)
     rounded = {
-        name: (predictions[name].to_numpy("float32").view("uint32") + 0x800 & 0xFFFFF000).view("float32")
+        name: ((predictions[name].to_numpy("float32").view("uint32") + unit // 2) // unit * unit).view(
+            "float32"
+        )
         for name in predictions
-        if name.startswith("p_")
+        if name.startswith("p_") or name == "probability"
     }
     predictions.assign(**rounded).to_parquet(
-        path, index=False, compression="zstd", use_dictionary=False, use_byte_stream_split=list(rounded)
+        path,
+        index=False,
+        compression="zstd",
+        use_dictionary=["fold", "label", "call"],
+        use_byte_stream_split=list(rounded),
     )
 
 
@@ -148,7 +156,9 @@ def train(
         progress("Evaluating", 1, 2)
         store_results(job, ensemble, evaluation, draft / "results")
         save_recipe(recipe, draft / "recipe.toml")
-        save_predictions(evaluation.predictions, draft / "predictions.parquet")
+        save_predictions(
+            evaluation.predictions, draft / "predictions.parquet", bits=11 if recipe.keep_weights else 4
+        )
         pd.concat(pd.read_parquet(folder / "history.parquet") for folder in folders).to_parquet(
             draft / "history.parquet", index=False
         )
