@@ -3,15 +3,12 @@
 import json
 import os
 import resource
-import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.common import DATA, median_seconds, print_table
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.batches import Sampler
 from genomil.mil.fitting import Trainer
@@ -20,7 +17,7 @@ from genomil.mil.settings import Bag, Feature, Fit, Head
 from genomil.mil.targets import Target
 from genomil.mil.windows import pack_windows
 
-BASELINE = Path(__file__).resolve().parents[2] / "shared" / "baselines" / "ragged_mil.py"
+BASELINE = DATA.parent / "baselines" / "ragged_mil.py"
 TUMORS, CLASSES, WINDOW, KERNELS, WIDTH, HIDDEN = 256, 24, 6, 16, 128, 256
 
 
@@ -30,15 +27,6 @@ def baseline() -> dict[str, float]:
     clean = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
     run = subprocess.run([sys.executable, BASELINE], capture_output=True, check=True, env=clean)
     return json.loads(run.stdout)
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(11):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[2:])
 
 
 def _rates() -> dict[str, float]:
@@ -58,11 +46,11 @@ def _rates() -> dict[str, float]:
     fit = Fit(max_instances=int(burdens.max()))
     trainer = Trainer(Design([bag], [[0]], Head(hidden=[HIDDEN]), CLASSES), [target], fit)
     weights = trainer.runner.current()
-    score = _seconds(lambda: trainer.runner.logits(weights, samples()))
+    score = median_seconds(lambda: trainer.runner.logits(weights, samples()))
 
     truth = np.stack([rng.integers(0, CLASSES, TUMORS), np.ones(TUMORS)], axis=1).astype(np.float32)
     sampler = Sampler(samples(), [bag], fit, [], rng)
-    train = _seconds(lambda: trainer.network.train_on_batch(sampler.draw(np.arange(TUMORS)), truth))
+    train = median_seconds(lambda: trainer.network.train_on_batch(sampler.draw(np.arange(TUMORS)), truth))
     return {"score": burdens.sum() / score, "train": burdens.sum() / train}
 
 
@@ -71,18 +59,21 @@ def main() -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     theirs = baseline()
     square = np.ones((2048, 2048), np.float32)
-    machine = 2 * 2048**3 / _seconds(lambda: square @ square)
+    machine = 2 * 2048**3 / median_seconds(lambda: square @ square)
     # Useful multiply-adds per mutation: kernels and fusion on two strands, then attention and pooling.
     forward = 2 * (2 * 4 * KERNELS * (4 * WINDOW + WIDTH) + 2 * WIDTH * CLASSES)
-    print(
-        "| Sequence model | genomil | Baseline | Ratio | Share of the matrix-multiply rate |\n|---|---|---|---|---|"
-    )
-    for work, passes in ("score", 1), ("train", 3):
-        share = ours[work] * forward * passes / machine
-        print(
-            f"| {work} | {ours[work]:,.0f} | {theirs[work]:,} | {ours[work] / theirs[work]:.1f} | {share:.0%} |"
+    rows = [
+        (
+            work,
+            f"{ours[work]:,.0f}",
+            f"{theirs[work]:,}",
+            f"{ours[work] / theirs[work]:.1f}",
+            f"{ours[work] * forward * passes / machine:.0%}",
         )
-    print(f"\nPeak memory {peak:.2f} GB. The machine multiplies matrices at {machine / 1e9:.0f} GFLOP/s.")
+        for work, passes in (("score", 1), ("train", 3))
+    ]
+    print_table(["Sequence model", "genomil", "Baseline", "Ratio", "Share of the matrix-multiply rate"], rows)
+    print(f"Peak memory {peak:.2f} GB. The machine multiplies matrices at {machine / 1e9:.0f} GFLOP/s.")
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ class Ensemble:
         for number, fold in enumerate(self.folds):
             asked = np.flatnonzero(np.isin(folds, (number, -1)))
             if len(asked):
-                samples = fold.encoding.encode(tumors).select(asked)
+                samples = fold.encoding.encode(tumors.select(asked))
                 outputs[number, asked] = fold.in_units(self.runner.logits(self.weights[number], samples))
         return outputs
 

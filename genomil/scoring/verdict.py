@@ -62,12 +62,11 @@ def _by_fold(
         asked = np.flatnonzero(np.isin(calls.folds[tumors], (number, -1)))
         if not len(asked):
             continue
-        samples, (shift, scale) = fold.encoding.encode(calls.tumors), fold.arrays[UNITS]
+        shift, scale = fold.arrays[UNITS]
         for places in np.split(asked, range(TUMORS_AT_ONCE, len(asked), TUMORS_AT_ONCE)):
             own = directions[places]
-            found = evidence(
-                model.runner, model.weights[number], samples.select(tumors[places]), own * scale[:, None]
-            )
+            samples = fold.encoding.encode(calls.tumors.select(tumors[places]))
+            found = evidence(model.runner, model.weights[number], samples, own * scale[:, None])
             found.baseline[:] += shift @ own
             yield places, found
 

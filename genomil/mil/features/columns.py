@@ -65,11 +65,11 @@ class Columns:
             raise InputError(f"The model needs a column named {name!r}. There are: {known}.")
         return self.table[name]
 
-    def keys(self, names: list[str]) -> np.ndarray:
-        """A key for each row's combination of these columns."""
+    def keys(self, names: list[str], rows: np.ndarray) -> np.ndarray:
+        """A key for each of these rows' combination of these columns."""
         for name in set(names) - set(self._keys):
             self._keys[name] = hashed(self[name])
-        return combined([self._keys[name] for name in names])
+        return combined([self._keys[name][rows] for name in names])
 
     def windows(self, window: int, flank: int) -> np.ndarray:
         if (window, flank) not in self._windows:

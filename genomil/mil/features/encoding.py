@@ -51,7 +51,7 @@ def _association(carriers: csr_array, classes: np.ndarray) -> np.ndarray:
 
 def _vocabulary(feature: Feature, source: Rows, patients: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
     rows, owners = source.bags.members()
-    keys = source.columns.keys(feature.columns)[rows]
+    keys = source.columns.keys(feature.columns, rows)
     rows, owners = rows[keys != 0], owners[keys != 0]
     codes, distinct = pd.factorize(keys[keys != 0])
     shape = len(distinct), patients.max() + 1
@@ -110,18 +110,21 @@ class Encoding:
             name: pd.Index(combined([hashed(table[column]) for column in table])) for name, table in tables
         }
 
-    def feature(self, bag: Bag, feature: Feature, columns: Columns) -> np.ndarray:
-        """One encoder's input, for every row."""
+    def _feature(self, bag: Bag, feature: Feature, columns: Columns, rows: np.ndarray) -> np.ndarray:
         if feature.kind == "sequence":
             return columns.windows(feature.window, feature.flank)
         if feature.kind == "number":
             return _standard(_numbers(columns[feature.columns[0]]), *self.scales[key(bag, feature)])
-        return (self._lookups[key(bag, feature)].get_indexer(columns.keys(feature.columns)) + 1).astype(
-            np.int32
-        )
+        codes = np.zeros(len(columns.table), np.int32)
+        codes[rows] = self._lookups[key(bag, feature)].get_indexer(columns.keys(feature.columns, rows)) + 1
+        return codes
 
     def bags(self, bag: Bag, source: Rows) -> Bags:
-        return replace(source.bags, inputs=[self.feature(bag, f, source.columns) for f in bag.features])
+        """With each encoder's input. It has a place for every row, but only the bags' own are looked up."""
+        rows, _ = source.bags.members()
+        return replace(
+            source.bags, inputs=[self._feature(bag, f, source.columns, rows) for f in bag.features]
+        )
 
     def _covariate(self, covariate: Covariate, table: pd.DataFrame) -> np.ndarray:
         if covariate.column not in table:
