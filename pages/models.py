@@ -1,3 +1,9 @@
-from genomil.dashboard import page
+import streamlit as st
 
-page.start("Models")
+from genomil.dashboard import page, widgets
+from genomil.dashboard.models import cards, training
+
+page.start("Models", "What each model was trained on, how well it does, and models of your own.")
+with st.container():
+    training.status()
+widgets.tabs({"Cards": cards.show, "Train your own": training.show, "Add a model": cards.add})

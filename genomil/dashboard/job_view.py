@@ -20,7 +20,7 @@ def _live(job: Job) -> None:
 
 
 def show(job: Job) -> bool:
-    """Live bars with a Cancel button, or why it ended early. The page reruns at its end. True once it is done."""
+    """Live bars with a Cancel button, or why it ended early. True once it is done."""
     state = job.state
     if state == "running":
         _live(job)

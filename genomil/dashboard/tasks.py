@@ -1,12 +1,29 @@
-"""What the Sample and Cohort pages ask of the worker."""
+"""What the pages ask of the worker. Nothing here imports Streamlit."""
 
-from genomil.paths import ASSETS
-from genomil.scoring.prediction import score
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from genomil import examples
+from genomil.mutations import Cohort
+from genomil.scoring.request import Request
+from genomil.scoring.scores import Explanation, Scores
+
+
+def explain(tumor: Cohort, model: Path, request: Request, unticked: frozenset[int]) -> Explanation:
+    edited = replace(tumor, table=tumor.table.drop(index=list(unticked)))
+    return Scores(edited, model=model, request=request).explain()
+
+
+def calls(cohort: Cohort, model: Path, request: Request) -> pd.DataFrame:
+    return Scores(cohort, model=model, request=request).table
+
+
+def evidence(cohort: Cohort, model: Path, request: Request) -> pd.DataFrame:
+    return Scores(cohort, model=model, request=request).evidence()
 
 
 def warm_up() -> None:
-    """Load the shipped models, and compile them for tumors of the usual sizes."""
-    import genomil.backend  # noqa: F401
-
-    for path in sorted((ASSETS / "examples").glob("*.maf")):
-        score(path).explain()
+    """Load and compile the shipped models."""
+    Scores(examples.tumor(examples.NAMES["lung"])).explain()

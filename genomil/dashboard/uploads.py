@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from genomil import examples
@@ -52,20 +53,23 @@ class Opened:
         return self.load()
 
     def tumor(self, sample: str) -> Cohort:
+        if self.simulated:
+            return examples.tumor(sample)
         return session.remember("tumor", (self.key, sample), lambda: self.cohort.select([sample]))
 
 
 def open_files(sources: list[Upload | Path]) -> None:
     """Replace the session's files, and all that was worked out from the earlier ones."""
     session.forget()
-    st.session_state.update(files=sources, batch=uuid.uuid4().hex, sample=None, answers={})
-    for parameter in "class", "against", "example":
+    st.session_state.update(files=sources, batch=uuid.uuid4().hex, sample=None, answers={}, labels=None)
+    for parameter in "class", "against":
         st.query_params.pop(parameter, None)
 
 
 def taken(key: str) -> list[Upload]:
     """Move a file uploader's files out of Streamlit's own store. The uploader then needs a new key."""
     files, context = st.session_state[key], get_script_run_ctx()
+    files = files if isinstance(files, list) else [files]
     for file in files if context else ():
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
     return [Upload(file.name, file.getvalue()) for file in files]
@@ -101,13 +105,13 @@ def _read(files: list[Upload | Path], options: dict) -> Cohort | InputError:
         return error.with_traceback(None)
 
 
-def uploaded(model: Entry | None = None) -> Opened | None:
-    """Draw the sidebar's uploader, and give the user's own tumors, if any.
+def uploaded(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) -> Opened | None:
+    """Draw the uploader, and give the user's own tumors, if any.
 
     Where the files are refused or raise a question, this shows it and ends the page. Give the `model` that
     will score them, since it may read further columns.
     """
-    with st.sidebar:
+    with place:
         _intake()
         if not (files := st.session_state.get("files")):
             return None
@@ -121,9 +125,11 @@ def uploaded(model: Entry | None = None) -> Opened | None:
     return Opened(cohort.samples, key, False, lambda: cohort)
 
 
-def current(model: Entry | None = None) -> Opened:
+def current(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) -> Opened:
     """As `uploaded`, but the simulated examples where the user has opened nothing."""
-    return uploaded(model) or Opened(list(examples.NAMES.values()), "examples", True, examples.cohort)
+    return uploaded(model, place=place) or Opened(
+        list(examples.NAMES.values()), "examples", True, examples.cohort
+    )
 
 
 def choose(sample: str) -> None:
@@ -133,17 +139,17 @@ def choose(sample: str) -> None:
         st.query_params.pop(parameter, None)
 
 
-def sample(opened: Opened) -> str:
-    """Draw the sidebar's sample picker. The choice holds across pages, and stays out of the link."""
+def sample(opened: Opened, *, place: DeltaGenerator = st.sidebar) -> str:
+    """Draw the sample picker. The choice holds across pages, and stays out of the link."""
     names = opened.samples
     chosen = st.session_state.get("sample")
     chosen = chosen if chosen in names else names[0]
     if len(names) > _LISTED_SAMPLES:
-        part = st.sidebar.text_input("Find a sample", placeholder="Part of its name").strip().casefold()
+        part = place.text_input("Find a sample", placeholder="Part of its name").strip().casefold()
         found = [name for name in names if part in name.casefold()][:_LISTED_SAMPLES]
         names = found if chosen in found else [chosen, *found]
     st.session_state["sample.box"] = chosen
-    return st.sidebar.selectbox(
+    return place.selectbox(
         "Simulated example" if opened.simulated else f"Sample (of {len(opened.samples):,})",
         names,
         key="sample.box",

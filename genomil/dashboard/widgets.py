@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,14 @@ def plain_errors() -> Iterator[None]:
 
 def dark() -> bool:
     return st.context.theme.type == "dark"
+
+
+def tabs(views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
+    """Tabs of which only the open one is drawn, by its function. The link names it."""
+    for tab, draw in zip(st.tabs(list(views), key="view", bind="query-params"), views.values(), strict=True):
+        if tab.open:
+            with tab, plain_errors():
+                draw(*arguments)
 
 
 def download(label: str, data: bytes | Callable[[], bytes], file: str, **options: Any) -> None:

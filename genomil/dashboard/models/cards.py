@@ -1,0 +1,86 @@
+"""Each model's card, and adding a model."""
+
+import re
+import uuid
+
+import streamlit as st
+
+from genomil.dashboard import catalog, page, pickers, settings, uploads
+from genomil.dashboard.models import shelf
+from genomil.dashboard.widgets import text
+from genomil.errors import InputError
+
+_KINDS = {"mil": "Attention model", "baseline": "Baseline", "caller": "Variant caller"}
+
+
+def inert(card: str) -> str:
+    """A card's Markdown with smaller headings, and with no image: one would ask another host."""
+    return re.sub(r"^#", "##", re.sub(r"\](?=[(:])", "] ", card), flags=re.MULTILINE)
+
+
+def show() -> None:
+    for problem in catalog.refused():
+        st.warning(text(problem))
+    with st.container(width=520):
+        entry = pickers.model(catalog.models())
+    manifest = entry.manifest
+    with st.container(horizontal=True, vertical_alignment="center"):
+        holds = "with weights" if manifest.has_weights else "results only"
+        origin = "shipped" if entry.shipped else "in the data folder"
+        st.caption(f"{_KINDS[manifest.kind]}, {holds}; {origin}; version {manifest.version}", width="content")
+        link = {"model": entry.name}
+        if manifest.kind == "mil" and manifest.has_weights:
+            st.page_link(
+                page.script("sample"),
+                label="Score a tumor",
+                icon=":material/arrow_forward:",
+                query_params=link,
+            )
+        if manifest.kind != "caller":
+            st.page_link(
+                page.script("folds"),
+                label="See its folds",
+                icon=":material/arrow_forward:",
+                query_params=link,
+            )
+        if not entry.shipped and settings.allowed("models"):
+            with st.popover("Remove", icon=":material/delete:", type="tertiary"):
+                st.markdown(f"Delete {text(entry.folder.name)} from the data folder? This cannot be undone.")
+                if st.button("Delete it", type="primary"):
+                    shelf.remove(entry.folder)
+                    st.query_params.pop("model", None)
+                    st.rerun()
+    files = {
+        name: (entry.folder / name).read_text("utf-8", "replace")
+        for name in ("card.md", "recipe.toml")
+        if name in manifest.files
+    }
+    st.markdown(inert(files.get("card.md", "This model has no card.")), anchors=False)
+    if "recipe.toml" in files:
+        with st.expander("Its recipe"):
+            st.code(files["recipe.toml"], "toml")
+
+
+def _take(key: str) -> None:
+    st.session_state["adding"] = uuid.uuid4().hex
+    try:
+        st.session_state["added"] = shelf.add(uploads.taken(key))
+    except (InputError, OSError) as error:
+        st.session_state["added"] = str(error)
+
+
+def add() -> None:
+    if not settings.allowed("models"):
+        st.info(settings.refusal("models"))
+        return
+    st.markdown(
+        "Choose a folder that `genomil train` wrote, or copy it into `models/` in the data folder. "
+        "It is checked against its manifest, and no code in it is ever run."
+    )
+    key = f"folder.{st.session_state.get('adding')}"
+    st.file_uploader("Model folder", accept_multiple_files="directory", key=key, on_change=_take, args=[key])
+    added = st.session_state.get("added")
+    if isinstance(added, str):
+        st.error(text(added))
+    elif added and added.exists():
+        st.success(f"Added {text(added.name)}. It is now in each page's list of models.")
