@@ -1,3 +1,11 @@
-from genomil.dashboard import page
+from genomil.dashboard import clusters, page, research, widgets
 
-page.start("Clusters")
+page.start("Clusters", "The kinds of mutation that a model tells apart, and which of them it attends to.")
+view, _ = research.choose(research.with_table("instances"))
+if choice := clusters.controls(view):
+    views = {
+        "Clusters": clusters.clusters,
+        "Each head's top 5%": clusters.top_mutations,
+        "Repeats": clusters.repeats,
+    }
+    widgets.tabs(views, choice)

@@ -26,7 +26,7 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
 
 
 def profiles(tumors: Tumors, labels: np.ndarray) -> dict[str, pd.DataFrame]:
-    """Each class's mean spectra, and percentiles of its tumors' burden and of their likeness to those means."""
+    """Each class's mean spectra, and percentiles of its tumors' burden and likeness to those means."""
     plain = tumors.plain
     burden = {"mutations": plain.totals()}
     if "consequence" in plain.columns.table:

@@ -31,7 +31,7 @@ def _oriented(five: str, ref: str, alt: str, three: str, *, real: bool) -> tuple
 
 
 def motifs(table: pd.DataFrame, *, real: bool = True) -> pd.DataFrame:
-    """Each mutation's `five`, `ref`, `alt` and `three`. Rows that are not `real` stand in for channel counts."""
+    """Each mutation's `five`, `ref`, `alt` and `three`. Rows that are not `real` stand in for counts."""
     places, distinct = per_distinct(table[PARTS], partial(_oriented, real=real))
     return pd.DataFrame(distinct, columns=PARTS, dtype="str").iloc[places].reset_index(drop=True)
 

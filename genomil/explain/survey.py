@@ -133,7 +133,7 @@ def unpacked(rows: pd.Series) -> np.ndarray:
 
 
 def _prototypes(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A few hundred feature vectors, and each instance's nearest. They are exact where no more are distinct."""
+    """A few hundred feature vectors, and each instance's nearest. Exact where no more are distinct."""
     from sklearn.cluster import KMeans
 
     keys = features @ np.random.default_rng(0).normal(size=features.shape[1])

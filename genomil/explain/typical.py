@@ -100,7 +100,7 @@ class Atlas:
         near = self._nearest(probabilities)
         codes, labels = pd.factorize(self.points["label"])
         votes = np.eye(len(labels), dtype=np.float32)[codes[near]].sum(axis=1)
-        # The neighbors can lie in two islands. Their middle would be at sea, so stay with the most central one.
+        # The neighbors can lie in two islands. Their middle would be at sea: stay by the most central one.
         spots = self.points[["x", "y"]].to_numpy()[near[:, :7]]
         apart = np.linalg.norm(spots[:, :, None] - spots[:, None], axis=3)
         closest = apart[np.arange(len(near)), apart.sum(axis=2).argmin(axis=1)].argsort(axis=1)[:, :3]

@@ -55,7 +55,7 @@ def spectrum(table: pd.DataFrame, name: str) -> go.Figure:
 
 
 def tumor_map(points: pd.DataFrame, placed: pd.DataFrame, names: Sequence[str]) -> go.Figure:
-    """The training tumors by class, and the `placed` ones over them. The last trace has one point per name."""
+    """The training tumors by class, and the `placed` ones over them. The last trace has a point per name."""
     colors, one = class_colors(sorted(set(points["label"]))), len(placed) == 1
     traces = [
         go.Scatter(

@@ -1,0 +1,107 @@
+"""What Clusters, Genome and Folds share: a model, and its stored results or those of the open files."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import streamlit as st
+
+from genomil.dashboard import catalog, labels, pickers, research_tasks, session, uploads
+from genomil.dashboard.catalog import Entry
+from genomil.explain.results import Results, load_results
+from genomil.mutations import Cohort
+from genomil.scoring.request import Request
+
+Result = TypeVar("Result")
+STORED, OPEN = "Training results", "Your files"
+MUTATIONS = 100_000
+"""Of more than this, clusters and attention come from a random set of the tumors."""
+
+
+@lru_cache(maxsize=8)
+def _stored(folder: Path, key: Hashable) -> Results:
+    return load_results(folder)
+
+
+def stored(model: Entry) -> Results:
+    return _stored(model.folder, model.key) if model.manifest.kind == "mil" else {}
+
+
+def with_table(*names: str) -> list[Entry]:
+    """The ATGC models whose results have one of these tables."""
+    files = {f"results/{name}.parquet" for name in names}
+    return [model for model in catalog.models(["mil"]) if files & model.manifest.files.keys()]
+
+
+def can_score(model: Entry) -> bool:
+    return model.manifest.kind == "mil" and model.manifest.has_weights
+
+
+def _some(cohort: Cohort) -> Cohort:
+    sizes = cohort.table["sample"].value_counts(sort=False).sample(frac=1, random_state=0)
+    return (
+        cohort
+        if sizes.sum() <= MUTATIONS
+        else cohort.select(sizes.index[np.cumsum(sizes) - sizes < MUTATIONS])
+    )
+
+
+@dataclass(frozen=True)
+class View:
+    model: Entry
+    opened: uploads.Opened | None
+    """The files that are shown; None for what training stored."""
+
+    @property
+    def request(self) -> Request:
+        known = labels.held() if self.model.recipe.covariates else None
+        return Request(samples=known.table if known else None)
+
+    def remember(self, name: str, key: Hashable, compute: Callable[[], Result], *, keep: int = 4) -> Result:
+        known = labels.held()
+        source = self.opened and (self.opened.key, known and known.key)
+        return session.remember(f"research.{name}", (self.model.key, source, key), compute, keep=keep)
+
+    @property
+    def results(self) -> Results:
+        if self.opened is None:
+            return stored(self.model)
+        load = self.opened.load
+
+        def work() -> Results:
+            arguments = _some(load()), self.model.folder, self.request
+            return session.in_worker(
+                research_tasks.results, *arguments, doing="Running each fold on your files…"
+            )
+
+        return self.remember("results", None, work, keep=2)
+
+
+def choose(models: list[Entry], *, labelled: bool = False) -> tuple[View, uploads.Opened]:
+    """Draw the sidebar. Also gives the session's tumors: the examples, if the user has opened none."""
+    files = st.sidebar.container()
+    with st.sidebar:
+        model = pickers.model(models)
+    opened = uploads.current(model if can_score(model) else None, place=files)
+    usable = can_score(model) and not opened.simulated
+    if usable and (labelled or any(not covariate.optional for covariate in model.recipe.covariates)):
+        with files:
+            labels.uploader()
+    source = st.sidebar.radio(
+        "Show",
+        [STORED, OPEN],
+        index=int(usable and len(opened.samples) > 1),
+        key=f"research.source.{usable}.{st.session_state.get('batch')}",
+        disabled=not usable,
+        help="Training results are from the patients that each fold left out. Your files need a "
+        "model with weights.",
+    )
+    view = View(model, opened if usable and source == OPEN else None)
+    if view.opened and len(opened.cohort.table) > MUTATIONS:
+        st.sidebar.caption(
+            f"Clusters and attention use a random set of your tumors, with {MUTATIONS:,} mutations."
+        )
+    return view, opened
