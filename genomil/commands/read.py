@@ -43,16 +43,13 @@ def read(
     from genomil.mutations.cohort import summarize
     from genomil.sheets import write_tsv
 
-    options = {
-        "build": build,
-        "reference": reference,
-        "columns": column_mapping(column),
-        "join": join,
-        "tumor": tumor,
-    }
+    columns = column_mapping(column)
+    parts = mutations.read_in_parts(
+        files, build=build, reference=reference, columns=columns, join=join, tumor=tumor
+    )
     accounts: list[pd.DataFrame] = []
     notes: list[str] = []
-    for part in mutations.read_in_parts(files, **options):
+    for part in parts:
         cohort = mutations.annotate(part) if annotate else part
         write_tsv(cohort.table, sys.stdout.buffer, header=not accounts)
         accounts.append(cohort.account)

@@ -1,7 +1,7 @@
 """Gene, codon and consequence from the position, the same on both builds."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -65,7 +65,7 @@ def _locate(
     }
 
 
-@cache
+@lru_cache(2**16)
 def _amino_acids(five: str, ref: str, alt: str, three: str, strand: int, frame: int) -> tuple[str, str]:
     """Before and after a substitution, or empty where the flanks do not complete its codons."""
     if strand < 0:

@@ -100,7 +100,7 @@ def _row(file: str, lines: list[str], index: int, delimiter: str, width: int) ->
     line = lines[index]
     if is_comment(line.removeprefix("\xef\xbb\xbf")):
         # It keeps its cells, since it may be the header of a file that was joined on.
-        return (line.split(delimiter, width) + [""] * width)[:width], 1
+        return line.split(delimiter, width)[:width], 1
     cells, taken = _record(lines, index, delimiter, width)
     if len(cells) > width and any(cell.strip() for cell in cells[width:]):
         raise InputError(
@@ -123,6 +123,9 @@ def tables(
             continue
         # Latin-1 gives every byte back unchanged.
         lines = waiting + [line.decode("latin_1") for line in block.splitlines() if line]
+        limits.check(
+            file, 64 * len(lines) * len(wanted), limits.USED_BYTES, "bytes in the columns that are used"
+        )
         rows, index = [], 0
         while index < len(lines):
             # A quoted cell may go on in the next block.
@@ -130,7 +133,7 @@ def tables(
                 break
             cells, taken = _row(file, lines, index, delimiter, width)
             index += taken
-            if 1 < len(cells) < width:
+            if 1 < len(cells) < width and not cells[0].startswith("#"):
                 if all_full and not ended and index == len(lines) and len(cells) < width - 2:
                     raise InputError(f"{file} is cut off in the middle of its last row. Copy it again.")
                 all_full = False

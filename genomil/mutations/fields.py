@@ -94,8 +94,8 @@ def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> Place
         places = next((by_key[name] for name in names.split() + extra if name in by_key), None)
         if places and field not in found:
             found[field] = [i for i in places if columns[i].casefold() == columns[places[0]].casefold()]
-    if "chrom" not in found and (locus := next((by_key[name] for name in _LOCI if name in by_key), None)):
-        found |= {"chrom": locus, "start": locus}
+    if "chrom" not in found and (loci := [by_key[name] for name in _LOCI if name in by_key]):
+        found |= {"chrom": loci[0], "start": loci[0]}
     if "alt" not in found and "alt1" in found:
         found["alt"] = found.pop("alt1")
     if missing := [field for field in REQUIRED if field not in found]:

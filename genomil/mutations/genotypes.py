@@ -21,6 +21,11 @@ class Genotypes:
     status: pd.Series
 
     @property
+    def look_inherited(self) -> bool:
+        """A third of a person's variants are homozygous, and a somatic caller writes next to none so."""
+        return bool(self.homozygous.sum() >= max(5, 0.2 * self.called.sum()))
+
+    @property
     def carried(self) -> np.ndarray:
         vaf = self.support["vaf"]
         return np.where(self.called | self.denied, self.called & (vaf != 0), vaf >= 0.02)

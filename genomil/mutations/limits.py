@@ -21,3 +21,7 @@ TUMORS_PER_FILE = 200_000
 def check(file: str, amount: int, limit: int, what: str) -> None:
     if amount > limit:
         raise InputError(f"{file} is past the limit of {limit:,} {what}.")
+
+
+def check_used(file: str, size: int) -> None:
+    check(file, size, USED_BYTES, "bytes in the columns that are used")

@@ -21,7 +21,7 @@ def distinct(table: pd.DataFrame) -> pd.DataFrame:
     site = _sites(table)
     order = np.argsort(site, kind="stable")
     same = np.diff(site[order]) == 0
-    crowded = np.flatnonzero(np.r_[same, False] | np.r_[False, same]) if same.any() else []
+    crowded = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
     if len(crowded):
         rows = table.take(order[crowded])
         rows = rows.assign(

@@ -77,7 +77,7 @@ class Sheet:
         for batch in self.batches(chunks):
             rows, size = rows + len(batch), size + batch.nbytes
             limits.check(self.file, rows, limits.ROWS, "rows")
-            limits.check(self.file, size, limits.USED_BYTES, "bytes in the columns that are used")
+            limits.check_used(self.file, size)
             for index, column in chunks.items():
                 column += batch[str(index)].chunks
         return pd.DataFrame(
@@ -95,6 +95,11 @@ class Sheet:
         return cells[places[0]]
 
     def _text(self, index: int, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if pa.types.is_float32(column.type) and (pc.max(column).as_py() or 0) > 2**24:
+            raise InputError(
+                f"The column {self.columns[index]} of {self.file} holds 32-bit floats, which round "
+                "positions. Load it again from the original, as integers."
+            )
         try:
             text = column.cast(pa.large_string()).fill_null("")
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:

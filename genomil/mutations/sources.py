@@ -11,10 +11,10 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import pandas as pd
 
@@ -30,7 +30,7 @@ class Upload:
     data: bytes = field(repr=False)
 
 
-Source = str | os.PathLike[str] | Upload | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | Upload | pd.DataFrame
 _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d": bz2.open, rb"\xfd7zXZ": lzma.open}
 _DAMAGE = EOFError, OSError, NotImplementedError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 _ENDINGS = re.compile(r"(\.(maf|vcf|tsv|csv|txt|tab|xls[xm]?|ods|parquet|b?gz|bz2|xz|zip))+$", re.IGNORECASE)
@@ -75,13 +75,26 @@ def digest(content: Path | bytes | pd.DataFrame) -> str:
         cells = pd.util.hash_pandas_object(content.astype(str), index=False).to_numpy()
         content = repr(list(content.columns)).encode() + cells.tobytes()
     with _open(content) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def peek(stream: IO[bytes], size: int) -> bytes:
     head = stream.read(size)
     stream.seek(0)
     return head
+
+
+def _check_gzip(name: str, stream: IO[bytes]) -> None:
+    """Finds at once what reading would find late, or never."""
+    head = peek(stream, limits.ALWAYS_UNPACKED_BYTES // limits.EXPANSION)
+    with suppress(EOFError, gzip.BadGzipFile), gzip.open(io.BytesIO(head)) as start:
+        size = len(start.read(limits.ALWAYS_UNPACKED_BYTES + 1))
+        limits.check(name, size, limits.ALWAYS_UNPACKED_BYTES, "unpacked bytes for a file of its size")
+    # A bgzip that is cut between two blocks unpacks without an error, but a whole one ends in an empty block.
+    if head[12:14] == b"BC":
+        stream.seek(-8, os.SEEK_END)
+        if any(peek(stream, 8)):
+            raise EOFError
 
 
 def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo | None:
@@ -115,11 +128,11 @@ def unpacked(name: str, content: Path | bytes) -> Iterator[tuple[IO[bytes], int]
                         stream = stack.enter_context(archive.open(member))
                     stream.seek(0)
                 elif opener := next((it for start, it in _PACKERS.items() if re.match(start, magic)), None):
+                    if opener is gzip.open:
+                        _check_gzip(name, stream)
                     stream = stack.enter_context(opener(stream))
-            yield (
-                stream,
-                min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, size * limits.EXPANSION)),
-            )
+            most = max(limits.ALWAYS_UNPACKED_BYTES, size * limits.EXPANSION)
+            yield stream, min(most, limits.UNPACKED_BYTES)
         except _DAMAGE as error:
             # The system's own errors, such as a full disk, carry a number and say what they are.
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):

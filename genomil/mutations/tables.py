@@ -86,7 +86,8 @@ def _frame_sheet(file: str, frame: pd.DataFrame) -> Sheet:
         frame = frame.reset_index(allow_duplicates=True)
 
     def cells(column: pd.Series) -> pa.Array:
-        return pa.array(column.astype(str) if column.dtype == object else column, from_pandas=True)
+        mixed = column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype)
+        return pa.array(column.astype(str) if mixed else column, from_pandas=True)
 
     def pieces(wanted: list[int]) -> Iterator[pa.Table]:
         yield pa.table({str(index): cells(frame.iloc[:, index]) for index in wanted})

@@ -1,12 +1,13 @@
 """Somatic VCFs. Only what is used is checked, so a file that strict parsers refuse still reads."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from genomil.errors import InputError
 from genomil.mutations import limits
 from genomil.mutations.calls import FAILED, GERMLINE, Calls, fails, read_support
 from genomil.mutations.cells import captured, decimals, key, parts, per_value, rewritten, whole_numbers
@@ -57,101 +58,102 @@ def _not_somatic(info: pd.Series, tumor: Genotypes | None, normal: Genotypes | N
     return inherited
 
 
-def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> Calls:
-    places = {name: index for index, name in enumerate(sheet.columns) if index > _FORMAT and name}
-    samples = list(places)
-    header = Header(sheet.preamble, samples)
-    if len(samples) < sum(map(bool, sheet.columns[_FORMAT + 1 :])):
-        raise TumorNeeded(f"{sheet.file} has two sample columns of one name. Rename one.", sheet.file)
-    chosen = [name for name in samples if name in tumors] or header.tumors()
-    if not chosen and len(samples) > _MOST_TO_COMPARE:
-        raise _which_tumor(sheet.file, samples)
-    compared = samples if len(samples) <= _MOST_TO_COMPARE else chosen
-    columns = [_CHROM, _POS, _REF, _ALT, _FILTER, _INFO, *([_FORMAT] if samples else [])]
-    fixed = {name: sheet.columns.index(name) for name in keep if name in sheet.columns}
-    cells = sheet.load([*columns, *fixed.values(), *(places[name] for name in compared)])
-
-    notes = []
+def _one_allele_a_row(file: str, cells: pd.DataFrame, tumors: int) -> pd.DataFrame:
+    """Adds `allele`, the ALT's place in its record from 1; `several`; and `failed`, which stays whole."""
     failed = per_value(cells[_FILTER], fails, bool)
-    alleles = np.where(failed, 1, cells[_ALT].str.count(",").to_numpy(np.int64) + 1)
-    limits.check(sheet.file, int(alleles.sum()) * max(len(chosen), 1), limits.ROWS, "rows")
-    allele = np.arange(alleles.sum()) - np.repeat(alleles.cumsum() - alleles, alleles) + 1
-    alt = cells[_ALT]
-    if several := int((alleles > 1).sum()):
-        cells = cells.take(np.repeat(np.arange(len(cells)), alleles)).reset_index(drop=True)
-        alt = parts(cells[_ALT], ",")(allele - 1)
-        notes.append(
-            f"{sheet.file} has {several:,} records with several ALT alleles; each allele counts as a row."
-        )
-    info, failed = cells[_INFO], failed.repeat(alleles)
+    counts = np.where(failed, 1, cells[_ALT].str.count(",").to_numpy(np.int64) + 1)
+    rows = counts * max(tumors, 1)
+    limits.check(file, rows.sum(), limits.ROWS, "rows")
+    if (rows > 1).any():
+        limits.check_used(file, sum(rows @ text.str.len().to_numpy() for _, text in cells.items()))
+    cells = cells.assign(failed=failed, several=counts > 1)
+    allele = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts) + 1
+    if len(allele) > len(cells):
+        cells = cells.take(np.repeat(np.arange(len(cells)), counts)).reset_index(drop=True)
+        cells[_ALT] = parts(cells[_ALT], ",")(allele - 1)
     # `-` is a MAF's word. In a VCF it has no anchor base, so its position is unknown.
-    ref, alt = (
-        rewritten(text, lambda bases: "?" if bases == "-" else bases.upper()) for text in (cells[_REF], alt)
-    )
+    for place in _REF, _ALT:
+        cells[place] = rewritten(cells[place], lambda bases: "?" if bases == "-" else bases.upper())
+    return cells.assign(allele=allele)
+
+
+def _absent(tumor: Genotypes, several: np.ndarray, *, crowd: bool) -> np.ndarray:
+    """In a `crowd` of samples, or among several alleles, a row need not be this tumor's. In a pair it is."""
+    reads = tumor.support["alt_count"]
+    unseen = np.where(np.isnan(reads), crowd & ~tumor.called & ~tumor.carried, reads == 0)
+    return np.where(several | crowd, tumor.denied | unseen, tumor.denied & ~(reads > 0))
+
+
+def _columns_to_load(sheet: Sheet, header: Header, chosen: list[str]) -> dict[str, int]:
+    if len(set(header.samples)) < len(header.samples):
+        raise InputError(f"{sheet.file} has two sample columns of one name. Rename one.")
+    few = len(header.samples) <= _MOST_TO_COMPARE
+    if not chosen and not few:
+        raise _which_tumor(sheet.file, header.samples)
+    return {name: sheet.columns.index(name, _FORMAT + 1) for name in (header.samples if few else chosen)}
+
+
+def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> Calls:
+    file, samples = sheet.file, [name for name in sheet.columns[_FORMAT + 1 :] if name]
+    header = Header(sheet.preamble, samples)
+    chosen = [name for name in samples if name in tumors] or header.tumors()
+    places = _columns_to_load(sheet, header, chosen)
+    carried = {name: sheet.columns.index(name) for name in keep if name in sheet.columns}
+    fixed = _CHROM, _POS, _REF, _ALT, _FILTER, _INFO, *([_FORMAT] if samples else [])
+    cells = _one_allele_a_row(file, sheet.load([*fixed, *carried.values(), *places.values()]), len(chosen))
+    info, failed, several = cells[_INFO], cells.failed.to_numpy(), cells.several.to_numpy()
 
     @cache
     def column(name: str) -> Genotypes:
-        return genotypes(cells[_FORMAT], cells[places[name]], ref, alt, allele)
+        return genotypes(
+            cells[_FORMAT], cells[places[name]], cells[_REF], cells[_ALT], cells.allele.to_numpy()
+        )
 
+    notes = [f"Each ALT allele of a record in {file} counts as a row."] if several.any() else []
     if samples and not chosen:
-        chosen = [_carrier(sheet.file, samples, column, ~failed) if len(cells) else samples[-1]]
-        notes.append(f"{chosen[0]} is taken as the tumor in {sheet.file}, since it carries the variants.")
-    others = [name for name in compared if name not in chosen]
-    normal = others[0] if len(samples) == 2 and others and others[0] not in header.tumors() else None
-    common = {"chrom": cells[_CHROM], "position": cells[_POS], "ref": ref, "alt": alt}
-    if re.search(r"##INFO=<ID=(CSQ|ANN),", header.text):
-        common |= worst_effects(_info(info, "(?:CSQ|ANN)"), alt, alleles.repeat(alleles) > 1)
-    extra = {name: cells[index] for name, index in fixed.items()}
-    extra |= {name: _info(info, re.escape(name)) for name in keep if f"##INFO=<ID={name}," in header.text}
+        chosen = [_carrier(file, samples, column, ~failed) if len(cells) else samples[-1]]
+        notes.append(f"{chosen[0]} is taken as the tumor in {file}, since it carries the variants.")
+    if len(chosen) > 1:
+        notes.append(f"{file} has {len(chosen)} tumors; each record counts as a row for each.")
+    others = set(samples) - {*chosen, *header.tumors()}
+    normal = column(others.pop()) if len(samples) == 2 and others else None
+    common = {"chrom": cells[_CHROM], "position": cells[_POS], "ref": cells[_REF], "alt": cells[_ALT]}
+    if header.declares("CSQ") or header.declares("ANN"):
+        common |= worst_effects(_info(info, "(?:CSQ|ANN)"), cells[_ALT], several)
+    extra = {name: cells[index] for name, index in carried.items()}
+    extra |= {name: _info(info, re.escape(name)) for name in keep if header.declares(name)}
 
     somatic = header.somatic() or bool(info.head(1000).str.contains(r"(?:^|;)SOMATIC(?:;|$)").any())
-    frames, drops, germline = [], [], set()
-    for name in chosen or [""]:
-        tumor = column(name) if name else None
-        absent = np.zeros(len(cells), bool)
-        if tumor:
-            unseen = ~(tumor.support["alt_count"] > 0)
-            # Among several samples or alleles a record need not be this tumor's; in a plain pair it is.
-            shared = (alleles.repeat(alleles) > 1) | (len(samples) > 2 or len(chosen) > 1)
-            no_reads = np.where(
-                np.isnan(tumor.support["alt_count"]), ~tumor.called & (len(samples) > 2), unseen
-            )
-            absent = np.where(shared, tumor.denied | no_reads, tumor.denied & unseen)
-            homozygous = tumor.homozygous.sum() >= max(5, 0.2 * tumor.called.sum())
-        if not somatic and not normal and (header.germline() or (tumor and homozygous)):
-            germline.add(header.real_name(name))
-        support = (
-            tumor.support
-            if tumor and not np.isnan(tumor.support["vaf"]).all()
-            else _info_support(info, tumor)
-        )
-        frames.append(pd.DataFrame({"sample": header.real_name(name)} | common | support, copy=False))
-        drops.append((_not_somatic(info, tumor, column(normal) if normal else None), failed, absent))
-
-    names = [header.real_name(name) for name in chosen or [""]]
-    reasons = GERMLINE, FAILED, "not in the tumor"
-    if len(chosen) > 1:
-        notes.append(f"{sheet.file} has {len(chosen)} tumors; each record counts as a row for each.")
+    crowd = len(samples) > 2 or len(chosen) > 1
+    found: Mapping[str, Genotypes | None]
+    found = {header.real_name(name): column(name) for name in chosen} or {"": None}
+    frames, inherited, absent, germline = [], [], [], set()
+    for name, tumor in found.items():
+        frames.append(pd.DataFrame({"sample": name} | common | _support(info, tumor), copy=False))
+        inherited.append(_not_somatic(info, tumor, normal))
+        absent.append(_absent(tumor, several, crowd=crowd) if tumor else np.zeros(len(cells), bool))
+        if not somatic and not normal and (header.germline() or (tumor and tumor.look_inherited)):
+            germline.add(name)
+    drops = {GERMLINE: inherited, FAILED: [failed] * len(found), "not in the tumor": absent}
     return Calls(
-        sheet.file,
+        file,
         pd.concat(frames, ignore_index=True),
-        {name: pd.concat([values] * len(frames)) for name, values in extra.items()},
+        {name: pd.concat([values] * len(found)) for name, values in extra.items()},
         sheet.skipped,
-        {
-            reason: np.concatenate(marks)
-            for reason, marks in zip(reasons, zip(*drops, strict=True), strict=True)
-        },
-        samples=names,
+        {reason: np.concatenate(marks) for reason, marks in drops.items()},
+        samples=list(found),
         stated_build=header.genome(),
         somatic=somatic,
         germline=germline,
-        tumor_only=set(names) if header.tumor_only() else set(),
+        tumor_only=set(found) if header.tumor_only() else set(),
         notes=notes,
     )
 
 
-def _info_support(info: pd.Series, tumor: Genotypes | None) -> dict[str, np.ndarray]:
-    """For files that keep the tumor's reads in INFO. A plain AF there is the samples' or a population's."""
+def _support(info: pd.Series, tumor: Genotypes | None) -> dict[str, np.ndarray]:
+    if tumor and not np.isnan(tumor.support["vaf"]).all():
+        return tumor.support
+    # Some files keep the tumor's reads in INFO. A plain AF there is the samples' or a population's.
     ref, alt = (whole_numbers(_info(info, name)) for name in ("t_ref_count", "t_alt_count"))
     support = read_support(ref, alt, decimals(_info(info, "(?:TVAF|VAF|TUMOR_AF)")))
     return (

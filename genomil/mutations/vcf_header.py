@@ -41,7 +41,9 @@ class Header:
     def real_name(self, column: str) -> str:
         """GDC and Sanger files call the column TUMOR, and name the sample here."""
         pattern = rf"^##SAMPLE=<ID={re.escape(column)},(?:.*,)?(?:NAME|SampleName)=\"?([^,>\"\n]+)"
-        return next(iter(self._values(pattern)), column)
+        name = next(iter(self._values(pattern)), column)
+        # Several tumors could have one name there.
+        return name if len(self.samples) <= 2 and len(self.tumors()) == 1 else column
 
     def genome(self) -> str:
         """A build's name, a description of another genome, or the empty string."""
@@ -56,6 +58,9 @@ class Header:
             build_name(text) for text in self._values(r"^##(?:reference=|assembly=|contig=.*assembly=)(.*)")
         } - {""}
         return genome_of_lengths(lengths) or (named.pop() if len(named) == 1 else "")
+
+    def declares(self, info_key: str) -> bool:
+        return f"##INFO=<ID={info_key}," in self.text
 
     def somatic(self) -> bool:
         return bool(re.search(_SOMATIC_SIGNS, self.text, re.IGNORECASE))

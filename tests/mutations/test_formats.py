@@ -10,6 +10,7 @@ import zipfile
 
 import openpyxl
 import pandas as pd
+import pysam
 import pytest
 
 from genomil import InputError
@@ -187,6 +188,21 @@ def test_a_refusal_names_its_cause(cause):
         read(upload(REFUSED[cause]))
 
 
+def test_bgzip_cut_between_blocks_is_refused(tmp_path, mutations):
+    with pysam.BGZFile(str(tmp_path / "a.gz"), "wb") as file:
+        file.write(text().encode())
+    content = (tmp_path / "a.gz").read_bytes()
+    assert mutations(read(upload(content))) == EXPECTED
+    with pytest.raises(InputError, match="cut off"):
+        read(upload(content[:-28]))
+
+
+def test_frames_of_odd_types(mutations):
+    assert mutations(read(FRAME.assign(Chromosome=pd.Categorical([17, "7", 5])))) == EXPECTED
+    with pytest.raises(InputError, match="32-bit floats"):
+        read(FRAME.astype({"Start_Position": "float32"}))
+
+
 def test_a_missing_file_or_a_folder_is_refused(tmp_path):
     with pytest.raises(InputError, match="There is no file"):
         read(tmp_path / "absent.maf")
@@ -213,7 +229,8 @@ def test_each_limit_is_named(limit, value, unit, monkeypatch):
         read(upload(text()))
 
 
-def test_a_file_that_unpacks_without_end_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
+@pytest.mark.parametrize("packer", [gzip, bz2])
+def test_a_file_that_unpacks_without_end_is_refused(packer, monkeypatch):
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 2**19)
     with pytest.raises(InputError, match="unpacked bytes for a file of its size"):
-        read(upload(gzip.compress(text().encode() + b"\n" * 2**21)))
+        read(upload(packer.compress(text().encode() + b"\n" * 2**21)))

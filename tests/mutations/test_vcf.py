@@ -129,6 +129,16 @@ def test_germline_and_tumor_only_files_are_recognized(vcf):
     assert signs(vcf(PAIR, samples="a b", meta=["tumor_sample=a", "normal_sample=b"])) == [False, False]
 
 
+def test_two_tumors_of_one_name_stay_apart(vcf):
+    meta = [line for name in "ab" for line in (f"tumor_sample={name}", f"SAMPLE=<ID={name},NAME=x>")]
+    assert read(vcf("1 10 A C . . GT 0/1 0/1", samples="a b", meta=meta)).samples == ["a", "b"]
+
+
+def test_a_record_of_endless_alleles_is_refused(vcf):
+    with pytest.raises(InputError, match="past the limit"):
+        read(vcf(f"1 10 A {'C,' * 100_000}G . ."))
+
+
 def test_a_vcf_with_no_records(vcf):
     cohort = read(vcf(samples="NORMAL TUMOR"))
     assert (cohort.samples, len(cohort.table)) == (["calls"], 0)
