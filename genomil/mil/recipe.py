@@ -60,7 +60,6 @@ class Habits(Section):
     no_flanks: Share = 0
     no_silent: Share = 0
     no_indels: Share = 0
-    no_protein: Share = 0
     no_annotation: Share = 0
     panel: Share = 0
     """Cut down to the genes that clinical panels commonly cover."""
@@ -75,6 +74,8 @@ class Trust(Section):
     """And their probability is at least this."""
     min_mutations: int = Field(default=10, ge=1)
     min_panel_mutations: int = Field(default=3, ge=1)
+    indels_expected_from: int | None = Field(default=None, ge=1)
+    """With this many mutations and no indel, the pipeline probably called none: the call is not confident."""
 
 
 class Card(Section):

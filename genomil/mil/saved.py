@@ -22,7 +22,7 @@ Calibrations = dict[str, dict[str, Situation]]
 CALIBRATIONS = TypeAdapter(Calibrations)
 
 # The kinds of file, from the richest. A model that was not calibrated for one uses the nearest before it.
-SITUATIONS = ["full", "no_flanks", "no_protein", "no_annotation"]
+SITUATIONS = ["full", "no_flanks", "no_annotation"]
 
 
 class Model(Ensemble):

@@ -17,6 +17,7 @@ REASONS = {
     "tumor_only": "The file was called without a matched normal, so inherited variants are likely mixed in.",
     "few": "There are too few usable mutations to go on.",
     "no_flanks": "This model reads the bases around each mutation, and the file has none: give a reference genome.",
+    "no_indels": "The file has no indels. Its pipeline probably left them out, and this model depends on them.",
     "untrained_panel": "This looks like a gene panel, and the model was not trained on panels.",
     "formalin": "Low-fraction C>T changes, as formalin causes, decide this call: it does not hold without them.",
     "ruled_in": "The mutations alone do not settle it: it leads only with what you ruled out or entered.",
@@ -129,6 +130,8 @@ class Calls:
         return screen[["germline", "tumor_only"]].assign(
             few=few & ~blind,
             no_flanks=blind,
+            no_indels=(tumors.plain.totals(tumors.plain.columns.indel) == 0)
+            & (usable >= (recipe.trust.indels_expected_from or np.inf)),
             untrained_panel=panel & (not recipe.habits.panel),
             formalin=~self._holds(screen["formalin"].to_numpy(), cleaned),
             ruled_in=~self._holds(helped, alone),

@@ -21,7 +21,6 @@ INDETERMINATE = "indeterminate"
 SITUATIONS = {
     "full": "an exome with flanking bases",
     "no_flanks": "an exome without flanking bases",
-    "no_protein": "an exome without flanking bases or protein changes",
     "no_annotation": "an exome without flanking bases or annotation",
     "panel": "a gene panel",
 }

@@ -57,8 +57,7 @@ def screen(cohort: Cohort, rows: Rows, panel: bool | None) -> pd.DataFrame:
     richest = {
         "panel": panels,
         "full": 2 * rows.totals(columns.flanked) > total,
-        "no_flanks": 2 * rows.totals((columns.residue != "").to_numpy()) > singles,
-        "no_protein": 2 * rows.totals((columns["consequence"] == "unknown").to_numpy()) <= singles,
+        "no_flanks": 2 * rows.totals((columns["consequence"] == "unknown").to_numpy()) <= singles,
     }
     low = rows.totals((columns["vaf"] < LOW_FRACTION).to_numpy())
     damaged, deaminated = (

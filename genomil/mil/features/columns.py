@@ -188,17 +188,10 @@ class Columns:
         """The domain-sized stretch of the protein that `site` is in."""
         return self.site // DOMAIN_CODONS
 
-    @cached_property
-    def residue(self) -> pd.Series:
-        """The amino acid that a substitution hits. With the frame, it tells of the flanks where they lack."""
-        start = self["protein_change"].astype("str").str.removeprefix("p.").str.slice(0, 2)
-        letter = _mapped(start, lambda text: text[0] if text[:1].isupper() and text[1:].isdigit() else "")
-        return letter.where(self.single, "")
-
 
 DERIVED = [
     *("substitution", "change", "stranded", "sbs96", "context", "far_five", "far_three", "in_repeat"),
-    *("impact", "site", "domain", "residue"),
+    *("impact", "site", "domain"),
 ]
 _READ = {
     *("chrom", "start", "ref", "alt", "five", "three", "ref_count", "alt_count", "vaf", "consequence"),

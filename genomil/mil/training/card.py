@@ -14,7 +14,6 @@ SITUATIONS = {
     "own_flanks": "Files with their own flanking bases",
     "covariates": "With the optional sample-level inputs",
     "no_flanks": "No flanking bases",
-    "no_protein": "No flanks or protein changes",
     "no_annotation": "No flanks or annotation",
     "no_silent": "No silent mutations",
     "no_indels": "No indels",

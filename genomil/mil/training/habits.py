@@ -19,15 +19,11 @@ def _silent(rows: Rows) -> np.ndarray | np.bool_:
     return (table["consequence"] == "silent").to_numpy() if "consequence" in table else np.False_
 
 
-def _unannotated(rows: Rows, *, consequences: bool) -> Rows:
+def _unannotated(rows: Rows) -> Rows:
     """The gene models still tell indels and splice sites, but not what a substitution does to a codon."""
-    table = rows.columns.table.assign(protein_change="")
-    if consequences:
-        consequence = table["consequence"].cat.set_categories(
-            [*{*table["consequence"].cat.categories, "unknown"}]
-        )
-        lost = consequence.isin(["missense", "nonsense", "silent", "start_stop"]) & ~rows.columns.indel
-        table["consequence"] = consequence.mask(lost, "unknown")
+    table = rows.columns.table
+    lost = table["consequence"].isin(["missense", "nonsense", "silent", "start_stop"]) & ~rows.columns.indel
+    table = table.assign(consequence=table["consequence"].mask(lost, "unknown"), protein_change="")
     return replace(rows, columns=Columns(table))
 
 
@@ -43,10 +39,8 @@ def variants(recipe: Recipe, tumors: Tumors) -> dict[str, Tumors]:
     if habits.no_indels:
         without = (rows.times(~rows.columns.indel) for rows in (plain, flanked))
         found["no_indels"] = Tumors(next(without), next(without), tumors.covariates)
-    if habits.no_protein:
-        found["no_protein"] = replace(bare, plain=_unannotated(plain, consequences=False))
     if habits.no_annotation:
-        found["no_annotation"] = replace(bare, plain=_unannotated(plain, consequences=True))
+        found["no_annotation"] = replace(bare, plain=_unannotated(plain))
     if habits.panel:
         found["panel"] = tumors.as_panels(np.ones(len(tumors), bool))
     return found
