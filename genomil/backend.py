@@ -12,11 +12,18 @@ os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
 # Several workers may share one GPU, so none reserves all of its memory.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+# A GPU would otherwise multiply with 10-bit mantissas, and disagree with the CPU in the third digit.
+os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "highest")
 
 import keras
 from keras import ops
 
-__all__ = ["compiled", "device", "keras", "ops"]
+__all__ = ["compiled", "device", "keras", "ops", "out_of_memory"]
+
+if keras.backend.backend() == "tensorflow":
+    import tensorflow as tf
+
+    tf.config.experimental.enable_tensor_float_32_execution(False)
 
 
 def device() -> str:
@@ -32,6 +39,9 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         import jax
 
         return jax.jit(function)
-    import tensorflow as tf
-
     return tf.function(function, jit_compile=True, autograph=False)
+
+
+def out_of_memory(error: Exception) -> bool:
+    """Whether a device had no room for a batch, as either backend says it."""
+    return type(error).__name__ == "ResourceExhaustedError" or "RESOURCE_EXHAUSTED" in str(error)

@@ -1,7 +1,7 @@
 """Signed evidence: how much each mutation moves each logit.
 
-With sum pooling, a pooled feature is a sum over instances, so its share of the logit (`Network.shares`) splits
-among them exactly. Mean and dynamic pooling are not additive, and get leave-one-out differences instead.
+With sum pooling, a pooled feature is a sum over instances, so its share of the logit splits among
+them exactly. Mean and dynamic pooling are not additive, and get leave-one-out differences instead.
 """
 
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ def is_additive(runner: "Runner") -> bool:
 def _split(
     shares: np.ndarray, sums: "Sums", instances: "Instances", owners: np.ndarray, directions: np.ndarray
 ) -> np.ndarray:
-    """Each unit-count instance's part of `[samples, directions, heads, width]` shares, and of the linear terms."""
+    """Each instance's linear term and part of `[samples, directions, heads, width]` shares, per count."""
     from genomil.mil.pooling import damping
 
     per_unit = shares / np.maximum(sums.features, 1e-12)[:, None]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from genomil.mil.runner import Runner, Weights
 
 UNITS = "units"
-"""`[2, outputs]` among a fold's arrays: the shift and scale from the network's outputs to the targets' units."""
+"""`[2, outputs]` among a fold's arrays: the shift and scale from outputs to the targets' units."""
 
 
 @dataclass(frozen=True)

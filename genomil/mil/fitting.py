@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -67,16 +68,24 @@ def _draws(
 
 
 class Trainer:
-    """A compiled training step. Compiling takes seconds, so one trainer fits fold after fold."""
+    """A compiled training step. Compiling takes seconds, so one trainer fits fold after fold.
 
-    def __init__(self, design: Design, targets: list[Target], fit: Fit) -> None:
-        self.design, self.targets, self.settings = design, targets, fit
+    With `parts`, each batch goes through in that many pieces, whose gradients are averaged.
+    """
+
+    def __init__(self, design: Design, targets: list[Target], fit: Fit, *, parts: int = 1) -> None:
+        self.design, self.targets, self.parts = design, targets, parts
+        self.settings = fit.model_copy(update={"batch": -(-fit.batch // parts)})
         self.network, self.loss = Network(design), loss_function(targets)
         warmup = fit.steps // 20
         schedule = keras.optimizers.schedules.CosineDecay(
             0.0, fit.steps - warmup, alpha=0.01, warmup_target=fit.learning_rate, warmup_steps=warmup
         )
-        optimizer = keras.optimizers.Adam(schedule, weight_decay=fit.weight_decay or None)
+        optimizer = keras.optimizers.Adam(
+            schedule,
+            weight_decay=fit.weight_decay or None,
+            gradient_accumulation_steps=parts if parts > 1 else None,
+        )
         self.network.compile(optimizer=optimizer, loss=self.loss, jit_compile=True)
         self.runner = Runner(self.network)
 
@@ -113,7 +122,7 @@ class Trainer:
         seed: int = 0,
         report: Callable[[int], None] = lambda step: None,
     ) -> tuple[Weights, pd.DataFrame]:
-        """Train from fresh weights, but for those in `start`. Gives weights for `runner`, and the learning curve.
+        """Train from fresh weights, but for those in `start`. Gives the weights and the learning curve.
 
         Where the settings have no `validation` share, the validation loss is only recorded.
         """
@@ -125,8 +134,9 @@ class Trainer:
         draws = _draws(training, self.targets, settings, rng)
         curve: list[tuple[int, float, float]] = []
         best, best_loss, since_best, losses = self.runner.current(), np.inf, 0, []
-        for step, (views, truth) in zip(range(1, settings.steps + 1), draws, strict=False):
-            losses.append(float(self.network.train_on_batch(sampler.draw(views), truth)))
+        for step in range(1, settings.steps + 1):
+            for views, truth in islice(draws, self.parts):
+                losses.append(float(self.network.train_on_batch(sampler.draw(views), truth)))
             report(step)
             if step % -(-settings.steps // CHECKS) and step < settings.steps:
                 continue

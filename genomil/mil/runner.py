@@ -1,15 +1,15 @@
-"""Run a network on bags of any size, in chunks of one shape: nothing compiles twice, and memory is bounded."""
+"""Run a network on bags of any size, in chunks of one shape: one compilation, and bounded memory."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import Any
+from functools import partial, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from joblib import cpu_count
 from scipy.sparse import csr_array
 
-from genomil.backend import compiled, device, keras, ops
+from genomil.backend import compiled, device, keras, ops, out_of_memory
 from genomil.mil.bags import BLOCK, Bags, Blocks, Samples, gather
 from genomil.mil.network import Network
 from genomil.mil.pooling import Instances, Sums
@@ -33,11 +33,30 @@ def _padded(values: np.ndarray, start: int, length: int) -> np.ndarray:
     return np.concatenate([part, np.zeros((length - len(part), *part.shape[1:]), part.dtype)])
 
 
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _halving(method: Method) -> Method:
+    """Try again with chunks of half the size, from then on, when the device runs out of memory."""
+
+    @wraps(method)
+    def retried(runner: "Runner", *arguments: Any) -> Any:
+        while True:
+            try:
+                return method(runner, *arguments)
+            except Exception as error:
+                if not out_of_memory(error) or runner.blocks == 1:
+                    raise
+                runner.blocks, runner.samples = runner.blocks // 2, max(1, runner.samples // 2)
+
+    return cast(Method, retried)
+
+
 class Runner:
     """Weights are an argument of each compiled function, so that one compilation serves every fold."""
 
     def __init__(self, network: Network) -> None:
-        self.network = network
+        self.network, self.blocks, self.samples = network, CHUNK_BLOCKS, CHUNK_SAMPLES
         self._variables = list(network.named_weights().values())
         self._block_sums = [self._compile(pooling.block_sums) for pooling in network.poolings]
         self._instances = [self._compile(pooling.instances) for pooling in network.poolings]
@@ -66,10 +85,9 @@ class Runner:
         yield work(first)
         yield from _threads.map(work, rest)
 
-    @staticmethod
-    def _pack(bags: Bags) -> Blocks:
+    def _pack(self, bags: Bags) -> Blocks:
         rows, owners = bags.members()
-        return Blocks.pack(rows, owners, bags.counts[rows], multiple=CHUNK_BLOCKS)
+        return Blocks.pack(rows, owners, bags.counts[rows], multiple=self.blocks)
 
     def _add_up(self, weights: Weights, which: int, bags: Bags, blocks: Blocks, summary: Any) -> Sums:
         def work(chunk: slice) -> tuple[slice, list[np.ndarray]]:
@@ -86,7 +104,7 @@ class Runner:
         shapes = (design.heads, design.bags[which].width), (design.heads,), (design.outputs,), (1,)
         totals = Sums(*(np.zeros((len(bags), *shape), np.float32) for shape in shapes))
         if blocks.counts.any():
-            for span, parts in self._chunks(work, len(blocks.owners), CHUNK_BLOCKS):
+            for span, parts in self._chunks(work, len(blocks.owners), self.blocks):
                 for total, part in zip(totals, parts, strict=True):
                     total[span] += part
         return totals
@@ -98,6 +116,7 @@ class Runner:
         with self._using(weights):
             return _numpy(self.network.poolings[which].summarize(lambda _: first_round))
 
+    @_halving
     def sums(self, weights: Weights, samples: Samples) -> list[Sums]:
         """Each kind of bag's sums, for every sample."""
         sums = []
@@ -108,6 +127,7 @@ class Runner:
             )
         return sums
 
+    @_halving
     def instances(self, weights: Weights, which: int, bags: Bags) -> Instances:
         """Features, attention and linear terms of `bags.members()`, for bag number `which` of the network."""
         blocks = self._pack(bags)
@@ -118,19 +138,20 @@ class Runner:
             context = None if summary is None else summary[blocks.owners[chunk]]
             filled = blocks.counts[chunk].reshape(-1) > 0
             parts = self._instances[which](weights, inputs, context)
-            return [part.reshape(CHUNK_BLOCKS * BLOCK, -1)[filled] for part in parts]
+            return [part.reshape(self.blocks * BLOCK, -1)[filled] for part in parts]
 
-        chunks = self._chunks(work, len(blocks.owners), CHUNK_BLOCKS)
+        chunks = self._chunks(work, len(blocks.owners), self.blocks)
         return Instances(*map(np.concatenate, zip(*chunks, strict=True)))
 
+    @_halving
     def _per_sample(self, graph: Callable[..., Any], weights: Weights, *arguments: Any) -> np.ndarray:
         total = len(arguments[-1])
 
         def work(chunk: slice) -> np.ndarray:
-            pad = partial(_padded, start=chunk.start, length=CHUNK_SAMPLES)
+            pad = partial(_padded, start=chunk.start, length=self.samples)
             return graph(weights, *keras.tree.map_structure(pad, arguments))
 
-        return np.concatenate(list(self._chunks(work, max(1, total), CHUNK_SAMPLES)))[:total]
+        return np.concatenate(list(self._chunks(work, max(1, total), self.samples)))[:total]
 
     def head(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> np.ndarray:
         """`Network.logits` for any number of samples."""

@@ -16,10 +16,10 @@ REASONS = {
     "germline": "These look like inherited (germline) variants, not a tumor's somatic mutations.",
     "tumor_only": "The file was called without a matched normal, so inherited variants are likely mixed in.",
     "few": "There are too few usable mutations to go on.",
-    "no_flanks": "This model reads the bases around each mutation, and the file has none: give a reference genome.",
-    "no_indels": "The file has no indels. Its pipeline probably left them out, and this model depends on them.",
+    "no_flanks": "This model needs flanking bases, and the file has none: give a reference genome.",
+    "no_indels": "This model depends on indels, and the file's pipeline seems to have left them out.",
     "untrained_panel": "This looks like a gene panel, and the model was not trained on panels.",
-    "formalin": "Low-fraction C>T changes, as formalin causes, decide this call: it does not hold without them.",
+    "formalin": "The call does not hold without the low-fraction C>T changes that formalin causes.",
     "ruled_in": "The mutations alone do not settle it: it leads only with what you ruled out or entered.",
 }
 """Why confidence is withheld, whatever the probability."""

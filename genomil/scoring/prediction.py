@@ -63,7 +63,7 @@ def score(sources: Inputs, **options: Any) -> Scores:
     """Read files, or take what `genomil.read` gave, ready for `.table`, `.evidence()` and `.explain()`.
 
     The options are the command's: `model`; for reading, `reference`, `build`, `columns`, `join` and `tumor`;
-    `sex` and `age` of all samples, or a table of `samples` with each one's; `rule_out`, `panel` and `min_vaf`.
+    `sex` and `age` of all samples, or a `samples` table with each one's; `rule_out`, `panel` and `min_vaf`.
     """
     plan = _plan(**options)
     cohort = sources if isinstance(sources, Cohort) else read(sources, **plan.reading)

@@ -28,7 +28,7 @@ NOTES = {
     "genome": "This looks like a whole genome. Only its coding positions are used.",
     "formalin": "Many mutations are C>T at a low allele fraction, as formalin fixation causes.",
     "panel": "Scored as a gene panel: from the non-silent mutations in common cancer genes.",
-    "flankless": "The file has no flanking bases, so the model works without them. A reference genome adds them.",
+    "flankless": "The file has no flanking bases, so none are used. A reference genome would add them.",
 }
 
 
@@ -40,7 +40,7 @@ class Explanation:
     summary: pd.Series
     """Its row of `Scores.table`."""
     mutations: pd.DataFrame
-    """Those that were scored, under their index in the cohort's table, with `substitution`, `sbs96` and `context`."""
+    """Those that were scored, with `substitution`, `sbs96` and `context`."""
     verdict: Verdict
     msi: Verdict
     msi_tested: bool | None

@@ -30,7 +30,7 @@ def stand_in(channel: str) -> tuple[str, str, str, str]:
 
 
 def _matrix(path: Path) -> pd.DataFrame:
-    """Samples by channels. A file may also have a row per channel, named in one column or, as PCAWG does, two."""
+    """Samples by channels. A file may also have a row per channel, named in one column or PCAWG's two."""
     table = (
         pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path, sep=None, engine="python")
     )

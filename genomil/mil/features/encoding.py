@@ -41,7 +41,7 @@ def _standard(values: np.ndarray, mean: float, scale: float) -> np.ndarray:
 
 def _association(carriers: csr_array, classes: np.ndarray) -> np.ndarray:
     """A G statistic for each category: how far its carriers' classes are from those of all mutations."""
-    # Each patient's mutations share one vote past the usual burden, or hypermutated tumors would pick the genes.
+    # Votes shrink past the usual burden, or hypermutated tumors would pick the genes.
     burden = carriers.sum(axis=0)
     votes = np.minimum(1, 2 * np.median(burden[burden > 0]) / np.maximum(burden, 1))
     seen = carriers @ (np.eye(classes.max() + 1)[classes] * votes[:, None])

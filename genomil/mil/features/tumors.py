@@ -80,7 +80,7 @@ class Tumors:
         return type(self)(plain, flanked, self.covariates.iloc[tumors].reset_index(drop=True))
 
     def as_panels(self, panel: np.ndarray) -> Self:
-        """With some tumors cut down as gene panels are in training: no other genes, no silent changes, no flanks."""
+        """With some tumors cut down to gene panels: no other genes, no silent changes, no flanks."""
         if not panel.any():
             return self
         columns = self.plain.columns

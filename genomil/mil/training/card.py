@@ -62,7 +62,8 @@ def write_card(title: str, card: Card, study: Study, metrics: Mapping[str, Any])
         "",
     ]
     lines += [
-        f"{len(cases):,} samples of {cases['patient'].nunique():,} patients, in {cases['fold'].nunique()} folds that never split a patient. {_text(card.data)}",
+        f"{len(cases):,} samples of {cases['patient'].nunique():,} patients, "
+        f"in {cases['fold'].nunique()} folds that never split a patient. {_text(card.data)}",
         "",
     ]
     for target, labels in zip(study.targets, study.labels.T, strict=True):

@@ -1,4 +1,4 @@
-"""Out-of-fold predictions, calibration and metrics, for each kind of file that the model was trained to meet."""
+"""Out-of-fold predictions, calibration and metrics, for each kind of file that a model may meet."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,7 +15,7 @@ from genomil.mil.saved import Calibrations
 from genomil.mil.targets import Target, spans
 from genomil.mil.training.fold import Job
 
-# These are measured, but use the calibration of "full": they do not cover all classes, or no file is known as one.
+# These borrow the calibration of "full": they lack some classes, or no file can be told to be one.
 _BORROWERS = {"own_flanks", "covariates", "no_silent", "no_indels"}
 
 
@@ -112,7 +112,7 @@ def evaluate(job: Job, ensemble: Ensemble) -> Evaluation:
                 table = _calls(
                     target, logits, codes, situation.settings(folds), _enough(recipe, name, tumors)
                 )
-                # A file with flanks is told how files with their own flanks fared, rather than channel counts.
+                # A file with flanks is told how such files fared, rather than channel counts.
                 if name in fitted or name == "own_flanks":
                     right = (table["label"] == table["call"]).to_numpy()
                     situation.record = track_record(table["probability"].to_numpy()[known], right[known])

@@ -79,6 +79,7 @@ def train_fold(
     job: Job, fold: int, report: Callable[[int], None] = lambda step: None
 ) -> tuple[Fold, pd.DataFrame]:
     """The fold's encoding and weights, and its learning curve."""
+    from genomil.backend import out_of_memory
     from genomil.mil.fitting import Labelled, Trainer
 
     recipe, study = job.recipe, job.study
@@ -103,19 +104,26 @@ def train_fold(
     labels = (study.labels - shift) / scale
 
     sizes = [[_rounded(size) for size in bag] for bag in encoding.sizes]
-    if str(sizes) not in job.trainers:
-        job.trainers[str(sizes)] = Trainer(design(recipe, sizes), recipe.targets, recipe.fit)
-    trainer = job.trainers[str(sizes)]
-    habits = as_habits(encoding, study.tumors, samples, job.variants)
-    weights, curve = trainer.fit(
-        Labelled(samples.select(views), labels[case[views]], case[views], habits),
-        validation=Labelled(samples.select(study.first_views[validation]), labels[validation]),
-        start=_inherited(job, fold),
-        # Measured on all patients, so that every fold has the same shapes.
-        room=trainer.room(Labelled(samples, labels[case], case, habits)),
-        seed=recipe.seed + fold,
-        report=report,
-    )
+    habits, parts = as_habits(encoding, study.tumors, samples, job.variants), 1
+    while True:
+        if (shape := str((sizes, parts))) not in job.trainers:
+            job.trainers[shape] = Trainer(design(recipe, sizes), recipe.targets, recipe.fit, parts=parts)
+        trainer = job.trainers[shape]
+        try:
+            weights, curve = trainer.fit(
+                Labelled(samples.select(views), labels[case[views]], case[views], habits),
+                validation=Labelled(samples.select(study.first_views[validation]), labels[validation]),
+                start=_inherited(job, fold),
+                # Measured on all patients, so that every fold has the same shapes.
+                room=trainer.room(Labelled(samples, labels[case], case, habits)),
+                seed=recipe.seed + fold,
+                report=report,
+            )
+            break
+        except Exception as error:
+            if not out_of_memory(error) or parts >= recipe.fit.batch:
+                raise
+            parts *= 2
     arrays = dict(zip(trainer.network.named_weights(), map(_stored, weights), strict=True))
     for name, vocabulary in encoding.vocabularies.items():
         arrays[f"{name}.table"] = arrays[f"{name}.table"][: len(vocabulary) + 1]

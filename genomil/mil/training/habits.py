@@ -1,4 +1,4 @@
-"""Training tumors as other labs report theirs: with no flanks, no silent mutations, no annotation, as a panel."""
+"""Training tumors as other labs report theirs: without flanks, silent mutations and so on."""
 
 from dataclasses import replace
 

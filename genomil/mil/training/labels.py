@@ -41,8 +41,8 @@ def _classes(target: Target, texts: pd.Series, min_class: int, notes: list[str])
         raise InputError(f"No sample's {target.column} is {listing(absent)}.")
     if not 2 <= len(classes) <= (2 if target.kind == "binary" else MAX_CLASSES):
         raise InputError(
-            f"{target.column} has {len(classes)} classes with {min_class} samples or more, and a target of kind "
-            f"{target.kind!r} needs {'2' if target.kind == 'binary' else f'2 to {MAX_CLASSES}'}."
+            f"{target.column} has {len(classes)} classes with {min_class} samples or more, and its "
+            f"kind, {target.kind!r}, needs {'2' if target.kind == 'binary' else f'2 to {MAX_CLASSES}'}."
         )
     return classes
 
@@ -99,7 +99,7 @@ def assign_folds(
     twins: list[tuple[int, int]],
     known: pd.DataFrame | None,
 ) -> np.ndarray:
-    """The table's own folds, else stratified ones that keep patients, and tumors that look like one, together."""
+    """The table's own folds, else stratified ones that keep patients and look-alike tumors together."""
     if "fold" in cases:
         folds = _given_folds(cases)
     else:

@@ -65,7 +65,7 @@ def _cases(sources: Sources, base: Path, counts: pd.DataFrame | None, target: st
 def _read_views(
     sources: Sources, base: Path, cases: pd.DataFrame, keep: Iterable[str], progress: Progress
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """All files' mutations, with a number for each file's sample; those views; and the samples with no label."""
+    """All files' mutations, numbered by view; those views; and the samples with no label."""
     tables, views, strangers = [], [], []
     reference = base / sources.reference if sources.reference else None
     for done, name in enumerate(sources.mutations):
