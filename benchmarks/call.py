@@ -1,0 +1,137 @@
+"""`genomil call` beside samtools, bcftools, VarScan and freebayes, on copies of one real 40x/40x pair.
+
+The tiled pair is kept in the temporary folder, since making it takes longer than calling it.
+"""
+
+import os
+import shutil
+import struct
+import subprocess
+import tempfile
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import deflate
+import numpy as np
+import psutil
+import pysam
+
+import genomil
+from benchmarks.call_accuracy import READS, freebayes, mpileup, shell, varscan
+from benchmarks.common import GENOMIL, print_table
+from genomil.caller.pairs import AlignedPair
+from genomil.caller.regions import read_bed, total
+
+SOURCE = READS / "hg002_hiseqx"
+TILES = 1, 84
+_BLOCK = 65280
+
+
+def _bgzf(data: bytes) -> bytes:
+    packed = deflate.deflate_compress(data, 6)
+    header = bytes.fromhex("1f8b08040000000000ff060042430200") + struct.pack("<H", len(packed) + 25)
+    return header + packed + struct.pack("<II", zlib.crc32(data), len(data))
+
+
+def tiled(tiles: int, folder: Path) -> AlignedPair:
+    """HG002 parted by read name, with each contig repeated under new names."""
+    pair = AlignedPair(folder / "tumor.bam", folder / "normal.bam", folder / "ref.fa")
+    if Path(f"{pair.normal}.bai").exists():
+        return pair
+    folder.mkdir(parents=True, exist_ok=True)
+    with pysam.FastaFile(str(SOURCE / "ref.fa")) as source:
+        contigs = [(f"{name}_{tile}", source[name]) for tile in range(tiles) for name in source.references]
+    pair.reference.write_text("".join(f">{name}\n{bases}\n" for name, bases in contigs))
+    pysam.faidx(str(pair.reference))
+    header = b"BAM\1" + struct.pack("<ii", 0, len(contigs))
+    header += b"".join(
+        struct.pack(f"<i{len(name) + 1}si", len(name) + 1, name.encode(), len(bases))
+        for name, bases in contigs
+    )
+    with (
+        pysam.AlignmentFile(str(SOURCE / "HG002.bam")) as reads,
+        pysam.BGZFile(str(SOURCE / "HG002.bam"), "rb", None) as raw,
+    ):
+        raw.seek(reads.tell())
+        data, halves, at = raw.read(), ([], []), 0  # type: ignore[var-annotated]
+    while at < len(data):
+        record = data[at : at + 4 + int.from_bytes(data[at : at + 4], "little")]
+        halves[zlib.crc32(record[36 : 36 + record[12]]) % 2].append(record)
+        at += len(record)
+    for path, records in zip((pair.tumor, pair.normal), halves, strict=True):
+        body, starts = (
+            np.frombuffer(bytearray().join(records), np.uint8),
+            np.cumsum([0, *map(len, records[:-1])]),
+        )
+        fields = (starts[:, None] + np.r_[4:8, 24:28]).ravel()  # the contigs of the read and of its mate
+        numbers = body[fields].view("<i4")
+        with path.open("wb") as file:
+            file.write(_bgzf(header))
+            for tile in range(tiles):
+                body[fields] = (
+                    np.where(numbers < 0, numbers, numbers + tile * (len(contigs) // tiles))
+                    .astype("<i4")
+                    .view(np.uint8)
+                )
+                file.writelines(_bgzf(body[at : at + _BLOCK].tobytes()) for at in range(0, len(body), _BLOCK))
+            file.write(_bgzf(b""))
+        pysam.index(str(path))
+    return pair
+
+
+def command(pair: AlignedPair, out: Path) -> float:
+    """Run the whole command. Returns the most memory that its processes held together, in GB."""
+    options = [f"--{name}={path}" for name, path in vars(pair).items()]
+    peak = 0
+    with psutil.Popen(
+        [GENOMIL, "call", *options, f"--out={out}"],
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        while True:
+            try:
+                peak = max(
+                    peak, sum(it.memory_info().rss for it in (process, *process.children(recursive=True)))
+                )
+                if process.wait(0.25):
+                    raise RuntimeError("genomil call failed")
+                return peak / 2**30
+            except (psutil.TimeoutExpired, psutil.NoSuchProcess):
+                continue
+
+
+def rows(tiles: int, scratch: Path) -> Iterator[list[str]]:
+    """The slow peers run on one tile only."""
+    pair = tiled(tiles, Path(tempfile.gettempdir(), "genomil-benchmark", f"tiles{tiles}"))
+    out = scratch / "calls.vcf.gz"
+    tools: dict[str, Callable[[], object]] = {
+        "samtools mpileup": lambda: mpileup(pair, Path(os.devnull)),
+        "genomil call": lambda: command(pair, out),
+    }
+    if tiles == 1:
+        tools["genomil.call(), model loaded"] = lambda: genomil.call(**vars(pair), out=out, workers=1)
+        tools["genomil.call(), model loaded"]()
+        options = "-B", "-q", 10, "-Ou", "-f", pair.reference, pair.tumor, pair.normal
+        tools["bcftools mpileup"] = lambda: shell("bcftools", "mpileup", *options)
+        if shutil.which("varscan"):
+            tools["samtools mpileup and VarScan"] = lambda: varscan(mpileup(pair, scratch / "pair.pileup"))
+        if shutil.which("freebayes"):
+            tools["freebayes"] = lambda: freebayes(pair, scratch / "freebayes.vcf")
+    size, seconds = tiles * total(read_bed(SOURCE / "callable.bed")) / 1e6, []
+    for name, tool in tools.items():
+        start = time.perf_counter()
+        result = tool()
+        seconds.append(time.perf_counter() - start)
+        memory = f"{result:.1f} GB" if isinstance(result, float) else ""
+        yield [f"{size:.1f}", name, f"{seconds[-1]:.1f}", f"{seconds[0] / seconds[-1]:.2f}×", memory]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        header = ["Mb", "Tool", "Seconds", "Speed against samtools mpileup", "Memory"]
+        print_table(header, (row for tiles in TILES for row in rows(tiles, Path(scratch))))
+
+
+if __name__ == "__main__":
+    main()

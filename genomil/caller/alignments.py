@@ -1,0 +1,286 @@
+"""One BAM or CRAM file: the checks made before work starts, and its reads as a forward stream."""
+
+import gzip
+import hashlib
+import os
+import struct
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import deflate
+import numpy as np
+import pysam
+
+from genomil.caller import records
+from genomil.caller.observations import MARGIN, MAX_DEPTH
+from genomil.errors import InputError
+from genomil.genome.reference import Reference
+
+BUFFER_BYTES = 48 * 2**20
+"""A window ends early once this much of one sample is in memory."""
+MAX_STACK_BYTES = 2**29
+_READ_BYTES = 2**17
+_READ_ON = (
+    2**14
+)  # an index finds reads only to within this many bases, so nearer than that nothing is skipped
+_TO_HEX = str.maketrans("=ACMGRSVTWYHKDBN", "0123456789abcdef")
+_CRAM_END = bytes.fromhex("05bdd94f0001000606010001000100ee63014b")
+
+
+def kind(path: Path) -> str:
+    """BAM or CRAM. Nothing else reaches htslib, which follows the addresses in some kinds of file."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    with path.open("rb") as file, suppress(EOFError, zlib.error, gzip.BadGzipFile):
+        if file.peek(4).startswith(b"CRAM"):
+            return "CRAM"
+        if gzip.GzipFile(fileobj=file).read(4) == b"BAM\1":
+            return "BAM"
+    raise InputError(f"{path.name} is not a BAM or CRAM file.")
+
+
+class Alignments:
+    """An indexed BAM or CRAM. Contigs go by the reference's names, with or without `chr` in the file."""
+
+    def __init__(self, path: Path, reference: Reference) -> None:
+        kind(path)
+        self.path, self._reference = path, reference
+        # htslib would otherwise print its own errors, and may ask a public server for a CRAM's reference.
+        pysam.set_verbosity(0)
+        os.environ.setdefault("REF_PATH", os.devnull)
+        try:
+            self._file = pysam.AlignmentFile(str(path.absolute()), reference_filename=str(reference.path))
+        except (OSError, ValueError) as error:
+            if "truncated" in str(error):
+                raise self._cut_off() from error
+            raise InputError(f"{path.name} is not a BAM or CRAM file of aligned reads.") from error
+        if not self._file.has_index():
+            self._file.close()
+            raise InputError(
+                f"{path.name} has no index. It must be a BAM or CRAM sorted by position: "
+                f"run samtools sort if it is not, then samtools index {path.name}"
+            )
+        self._names = {reference.name(name) or name: name for name in self._file.references}
+        self._names |= {name: name for name in self._file.references if name in reference.contigs}
+        self._place: tuple[str, int] = "", 0
+        self._chunks: Iterator[bytes] = iter(())
+        self._pieces: list[tuple[np.ndarray, np.ndarray]] = []
+        self._rest, self._last = b"", -1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._chunks = iter(())
+        with suppress(OSError):  # closing repeats a read error that was already reported
+            self._file.close()
+
+    @property
+    def sample(self) -> str | None:
+        """The sample that the read groups name, if they name just one."""
+        lines = [line for line in str(self._file.header).splitlines() if line.startswith("@RG")]
+        names = {field[3:] for line in lines for field in line.split("\t") if field.startswith("SM:")}
+        return names.pop() if len(names) == 1 else None
+
+    def contigs(self) -> list[str]:
+        """The contigs that hold reads, once the index is seen to belong to the file."""
+        try:
+            filled = self._cram_contigs() if self._file.is_cram else self._bam_contigs()
+        except InputError:
+            raise
+        except (OSError, ValueError, EOFError, IndexError) as error:
+            raise self._stale() from error
+        return [name for name, own in self._names.items() if own in filled]
+
+    def _bam_contigs(self) -> set[str]:
+        first = next(self._file, None)
+        filled = {row.contig for row in self._file.get_index_statistics() if row.total}
+        if first and first.reference_name:
+            found = next(self._file.fetch(first.reference_name), None)
+            if found is None or found.compare(first):
+                raise self._stale()
+        # Only unplaced reads may follow the last one that the index knows.
+        beyond = next(self._file.fetch("*"), None)
+        if beyond and beyond.reference_id >= 0:
+            raise self._stale()
+        return filled
+
+    def _cram_contigs(self) -> set[str]:
+        size = self.path.stat().st_size
+        with self.path.open("rb") as file:
+            major = file.read(5)[4]
+            file.seek(size - len(_CRAM_END))
+            if major >= 3 and file.read() != _CRAM_END:
+                raise self._cut_off()
+        index = next(filter(Path.exists, (Path(f"{self.path}.crai"), self.path.with_suffix(".crai"))))
+        slices = [list(map(int, line.split())) for line in gzip.decompress(index.read_bytes()).splitlines()]
+        # After the last slice come only a container's header and the end marker.
+        if slices and not 0 <= size - max(sum(row[3:]) for row in slices) < 256:
+            raise self._stale()
+        return {self._file.references[row[0]] for row in slices if row[0] >= 0}
+
+    def check_reference(self, contigs: Iterable[str]) -> None:
+        """Refuse a reference that the reads on these contigs were not aligned to."""
+        reference, header = self._reference, self._file.header
+        digests = {row["SN"]: row.get("M5") for row in header.to_dict()["SQ"]} if self._file.is_cram else {}
+        if self._file.is_cram and reference.path.suffix.lower() == ".2bit":
+            raise InputError(f"{self.path.name} is a CRAM, which needs its reference as FASTA, not 2bit.")
+        advice = "Give the reference that the reads were aligned to"
+        for contig in filter(self._names.__contains__, contigs):
+            own = self._names[contig]
+            if contig not in reference.contigs or (self._file.is_cram and own != contig):
+                raise InputError(
+                    f"{self.path.name} has reads on contig {own}, but {reference.path.name} has no such name "
+                    f"(it has {', '.join(islice(reference.contigs, 3))}). "
+                    f"{advice}, or regions that leave it out."
+                )
+            if (length := header.get_reference_length(own)) != reference.contigs[contig]:
+                raise InputError(
+                    f"Contig {own} has {length:,} bases in {self.path.name} but "
+                    f"{reference.contigs[contig]:,} "
+                    f"in {reference.path.name}, which suggests another build. {advice}."
+                )
+            if expected := digests.get(own):
+                digest = hashlib.md5(usedforsecurity=False)
+                for start in range(0, length, 2**24):
+                    digest.update(reference.fetch(contig, start, start + 2**24).encode())
+                if digest.hexdigest() != expected.lower():
+                    raise InputError(
+                        f"{self.path.name} was packed against other bases for contig {own} than those in "
+                        f"{reference.path.name}. {advice}."
+                    )
+
+    def load(self, contig: str, start: int, end: int) -> int:
+        """Read in the reads over a span. Returns its end, or an earlier one where reads lie very deep."""
+        if contig != self._place[0] or not self._place[1] <= start <= self._last + _READ_ON:
+            self._pieces, self._rest, self._last = [], b"", -1
+            self._chunks = (
+                self._raw(self._names[contig], max(0, start)) if contig in self._names else iter(())
+            )
+        self._place = contig, start
+        self._pieces = [piece for piece in self._pieces if piece[1][:, records.END].max() > start]
+        size = sum(len(data) for data, _ in self._pieces)
+        while self._last < end and (size < BUFFER_BYTES or self._last <= start + 3 * MARGIN):
+            size += self._read_piece(contig, start)
+            if size > MAX_STACK_BYTES:
+                raise too_deep(contig, self._last, self.path.name)
+        return min(end, self._last)
+
+    def _read_piece(self, contig: str, start: int) -> int:
+        try:
+            chunk = next(self._chunks, None)
+        except (OSError, ValueError, struct.error, deflate.DeflateError) as error:
+            raise self._damaged(contig) from error
+        if chunk is None:
+            if self._rest:
+                raise self._cut_off()
+            self._last = records.PAST_CONTIG
+            return 0
+        data = np.frombuffer(self._rest + chunk, np.uint8)
+        reads, used, self._last = records.sift(
+            data, self._file.get_tid(self._names[contig]), start, self._last
+        )
+        if self._last == records.DAMAGED:
+            raise self._damaged(contig)
+        self._rest = data[used:].tobytes()
+        if not len(reads):
+            return 0
+        self._pieces.append((data[:used], reads))
+        return used
+
+    def sample_over(self, bases: np.ndarray, start: int) -> records.AlignedSample:
+        """The loaded reads, over the reference `bases` that begin at `start`."""
+        tables, offset = [np.empty((0, 6), np.int64)], 0
+        for data, reads in self._pieces:
+            tables.append(reads + [0, 0, offset, offset, offset, offset])  # noqa: RUF005
+            offset += len(data)
+        joined = np.concatenate([np.empty(0, np.uint8), *(data for data, _ in self._pieces)])
+        sample = records.AlignedSample(joined, np.concatenate(tables), bases, start)
+        if sample.coverage.max() > MAX_DEPTH:
+            raise too_deep(self._place[0], start + int(sample.coverage.argmax()), self.path.name)
+        return sample
+
+    def _raw(self, contig: str, start: int) -> Iterator[bytes]:
+        """BAM records from the first that reaches `start`, cut into chunks at any byte."""
+        reads = self._file.fetch(contig, start)
+        if self._file.is_cram:
+            while chunk := b"".join(map(_record, islice(reads, 1000))):
+                yield chunk
+        elif first := next(reads, None):
+            # pysam finds the place. From there libdeflate unpacks far faster than pysam builds its objects.
+            offset = self._file.tell()
+            yield _record(first)
+            yield from _inflate(self.path, offset >> 16, offset & 0xFFFF)
+
+    def _cut_off(self) -> InputError:
+        return InputError(f"{self.path.name} is cut off before its end. Copy or download it again.")
+
+    def _stale(self) -> InputError:
+        return InputError(
+            f"The index of {self.path.name} was made for another version of the file. "
+            f"Run samtools index {self.path.name}"
+        )
+
+    def _damaged(self, contig: str) -> InputError:
+        return InputError(
+            f"{self.path.name} cannot be read on contig {contig}: it is damaged, or its index is stale. "
+            f"Run samtools index {self.path.name}, and copy the file again if that fails."
+        )
+
+
+def too_deep(contig: str, position: int, name: str) -> InputError:
+    return InputError(
+        f"{name} is too deep near {contig}:{position + 1}. The limit is {MAX_DEPTH:,} reads, or "
+        f"{MAX_STACK_BYTES >> 20} MB of them, at one place. Downsample it, or give regions that leave it out."
+    )
+
+
+def _inflate(path: Path, offset: int, skip: int) -> Iterator[bytes]:
+    """The contents of BGZF blocks from a file offset on, less the first `skip` bytes."""
+    while True:
+        with path.open("rb") as file:
+            file.seek(offset)
+            packed = memoryview(file.read(_READ_BYTES))
+        if not packed:
+            return
+        blocks, at = [], 0
+        while at + 18 <= len(packed) and len(blocks) < 32:
+            magic, size, field, last = struct.unpack_from("<3s7xH2s2xH", packed, at)
+            if (magic, field) != (b"\x1f\x8b\x08", b"BC") or size < 6:
+                raise ValueError("not a BGZF block")
+            if at + last >= len(packed):
+                break
+            (unpacked,) = struct.unpack_from("<I", packed, at + last - 3)
+            if unpacked > 2**16:
+                raise ValueError("too large for a BGZF block")
+            blocks.append(deflate.gzip_decompress(packed[at : at + last + 1], unpacked) if unpacked else b"")
+            at += last + 1
+        if not at:
+            raise ValueError("the last block is cut off")
+        yield b"".join(blocks)[skip:]
+        offset, skip = offset + at, 0
+
+
+def _record(read: pysam.AlignedSegment) -> bytes:
+    """A read as a BAM record without tags."""
+    name, sequence = f"{read.query_name}\0".encode(), read.query_sequence or ""
+    cigar = [span << 4 | operation for operation, span in read.cigartuples or ()]
+    packed = bytes.fromhex(sequence.translate(_TO_HEX) + "0" * (len(sequence) % 2))
+    body = struct.pack(
+        f"<iiBBHHHiiii{len(name)}s{len(cigar)}I",
+        *(read.reference_id, read.reference_start, len(name), read.mapping_quality, 0, len(cigar), read.flag),
+        *(
+            len(sequence),
+            read.next_reference_id,
+            read.next_reference_start,
+            read.template_length,
+            name,
+            *cigar,
+        ),
+    )
+    body += packed + bytes(read.query_qualities or b"\xff" * len(sequence))
+    return struct.pack("<i", len(body)) + body

@@ -1,0 +1,235 @@
+"""`genomil.call`: scan the pair in parallel, score the candidates, and write the VCF."""
+
+import hashlib
+import shutil
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from genomil import executor
+from genomil.caller import identity, pileup, prior, vcf
+from genomil.caller import regions as bed
+from genomil.caller.model import Caller, load
+from genomil.caller.pairs import AlignedPair, PileupPair
+from genomil.caller.regions import Regions
+from genomil.caller.scan import Found, megabases, scan
+from genomil.caller.settings import RULES, Rules
+from genomil.errors import InputError
+from genomil.files import whole
+from genomil.genome.reference import Reference
+from genomil.progress import Progress, silent
+
+File = str | PathLike[str]
+MAX_WORKERS = 6
+"""By default. One process scores for all of them, and with more the run could pass 3 GB."""
+CHUNK_BASES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Summary:
+    path: Path
+    candidates: int
+    calls: int
+    megabases: float
+    """How much of the genome had enough reads in both samples."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Task:
+    pair: AlignedPair | PileupPair
+    regions: Regions | None
+    block: pileup.Block | None
+    rules: Rules
+    flank: int
+    scorer: Caller | None
+    """Set on a cluster, whose workers score for themselves."""
+
+
+def call(
+    *,
+    out: File,
+    tumor: File | None = None,
+    normal: File | None = None,
+    reference: File | None = None,
+    pileup: File | None = None,
+    regions: File | None = None,
+    model: str | Path | None = None,
+    rules: str | Rules | None = None,
+    min_probability: float = 0.01,
+    mutation_rate: float | None = None,
+    force: bool = False,
+    chunk: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Summary:
+    """Call somatic SNVs and indels, and write them to the VCF `out`. An interrupted run resumes.
+
+    Give `tumor`, `normal` and `reference`, or a `pileup`. Candidates below `min_probability` are not
+    written. `rules` ("default" or "paper") replaces the model's own, and `mutation_rate`, per megabase, the
+    rates estimated from the tumor. `force` calls a pair that looks swapped or unrelated. `chunk` is a
+    task's size: bases, or bytes of a pileup. Neither it nor `workers` changes the result.
+    """
+    out, pair, caller = Path(out), open_pair(tumor, normal, reference, pileup), load(model)
+    vcf.check_name(out)
+    if isinstance(rules, str) and rules not in RULES:
+        raise InputError(f"The rules are {rules!r}; they must be {' or '.join(RULES)}.")
+    if not 0 <= min_probability <= vcf.THRESHOLD:
+        raise InputError(f"The least probability to write must be from 0 to {vcf.THRESHOLD}.")
+    if not (mutation_rate is None or 0 < mutation_rate <= 1e6) or (chunk is not None and chunk < 1):
+        raise InputError("The mutation rate and the chunk size must be above 0.")
+    chosen = RULES[rules] if isinstance(rules, str) else rules or caller.recipe.rules
+    names, wanted, pieces = _plan(pair, Path(regions) if regions else None, chunk)
+    files = [Path(path) for path in (tumor, normal, reference, pileup) if path]
+
+    with _scratch(out, _key(files, wanted, caller.version, chosen, chunk)) as scratch:
+        tasks = (
+            (_Task(pair, *piece, chosen, caller.network.flank, caller if scheduler else None), reached)
+            for piece, reached in pieces
+        )
+        parts, counts, histogram, seen = [], Counter[str](), prior.histogram(*np.empty((2, 0), int)), []
+        workers = workers or min(executor.cores(), MAX_WORKERS)
+        with closing(_parts(tasks, caller, scratch, workers, scheduler, progress)) as finished:
+            for part, scored in finished:
+                judged = counts["either"] >= identity.ENOUGH_SITES
+                counts.update(scored.attrs["counts"])
+                if not judged and counts["either"] >= identity.ENOUGH_SITES:
+                    identity.check(counts, force=force)
+                histogram += prior.histogram(scored["stratum"].to_numpy(), scored["strength"].to_numpy())
+                parts.append(part)
+                seen += scored.attrs["contigs"]
+        notes = identity.check(counts, force=force)
+        rates = prior.stated(mutation_rate) if mutation_rate else prior.estimate(histogram, megabases(counts))
+
+        def kept(part: Path) -> pd.DataFrame:
+            table = pd.read_parquet(part)
+            table["probability"] = prior.probability(
+                table["stratum"].to_numpy(), table["strength"].to_numpy(), rates
+            )
+            return table[table["probability"] >= min_probability]
+
+        header = vcf.Header(vcf.sample_names(*names), _contigs(pair, seen), caller.version, rates, notes)
+        _, passing = vcf.write(out, header, vcf.in_order(map(kept, parts)))
+    return Summary(out, int(histogram.sum()), passing, megabases(counts), notes)
+
+
+def open_pair(
+    tumor: File | None, normal: File | None, reference: File | None, pileup: File | None
+) -> AlignedPair | PileupPair:
+    if pileup and not tumor and not normal:
+        return PileupPair(Path(pileup).absolute(), Path(reference).absolute() if reference else None)
+    if tumor and normal and reference and not pileup:
+        return AlignedPair(*(Path(path).absolute() for path in (tumor, normal, reference)))
+    raise InputError("Give a tumor, a normal and a reference, or else a pileup of the two.")
+
+
+Piece = tuple[tuple[Regions | None, pileup.Block | None], tuple[int, int]]
+"""A task's regions and pileup text, and how much of how much is done once it is."""
+
+
+def _plan(
+    pair: AlignedPair | PileupPair, regions: Path | None, chunk: int | None
+) -> tuple[tuple[str | None, str | None], Regions | None, Iterator[Piece]]:
+    if isinstance(pair, PileupPair):
+        asked, size = pair.regions(regions), pair.pileup.stat().st_size
+        blocks = pileup.blocks(pair.pileup, size=chunk or pileup.BLOCK_BYTES)
+        return (None, None), asked, (((asked, block), (reached, size)) for block, reached in blocks)
+    wanted, names = pair.plan(regions)
+    # A panel is small but deep, so it is still worth dividing.
+    size = chunk or min(CHUNK_BASES, max(bed.total(wanted) // 16, 2**17))
+    parts = bed.divide(wanted, size)
+    return names, wanted, (((part, None), (done, len(parts))) for done, part in enumerate(parts, 1))
+
+
+def _key(files: list[Path], regions: Regions | None, *settings: object) -> str:
+    stamps = [(path.absolute(), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    spans = regions and [(contig, spans.tobytes()) for contig, spans in regions.items()]
+    return hashlib.sha256(repr((version("genomil"), stamps, spans, settings)).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def _scratch(out: Path, key: str) -> Iterator[Path]:
+    """A folder for finished tasks, which a later run with the same key takes up again."""
+    partial = out.with_name(f"{out.name}.partial")
+    (partial / key).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(partial / "lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another run is writing {out.name} now.") from None
+    try:
+        with lock:
+            yield partial / key
+    except InputError:
+        shutil.rmtree(partial)  # the input has to change, so there will be nothing to resume
+        raise
+    shutil.rmtree(partial)
+
+
+def _parts(
+    tasks: Iterator[tuple[_Task, tuple[int, int]]],
+    caller: Caller,
+    scratch: Path,
+    workers: int,
+    scheduler: str | None,
+    progress: Progress,
+) -> Iterator[tuple[Path, pd.DataFrame]]:
+    """Each task's scored candidates in order, from an earlier run or made and saved now."""
+    queue: deque[tuple[Path, tuple[int, int]]] = deque()
+
+    def unfinished() -> Iterator[_Task]:
+        for number, (task, reached) in enumerate(tasks):
+            queue.append((scratch / f"{number}.parquet", reached))
+            if not queue[-1][0].exists():
+                yield task
+
+    def ready() -> Iterator[tuple[Path, pd.DataFrame]]:
+        while queue and queue[0][0].exists():
+            part, reached = queue.popleft()
+            progress("Calling", *reached)
+            yield part, pd.read_parquet(part)
+
+    with closing(executor.run(_work, unfinished(), workers=workers, scheduler=scheduler)) as results:
+        for result in results:
+            yield from ready()
+            with whole(queue[0][0]) as draft:
+                (_score(result, caller) if isinstance(result, Found) else result).to_parquet(draft)
+            yield from ready()
+    yield from ready()
+
+
+def _work(task: _Task) -> Found | pd.DataFrame:
+    if isinstance(task.pair, AlignedPair):
+        windows = task.pair.windows(task.regions or {})
+    else:
+        assert task.block
+        windows = task.pair.windows(task.block, task.regions)
+    found = scan(windows, rules=task.rules, flank=task.flank)
+    return _score(found, task.scorer) if task.scorer else found
+
+
+def _score(found: Found, caller: Caller) -> pd.DataFrame:
+    strength = prior.strength(found.table, caller.logits(found.features), caller.rates)
+    table = found.table.assign(stratum=prior.strata(found.table), strength=strength)
+    table.attrs = {"counts": dict(found.counts), "contigs": found.contigs}
+    return table
+
+
+def _contigs(pair: AlignedPair | PileupPair, seen: list[str]) -> dict[str, int | None]:
+    runs = [contig for contig, before in zip(seen, ["", *seen], strict=False) if contig != before]
+    if len(set(runs)) < len(runs):
+        raise InputError(
+            f"The pileup is not sorted: contig {Counter(runs).most_common(1)[0][0]} comes in several pieces."
+        )
+    if pair.reference is None:
+        return dict.fromkeys(runs)
+    with Reference(pair.reference) as reference:
+        return dict(reference.contigs)

@@ -1,0 +1,123 @@
+"""What a caller's folder says of it: out-of-fold predictions, their scores, and the model card."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from genomil.caller import prior, truth
+from genomil.caller.examples import Examples
+from genomil.caller.settings import Network, Recipe
+from genomil.folders import save_arrays
+
+LABELS = "not somatic", "somatic"
+
+
+def mean_attention(attention: np.ndarray, label: str) -> pd.DataFrame:
+    """The candidate's own row of (candidates, layers, heads, L, L), averaged, as a long table."""
+    _, _, heads, _, length = attention.shape
+    mean = attention[:, :, :, length // 2].mean(axis=0)
+    layer, head, site = np.indices(mean.shape).reshape(3, -1)
+    place = {"layer": layer + 1, "head": head + 1, "offset": site - length // 2}
+    return pd.DataFrame(
+        {"flank": length // 2, "heads": heads, "label": label, **place, "attention": mean.ravel()}
+    )
+
+
+def _scores(sites: pd.DataFrame) -> dict[str, float]:
+    from sklearn.metrics import average_precision_score
+
+    somatic, weight, called = sites["somatic"], sites["weight"], sites["logit"] > 0
+    scores = truth.scores(int((somatic & called).sum()), round(weight[called].sum()), int(somatic.sum()))
+    scores["average precision"] = average_precision_score(somatic, sites["logit"], sample_weight=weight)
+    return {name: round(value, 4) for name, value in scores.items()}
+
+
+def write(
+    folder: Path, recipe: Recipe, found: Examples, sites: pd.DataFrame, swept: dict[Network, np.ndarray]
+) -> None:
+    """`sites` has each one's `fold` and out-of-fold `logit`; `swept`, other networks' logits for fold 0."""
+    somatic, stratum = sites["somatic"].to_numpy(), prior.strata(sites)
+    chance = expit(sites["logit"].to_numpy()).round(3).astype(np.float32)
+    predictions = {"fold": sites["fold"].to_numpy(), "label": np.take(LABELS, somatic.astype(int))}
+    pd.DataFrame(
+        {
+            "sample": np.arange(len(sites)).astype(str),
+            **predictions,
+            "p_somatic": chance,
+            "p_not somatic": 1 - chance,
+        }
+    ).to_parquet(
+        folder / "predictions.parquet",
+        compression="zstd",
+        use_dictionary=[*predictions, "p_somatic", "p_not somatic"],
+    )
+    typical = {
+        name: values.mean(axis=0, dtype=np.float64, keepdims=True).astype(np.float16)
+        for name, values in found.features.narrow(recipe.network.flank)._asdict().items()
+    }
+    save_arrays(folder / "results" / "typical.npz", typical)
+
+    groups = {"All": sites} | {name: sites[stratum == index] for index, name in enumerate(prior.STRATA)}
+    scores = {name: _scores(group) for name, group in groups.items() if group["somatic"].any()}
+    first = sites[sites["fold"] == 0]
+    sweep = [
+        {"flank": it.flank, "heads": it.heads, **_scores(first.assign(logit=logits))}
+        for it, logits in swept.items()
+    ]
+    rates = (np.bincount(stratum[somatic], minlength=len(prior.STRATA)) + 1) / max(found.megabases, 1e-4)
+    metrics = {
+        "candidates": len(sites),
+        "somatic_candidates": int(somatic.sum()),
+        "mutations": found.mutations,
+        "megabases": round(found.megabases, 2),
+        "mutations_per_megabase": {
+            name: float(f"{rate:.4g}") for name, rate in zip(prior.STRATA, rates, strict=True)
+        },
+        "out_of_fold": scores,
+        "sweep": sweep,
+    }
+    (folder / "metrics.json").write_text(json.dumps(metrics, indent=1), encoding="utf-8")
+    (folder / "card.md").write_text(_card(recipe, found, scores, sweep), encoding="utf-8")
+
+
+def _table(rows: list[dict[str, object]]) -> str:
+    cells = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in cells)
+
+
+def _card(
+    recipe: Recipe, found: Examples, scores: dict[str, dict[str, float]], sweep: list[dict[str, float]]
+) -> str:
+    network, somatic = recipe.network, int(found.table["somatic"].sum())
+    simulated = sum(len(simulation.depths) for simulation in recipe.simulations)
+    parts = [
+        f"# {recipe.title}",
+        "Gives each candidate site in a tumor and its normal the probability of being a somatic mutation. "
+        "For research, not diagnosis.",
+        f"A Transformer after TransSSVs: {2 * network.flank + 1} positions "
+        f"with the {network.features} features, "
+        f"width {network.preparation[-1]}, {network.layers} layers of {network.heads} heads, focal loss.",
+        "## Training",
+        f"{len(recipe.pairs)} real and {simulated} simulated pairs, "
+        f"{found.megabases:.1f} Mb in all. Of their "
+        f"{found.mutations:,} true mutations, {somatic:,} pass the candidate rules, along with "
+        f"{len(found.table) - somatic:,} other sites."
+        + f" It starts from the model {Path(recipe.training.start_from or '').name}."
+        * bool(recipe.training.start_from),
+        recipe.notes.strip(),
+        "## Out of fold",
+        f"The {recipe.training.folds} folds are made of stretches of "
+        f"{recipe.training.region:,} bases. The figures "
+        "count candidates only, at the mutation rate of training, by the allele fraction seen.",
+        _table([{"candidates": name, **row} for name, row in scores.items()]),
+    ]
+    if sweep:
+        parts += [
+            "## Flank width and head count",
+            f"Each was trained once, for at most {recipe.sweep.epochs} epochs, and tested on the first fold.",
+            _table([dict(row) for row in sweep]),
+        ]
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,0 +1,98 @@
+"""Whether a tumor and a normal are what they are said to be, judged by their inherited variants."""
+
+from collections import Counter
+
+import numpy as np
+
+from genomil.caller.observations import UNKNOWN, Window
+from genomil.errors import InputError
+
+MIN_READS = 4
+"""A variant is looked at once this many reads of either sample show it."""
+ENOUGH_SITES = 5000
+"""A pair is judged as soon as this many variants are seen, and again at the end."""
+_MIN_DEPTH = 12
+_BLOCK = 15  # sites within 2**15 bases may share a lost haplotype, so they count as one witness
+
+
+def tally(
+    window: Window, positions: np.ndarray, tumor_depth: np.ndarray, normal_depth: np.ndarray
+) -> Counter[str]:
+    """Counts of the kinds of site among `positions`, which add up over windows."""
+    tumor, normal = (
+        window.tumor.differences[positions, :UNKNOWN],
+        window.normal.differences[positions, :UNKNOWN],
+    )
+    pick = np.arange(len(positions)), (tumor + normal).argmax(axis=1)
+    tumor, normal = tumor[pick], normal[pick]
+    deep = np.minimum(tumor_depth, normal_depth) >= _MIN_DEPTH
+    in_tumor = deep & (tumor >= np.maximum(MIN_READS, 0.25 * tumor_depth))
+    in_normal = deep & (normal >= np.maximum(MIN_READS, 0.25 * normal_depth))
+    pure_tumor, pure_normal = deep & (tumor >= 0.95 * tumor_depth), deep & (normal >= 0.95 * normal_depth)
+    sites = {
+        "either": in_tumor | in_normal,
+        "alike": (in_tumor | in_normal) & (tumor == normal) & (tumor_depth == normal_depth),
+        "tumor": in_tumor,
+        "normal": in_normal,
+        "tumor only": in_tumor & (normal <= 0.02 * normal_depth),
+        "normal only": in_normal & (tumor <= 0.02 * tumor_depth),
+        "pure normal": pure_normal,
+        "pure normal only": pure_normal & (tumor <= 0.7 * tumor_depth),
+        "pure tumor only": pure_tumor & in_normal & (normal <= 0.7 * normal_depth),
+    }
+    counts = Counter({name: int(mask.sum()) for name, mask in sites.items()})
+    # A tumor that loses one haplotype loses some variants and keeps others pure. A swap shows only the first.
+    blocks = (window.start + positions) >> _BLOCK
+    lost, gained = blocks[sites["normal only"]], blocks[sites["tumor only"] | sites["pure tumor only"]]
+    counts["blocks lost"], counts["blocks gained"] = (
+        len(np.setdiff1d(lost, gained)),
+        len(np.setdiff1d(gained, lost)),
+    )
+    return counts
+
+
+def check(counts: Counter[str], *, force: bool) -> list[str]:
+    """Refuse a pair that cannot be right, unless forced. Returns what the user should know."""
+    if counts["off reference"] >= max(10, 0.2 * counts["covered"]):
+        raise InputError(
+            "The reads differ from the reference at "
+            f"{counts['off reference'] / counts['covered']:.0%} of the "
+            "positions looked at. Give the reference that they were aligned to."
+        )
+    if fault := _fault(counts):
+        if not force:
+            raise InputError(f"{fault} To call them all the same, use --force.")
+        return [fault]
+    if counts["pure normal only"] >= max(10, 0.1 * counts["pure normal"], 5 * counts["pure tumor only"]):
+        return [
+            f"At {counts['pure normal only']:,} sites the normal has one "
+            "allele and the tumor two. Either the "
+            "tumor holds another person's DNA, or tumor and normal are swapped."
+        ]
+    if not counts["covered"]:
+        return ["Hardly any position has enough reads in both the tumor and the normal."]
+    return []
+
+
+def _fault(counts: Counter[str]) -> str | None:
+    if counts["alike"] == counts["either"] >= 5:
+        return "The tumor and the normal hold the same reads."
+    if (
+        counts["tumor only"] >= max(5, 0.1 * counts["tumor"])
+        and counts["normal only"] >= max(5, 0.1 * counts["normal"])
+        and counts["pure normal only"] >= max(3, 0.05 * counts["pure normal"])
+    ):
+        return (
+            "The tumor and the normal seem to come from two people: "
+            f"{counts['normal only']:,} of the normal's "
+            f"{counts['normal']:,} variants are not in the tumor, and "
+            f"{counts['tumor only']:,} of the tumor's "
+            f"{counts['tumor']:,} are not in the normal."
+        )
+    if counts["blocks lost"] >= 8 + 4 * counts["blocks gained"]:
+        return (
+            "The tumor and the normal seem to be swapped: "
+            f"{counts['normal only']:,} variants are only in the "
+            f"normal, and {counts['tumor only']:,} only in the tumor."
+        )
+    return None

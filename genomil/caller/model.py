@@ -1,0 +1,113 @@
+"""A trained caller: its folder, and its folds run over candidates. Keras is imported at the first run."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from genomil import folders
+from genomil.caller import weights as arrays
+from genomil.caller.features import Features
+from genomil.caller.prior import STRATA
+from genomil.caller.settings import Network, Recipe
+from genomil.caller.weights import Weights
+from genomil.errors import InputError
+from genomil.recipes import load_recipe
+
+DEFAULT = "caller"
+BATCH = 256
+"""Every batch is padded to this size: one shape to compile, and the same results however work is split."""
+HOPELESS = -7.0
+"""Below this logit from the first fold, the others are not asked. Most candidates end there."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    version: str
+    recipe: Recipe
+    folds: list[Weights]
+    rates: np.ndarray
+    """Mutations per megabase in training, for each of `prior.STRATA`."""
+    typical: Features
+    """The mean candidate, against which one is explained."""
+
+    @property
+    def network(self) -> Network:
+        return self.recipe.network
+
+    def logits(self, features: Features) -> np.ndarray:
+        """The folds' mean calibrated logit for each candidate."""
+        inputs = arrays.inputs(features, self.network)
+        found = logits(self.folds[0], inputs, self.network)
+        hopeful = found > HOPELESS
+        others = [logits(fold, inputs.take(hopeful), self.network) for fold in self.folds[1:]]
+        found[hopeful] = np.mean([found[hopeful], *others], axis=0)
+        return found
+
+
+def load(model: str | Path | None = None) -> Caller:
+    """A caller by its folder or its shipped name."""
+    folder = folders.locate(model or DEFAULT)
+    manifest = folders.verify(folder)
+    if manifest.kind != "caller":
+        raise InputError(f"Model {folder.name} reads mutations, not reads. Give a somatic caller.")
+    try:
+        recipe = Recipe.model_validate(load_recipe(folder / "recipe.toml"))
+        folds = [
+            folders.load_arrays(folder / f"fold{k}" / "weights.npz") for k in range(recipe.training.folds)
+        ]
+        rates = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))["mutations_per_megabase"]
+        typical = Features(**folders.load_arrays(folder / "results" / "typical.npz"))
+        caller = Caller(
+            manifest.version, recipe, folds, np.array([rates[name] for name in STRATA], float), typical
+        )
+        for fold in folds:
+            if {name: values.shape for name, values in fold.items()} != arrays.shapes(recipe.network):
+                raise ValueError("its weights do not fit its recipe")
+            if not all(values.dtype == np.float32 and np.isfinite(values).all() for values in fold.values()):
+                raise ValueError("its weights are not all numbers")
+        if not (caller.rates > 0).all():
+            raise ValueError("its mutation rates are not positive")
+    except (OSError, KeyError, TypeError, ValueError) as error:
+        cause = "its recipe is not valid" if isinstance(error, ValidationError) else error
+        raise InputError(f"Model {folder.name} is damaged: {cause}") from error
+    return caller
+
+
+def logits(weights: Weights, inputs: Features, network: Network) -> np.ndarray:
+    """One fold's calibrated logits, from `weights.inputs`."""
+    scale, shift = weights["calibration"]
+    return _batched(weights, inputs, network, attend=False).astype(np.float64) * scale + shift
+
+
+def attention(weights: Weights, inputs: Features, network: Network) -> np.ndarray:
+    """(candidates, layers, heads, L, L): how much each position draws on each other."""
+    return _batched(weights, inputs, network, attend=True)
+
+
+def _batched(weights: Weights, inputs: Features, network: Network, *, attend: bool) -> np.ndarray:
+    count, size = len(inputs.matrix), 16 if attend else BATCH
+    if not count:
+        return np.empty(0, np.float32)
+    from genomil.backend import ops
+
+    run, tensors = (
+        _compiled(network, attend),
+        {name: ops.convert_to_tensor(it) for name, it in weights.items()},
+    )
+    batches = (inputs.take(np.arange(start, start + size) % count) for start in range(0, count, size))
+    return np.concatenate([ops.convert_to_numpy(run(tensors, *batch)) for batch in batches])[:count]
+
+
+@lru_cache(maxsize=8)
+def _compiled(network: Network, attend: bool) -> Callable[..., Any]:
+    from genomil.backend import compiled, ops
+    from genomil.caller.network import forward
+
+    run = partial(forward, network=network, all_rows=attend)
+    return compiled(lambda *inputs: ops.stack(run(*inputs)[1], axis=1) if attend else run(*inputs)[0])

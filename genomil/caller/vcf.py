@@ -1,0 +1,150 @@
+"""Calls as a VCF, written and read back."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pysam
+
+from genomil.caller import truth
+from genomil.caller.candidates import COUNTS
+from genomil.caller.prior import STRATA
+from genomil.caller.truth import SITE
+from genomil.errors import InputError
+from genomil.files import whole
+
+THRESHOLD = 0.5
+COLUMNS = [*SITE, *COUNTS, "probability"]
+_TABIX_LIMIT = 2**29
+_DEFINITIONS = f"""\
+##FILTER=<ID=PASS,Description="All filters passed">
+##FILTER=<ID=low_probability,Description="The probability of a somatic mutation is below {THRESHOLD}">
+##INFO=<ID=SOMATIC,Number=0,Type=Flag,Description="Called as a somatic mutation">
+##INFO=<ID=PROB,Number=1,Type=Float,Description="Probability of a somatic mutation">
+##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype: 0/1 marks the tumor, whatever its copy number">
+##FORMAT=<ID=AD,Number=R,Type=Integer,Description="Usable reads with each allele">
+##FORMAT=<ID=DP,Number=1,Type=Integer,Description="Usable reads">
+##FORMAT=<ID=AF,Number=A,Type=Float,Description="Share of the usable reads with the variant">"""
+
+
+@dataclass(frozen=True)
+class Header:
+    samples: tuple[str, str]
+    contigs: Mapping[str, int | None]
+    model: str
+    rates: np.ndarray
+    notes: list[str]
+
+    def text(self) -> str:
+        lines = [
+            "##fileformat=VCFv4.2",
+            f"##source=genomil {version('genomil')} somatic caller; for research, not diagnosis",
+            f"##genomil_model={self.model}",
+            f"##genomil_rates={','.join(f'{rate:g}' for rate in self.rates)}",
+            *(f"##genomil_note={note}" for note in self.notes),
+            _DEFINITIONS,
+            *(
+                f"##contig=<ID={name}{f',length={length}' * bool(length)}>"
+                for name, length in self.contigs.items()
+            ),
+            f"##tumor_sample={self.samples[0]}",
+            f"##normal_sample={self.samples[1]}",
+            "\t".join(
+                ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *self.samples)
+            ),
+        ]
+        return "\n".join(lines) + "\n"
+
+
+def sample_names(tumor: str | None, normal: str | None) -> tuple[str, str]:
+    """Two distinct names that a VCF can hold."""
+    tumor, normal = (re.sub(r"[\s,<>\x00-\x1f]+", "_", name or "") for name in (tumor, normal))
+    names = tumor or "TUMOR", normal or "NORMAL"
+    return names if names[0] != names[1] else ("TUMOR", "NORMAL")
+
+
+def check_name(path: Path) -> None:
+    if not path.name.endswith((".vcf", ".vcf.gz")) or path.is_dir():
+        raise InputError(
+            f"The output must be a file whose name ends in .vcf.gz or .vcf, which {path.name} is not."
+        )
+
+
+def in_order(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Each contig's calls, sorted. Of indels that left-align to the same record, the likeliest stays."""
+    pieces = (piece for table in tables for piece in table.groupby("contig", sort=False))
+    for _, group in groupby(pieces, key=lambda piece: piece[0]):
+        calls = pd.concat(table for _, table in group)
+        calls = calls.sort_values([*SITE[1:], "probability", "tumor_alt"], kind="stable")
+        yield calls.drop_duplicates(SITE, keep="last")
+
+
+def write(path: Path, header: Header, contigs: Iterable[pd.DataFrame]) -> tuple[int, int]:
+    """Write a VCF, indexed if its name ends in .gz. Returns the number of records, and of those that pass."""
+    records = passing = 0
+    with whole(path) as draft:
+        text = draft.with_suffix("") if draft.suffix == ".gz" else draft
+        with text.open("w", encoding="utf-8") as file:
+            file.write(header.text())
+            for calls in contigs:
+                file.writelines(_line(*row) for row in calls[COLUMNS].itertuples(index=False))
+                records, passing = (
+                    records + len(calls),
+                    passing + int((calls["probability"] >= THRESHOLD).sum()),
+                )
+        if text != draft:
+            csi = any((length or 0) > _TABIX_LIMIT for length in header.contigs.values())
+            pysam.tabix_index(str(text), preset="vcf", csi=csi)
+            # An earlier run's file goes first, so that it never stands beside the new index.
+            for suffix in "", ".tbi", ".csi":
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
+            suffix = ".csi" if csi else ".tbi"
+            Path(f"{draft}{suffix}").replace(f"{path}{suffix}")
+    return records, passing
+
+
+def _line(contig: str, position: int, ref: str, alt: str, *numbers: float) -> str:
+    *counts, probability = numbers
+    verdict = "PASS\tSOMATIC;" if probability >= THRESHOLD else "low_probability\t"
+    samples = (
+        f"{genotype}:{reference},{variant}:{depth}:{variant / depth:.4g}"
+        for genotype, (depth, reference, variant) in (("0/1", counts[:3]), ("0/0", counts[3:]))
+    )
+    quality = abs(10 * np.log10(max(1 - probability, 5e-5)))
+    site = f"{contig}\t{position}\t.\t{ref}\t{alt}\t{quality:.1f}\t{verdict}PROB={probability:g}\tGT:AD:DP:AF"
+    return "\t".join((site, *samples)) + "\n"
+
+
+def read(path: Path) -> tuple[Header, pd.DataFrame]:
+    """What `write` wrote."""
+    rows, stated = [], []
+    try:
+        for fields in truth.lines(path):
+            if fields[0].startswith("##"):
+                stated.append(fields[0][2:].partition("=")[::2])
+            elif fields[0] == "#CHROM":
+                (tumor, normal), values = fields[9:], dict(stated)
+                rates = np.array(values["genomil_rates"].split(","), float).reshape(len(STRATA))
+                notes = [value for key, value in stated if key == "genomil_note"]
+                header = Header((tumor, normal), {}, values["genomil_model"], rates, notes)
+            elif not fields[0].startswith("#"):
+                info = dict(item.partition("=")[::2] for item in fields[7].split(";"))
+                samples = [
+                    dict(zip(fields[8].split(":"), cell.split(":"), strict=True)) for cell in fields[9:]
+                ]
+                counts = [
+                    int(count) for sample in samples for count in (sample["DP"], *sample["AD"].split(","))
+                ]
+                rows.append((fields[0], int(fields[1]), *fields[3:5], *counts, float(info["PROB"])))
+        return header, pd.DataFrame(rows, columns=COLUMNS).astype(
+            dict.fromkeys(["position", *COUNTS], "int64") | {"probability": float}
+        )
+    except InputError:
+        raise
+    except (KeyError, IndexError, ValueError) as error:
+        raise InputError(f"{path.name} is not a VCF as `genomil call` writes it.") from error

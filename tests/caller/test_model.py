@@ -1,0 +1,104 @@
+"""The network, the prior, and the explanation of one site."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, logit
+
+from genomil import folders
+from genomil.caller import example, model, prior, sites, vcf, weights
+from genomil.caller.scan import scan
+from genomil.caller.settings import Network, Recipe, Rules
+from genomil.errors import InputError
+from genomil.paths import ASSETS
+from genomil.recipes import load_recipe
+
+
+@pytest.fixture(scope="module")
+def found(simulated):
+    return scan(simulated.windows(simulated.plan()[0]), rules=Rules(), flank=7)
+
+
+@pytest.mark.backend
+def test_the_papers_network_gives_the_same_logit_with_only_the_center_in_the_last_layer(found):
+    from genomil.backend import ops
+    from genomil.caller.network import forward
+
+    settings = load_recipe(ASSETS / "recipes" / "caller-paper.toml")
+    network = Recipe.model_validate({key: value for key, value in settings.items() if key != "data"}).network
+    inputs = weights.inputs(found.features.take(slice(3)), network)
+    start = weights.initial(network, inputs, np.random.default_rng(0))
+    assert inputs.matrix.shape == (3, 15, 52) and start["preparation0.kernel"].shape == (52, 512)
+    (quick, _), (full, attention) = (
+        forward(start, *inputs, network=network, all_rows=rows) for rows in (False, True)
+    )
+    assert ops.convert_to_numpy(quick) == pytest.approx(ops.convert_to_numpy(full), abs=1e-4)
+    assert [tuple(layer.shape) for layer in attention] == [(3, 4, 15, 15)] * 2
+    assert ops.convert_to_numpy(attention[1]).sum(axis=-1) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.backend
+def test_focal_loss_is_the_papers_formula():
+    from genomil.backend import ops
+    from genomil.caller.network import focal_loss
+
+    loss = focal_loss(np.float32([1, 0]), logit(np.float32([0.7, 0.7])), alpha=0.25, gamma=2)
+    assert ops.convert_to_numpy(loss) == pytest.approx(
+        [-0.25 * 0.3**2 * np.log(0.7), -0.75 * 0.7**2 * np.log(0.3)], rel=1e-5
+    )
+
+
+def test_a_tumors_mutation_rate_is_recovered_from_its_candidates():
+    # 100 Mb with 20 mutations and 500 errors in each. Scores two normal curves 4 apart have these exact odds.
+    rng = np.random.default_rng(0)
+    scores = np.r_[rng.normal(2, 1, 2000), rng.normal(-2, 1, 50_000)]
+    rates = prior.estimate(prior.histogram(np.zeros(len(scores), int), 4 * scores - np.log(500)), 100)
+    assert rates[0] == pytest.approx(20, rel=0.05) and (rates[2:] == prior.MIN_RATES[2:]).all()
+
+
+def test_a_thin_normal_keeps_doubt_however_sure_the_network_is():
+    table = pd.DataFrame(
+        {"ref": "C", "alt": "T", "tumor_depth": 40, "tumor_alt": 20, "normal_depth": [5, 30], "normal_alt": 0}
+    )
+    thin, deep = expit(prior.strength(table, np.array([20.0, 20.0]), np.full(6, 500)) + np.log(5))
+    assert thin == pytest.approx(5 / (5 + 700 * 0.52**5), rel=1e-3) and deep > 0.999
+
+
+def test_a_sites_steps_add_up_to_the_probability_that_was_called(simulated):
+    header, calls = vcf.read(example.FOLDER / "calls.vcf")
+    for call in calls.iloc[np.argsort(abs(calls["probability"] - 0.5))[:2]].itertuples():
+        site = sites.look(simulated, call.contig, call.position, rules=Rules(), flank=7)
+        rows = (site.alleles["alt"] == call.alt).to_numpy()
+        verdict = sites.weigh(None, site.alleles[rows], site.features.take(rows), header.rates)
+        assert site.alleles.loc[rows, "broken"].tolist() == [[]]
+        assert expit(verdict.steps.sum()) == pytest.approx(call.probability, abs=0.001)
+        assert verdict.attention.shape == (2, 4, 15, 15)
+
+
+def test_an_inherited_variant_is_shown_with_the_rule_that_it_breaks(simulated):
+    (window,) = simulated.windows(simulated.plan()[0])
+    position = window.start + int(window.normal.differences[:, :4].max(axis=1).argmax()) + 1
+    site = sites.look(simulated, *sites.parse_position(f" simulated:{position:,} "), rules=Rules(), flank=7)
+    assert site.alleles.loc[0, "broken"] == ["The normal's reads show it too"]
+    assert (
+        site.reads.query(f"position == {position}").groupby("sample").size()[["Tumor", "Normal"]]
+        == site.depths
+    ).all()
+    with pytest.raises(InputError, match="no position simulated:99999"):
+        sites.look(simulated, "simulated", 99_999, rules=Rules(), flank=7)
+
+
+def test_weights_that_do_not_fit_their_recipe_are_refused(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    folders.save_arrays(
+        folder / "fold1" / "weights.npz",
+        {name: np.zeros(shape, "f4") for name, shape in weights.shapes(Network()).items()},
+    )
+    folders.seal(folder, kind="caller", title="changed")
+    with pytest.raises(InputError, match="weights do not fit"):
+        model.load(folder)
+    folders.seal(folder, kind="mil", title="changed")
+    with pytest.raises(InputError, match="Give a somatic caller"):
+        model.load(folder)
