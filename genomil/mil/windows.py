@@ -20,10 +20,12 @@ def pack_windows(bases: np.ndarray, strand: np.ndarray, frame: np.ndarray) -> np
     the codon (1 to 3), from a `frame` of 0 to 2, or -1.
     """
     size, window = len(bases), bases.shape[-1]
-    codes = np.zeros((size, 2, COMPONENTS, groups(window)), np.uint8)
-    for place in range(window):
-        codes[..., place // 3] += bases[..., place] * np.uint8(5 ** (2 - place % 3))
-    roles = np.stack([strand % 3, -strand % 3], axis=1).astype(np.uint8)
-    places = (roles == 1) * (frame + 1).astype(np.uint8)[:, None]
-    flat = codes.reshape(size, 2, COMPONENTS * groups(window))
-    return np.concatenate([flat, roles[..., None], places[..., None]], axis=2)
+    if window % 3:
+        bases = np.pad(bases, [(0, 0)] * 3 + [(0, -window % 3)])
+    first, second, third = bases.reshape(-1, 3).T
+    codes = np.empty((size, 2, COMPONENTS * groups(window) + 2), np.uint8)
+    codes[..., :-2] = ((first * 5 + second) * 5 + third).reshape(size, 2, COMPONENTS * groups(window))
+    for side, sign in enumerate((1, -1)):
+        codes[:, side, -2] = (strand == sign) + 2 * (strand == -sign).view(np.uint8)
+        codes[:, side, -1] = (strand == sign) * (frame + 1)
+    return codes
