@@ -42,7 +42,9 @@ class Segments:
 
     def touched(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """The first segment that each span overlaps, or -1. An empty span must lie inside one."""
-        index = np.searchsorted(self.end, start, side="right").clip(max=len(self.end) - 1)
+        # A search in order stays in the cache, which more than pays for the sort.
+        order, index = np.argsort(start), np.empty(len(start), np.int64)
+        index[order] = np.searchsorted(self.end, start[order], side="right").clip(max=len(self.end) - 1)
         return np.where((self.start[index] < end) & (start < self.end[index]), index, -1)
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from genomil.mutations.cells import shared_start
+from genomil.mutations.cells import arrow, shared_start
 
 MALFORMED = "malformed allele"
 SYMBOLIC = "symbolic allele or breakend"
@@ -57,4 +58,5 @@ def trim_all(ref: pd.Series, alt: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def lengths(alleles: pd.Series) -> np.ndarray:
-    return alleles.str.len().to_numpy(np.int32) - (alleles == "-").to_numpy()
+    text = arrow(alleles)
+    return pc.binary_length(text).to_numpy().astype(np.int32) - pc.equal(text, "-").to_numpy(False)

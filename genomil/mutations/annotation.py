@@ -13,7 +13,9 @@ from genomil.mutations.alleles import lengths
 from genomil.mutations.builds import settle_builds
 from genomil.mutations.cells import per_value, series
 from genomil.mutations.cohort import Cohort
+from genomil.mutations.threads import each
 
+_RUN = 2**16
 _OF_SUBSTITUTIONS = [words.MISSENSE, words.NONSENSE, words.SILENT, words.START_STOP]
 _NOWHERE = {"gene": -1, "strand": 0, "codon": 0, "frame": -1, "decided": words.NONCODING, "whole_codons": 0}
 
@@ -128,15 +130,20 @@ def annotate(cohort: Cohort) -> Cohort:
     if "coding" in table:
         return cohort
     builds, notes = settle_builds(table, cohort.origins)
+    sample = table["sample"].cat
+    on_37 = (builds.reindex(sample.categories) == BUILDS[0]).to_numpy()[sample.codes]
     removed, added = lengths(table.ref), lengths(table.alt)
     start = genome_wide(table.chrom.cat.codes.to_numpy(), table.start.to_numpy() - (removed > 0))
-    sample = table["sample"].cat
     found = {name: np.full(len(table), value, np.int32) for name, value in _NOWHERE.items()}
-    for build in set(BUILDS) & set(builds):
-        rows = np.flatnonzero((builds.reindex(sample.categories) == build).to_numpy()[sample.codes])
+
+    def fill(build: str, rows: np.ndarray) -> None:
         hit, columns = _locate(build, start[rows], removed[rows], added[rows])
         for name, values in columns.items():
             found[name][rows[hit]] = values
+
+    by_build = zip(BUILDS, (np.flatnonzero(on_37), np.flatnonzero(~on_37)), strict=True)
+    runs = [(build, rows[i : i + _RUN]) for build, rows in by_build for i in range(0, len(rows), _RUN)]
+    each(lambda run: fill(*run), runs, rows=len(table))
     consequence, change = _substitution_effects(table, found)
 
     def of_gene(column: str) -> pd.Categorical:

@@ -1,9 +1,11 @@
 """Several files' mutations as one cohort."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Future
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from genomil.errors import InputError
 from genomil.genome import BUILDS
@@ -45,7 +47,9 @@ def _stacked(intakes: list[Intake], names: list[list[str]], samples: pd.Index) -
         sample = samples.get_indexer(own)[intake.table["sample"]]
         tables.append(intake.table.assign(sample=sample, **{_FILE: np.int32(index)}))
         del intake.table
-    table = pd.concat(tables, ignore_index=True)
+    table = pd.concat([it.drop(columns="gene") for it in tables], ignore_index=True)
+    gene = union_categoricals([it.gene for it in tables], sort_categories=True)
+    table.insert(tables[0].columns.get_loc("gene"), "gene", gene)
     limits.check("The set of files", len(table), limits.ROWS, "rows")
     return table.assign(sample=pd.Categorical.from_codes(table["sample"], samples))
 
@@ -60,7 +64,7 @@ def _typed(text: pd.Series) -> pd.Series:
 
 def assemble(
     intakes: list[Intake],
-    digests: dict[str, str],
+    digests: Mapping[str, Future[str]],
     *,
     join: bool,
     build: str,
@@ -71,10 +75,9 @@ def assemble(
     names, notes = name_samples({it.file: it.origins["sample"].tolist() for it in intakes}, taken, join=join)
     origins = _origins(intakes, names, build)
     table = _stacked(intakes, names, pd.Index(sorted(origins.index), dtype="str"))
-    rows = [np.bincount(table[_FILE], minlength=len(intakes))]
-    for step in merging.distinct, merging.merge_adjacent:
-        table = step(table)
-        rows.append(np.bincount(table[_FILE], minlength=len(intakes)))
+    source, order = table[_FILE].to_numpy(), merging.distinct(table)
+    table = merging.merge_adjacent(table, order)
+    rows = [np.bincount(files, minlength=len(intakes)) for files in (source, source[order], table[_FILE])]
 
     account = []
     for intake, before, unique, kept in zip(intakes, *rows, strict=True):
@@ -90,7 +93,6 @@ def assemble(
             notes.append(f"These look like {what}: {listing(origins.index[origins[sign]].tolist(), 5)}.")
     table = table.drop(columns=_FILE).assign(
         consequence=pd.Categorical.from_codes(table.consequence, CONSEQUENCES),
-        gene=table.gene.astype("category"),
     )
     for name in keep:
         table[name] = _typed(table[name])
@@ -99,6 +101,6 @@ def assemble(
         samples=origins.index.tolist(),
         account=pd.DataFrame(account, columns=["file", "reason", "rows"]),
         notes=notes,
-        digests={intake.file: digests[intake.file] for intake in intakes},
+        digests={intake.file: digests[intake.file].result() for intake in intakes},
         origins=origins,
     )

@@ -10,6 +10,7 @@ from genomil.genome import BUILDS, chromosome_name, chromosome_sizes, genes
 from genomil.genome.models import genome_wide, segments
 from genomil.mutations.consequences import NONCODING, UNKNOWN
 from genomil.mutations.questions import BuildNeeded, listing
+from genomil.mutations.threads import each
 
 Sums = dict[str, np.ndarray]
 """Each kind of `_evidence`, counted for each tumor or file."""
@@ -36,14 +37,21 @@ def _evidence(table: pd.DataFrame, group: np.ndarray, groups: int) -> Sums:
     chrom, start = table.chrom.cat.codes.to_numpy(), table.start.to_numpy()
     site = genome_wide(chrom, start)
     words = table.gene.astype("category").cat
-    named = pd.Index(genes().gene).get_indexer(words.categories)[words.codes]
-    said = table.consequence if table.consequence.dtype == np.int8 else table.consequence.cat.codes
-    marks = {"rows": np.ones(len(table), bool), "said": ~np.isin(said, [NONCODING, UNKNOWN])}
-    for build in BUILDS:
+    named = pd.Index(genes().gene).get_indexer(words.categories).astype(np.int32)[words.codes]
+    said = np.asarray(
+        table.consequence if table.consequence.dtype == np.int8 else table.consequence.cat.codes
+    )
+
+    def on(build: str) -> dict[str, np.ndarray]:
         index = segments(build).touched(site - 1, site)
-        marks[f"in {build}"] = index >= 0
-        marks[f"named {build}"] = (index >= 0) & (segments(build).gene[index] == named)
-        marks[f"past {build}"] = start > np.array([*chromosome_sizes(build).values(), 2**31])[chrom]
+        return {
+            f"in {build}": index >= 0,
+            f"named {build}": (index >= 0) & (segments(build).gene[index] == named),
+            f"past {build}": start > np.array([*chromosome_sizes(build).values(), 2**31])[chrom],
+        }
+
+    old, new = each(on, BUILDS, rows=len(table))
+    marks = {"rows": np.ones(len(table), bool), "said": (said != NONCODING) & (said != UNKNOWN)} | old | new
     marks["both"] = marks["in GRCh37"] & marks["in GRCh38"]
     return {name: np.bincount(group[marked], minlength=groups) for name, marked in marks.items()}
 

@@ -32,6 +32,15 @@ def arrow(column: pd.Series) -> pa.Array:
     return pa.table({"cells": pa.array(column, pa.large_string())})["cells"].combine_chunks()
 
 
+def within(cells: pa.Array | pa.ChunkedArray, low: str, high: str) -> bool:
+    """Whether every character is between two ASCII ones: a far quicker test than any on the cells."""
+    for chunk in getattr(cells, "chunks", [cells]):
+        data = np.frombuffer(chunk.buffers()[2] or b"", np.uint8)
+        if len(data) and (data.min() < ord(low) or data.max() > ord(high)):
+            return False
+    return True
+
+
 def series(cells: pa.Array | pa.ChunkedArray | Sequence[str]) -> pd.Series:
     return pd.Series(pd.array(cells, dtype="str"))
 
@@ -45,7 +54,8 @@ def per_value(column: pd.Series, function: Callable[[str], Any], dtype: Any) -> 
 def rewritten(column: pd.Series, function: Callable[[str], str]) -> pd.Series:
     """Like `per_value`, from text to text."""
     codes, values = column.factorize()
-    return series([function(value) for value in values.tolist()]).take(codes).set_axis(column.index)
+    words = pa.array([function(value) for value in values.tolist()], pa.large_string())
+    return series(words.take(codes)).set_axis(column.index)
 
 
 def _floats(text: pa.Array) -> np.ndarray:
@@ -61,9 +71,13 @@ def decimals(column: pd.Series) -> np.ndarray:
 def whole_numbers(column: pd.Series) -> np.ndarray:
     """Counts and positions, also as `7577120.0` or `7,577,120`, as floats; NaN for anything else."""
     text = arrow(column)
-    plain = pc.and_(pc.ascii_is_decimal(text), pc.less(pc.binary_length(text), 16))
-    numbers = pc.if_else(plain, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-    odd = np.flatnonzero(np.isnan(numbers) & (pc.binary_length(text).to_numpy() > 1))
+    size = pc.binary_length(text).to_numpy()
+    plain = (size > 0) & (size < 16)
+    if not within(text, "0", "9"):
+        plain &= pc.ascii_is_decimal(text).to_numpy(zero_copy_only=False)
+    numbers = np.full(len(text), np.nan)
+    numbers[plain] = (text if plain.all() else text.filter(plain)).cast(pa.int64()).to_numpy()
+    odd = np.flatnonzero(~plain & (size > 0))
     if len(odd):
         text = pc.utf8_normalize(text.take(odd), "NFKC")
         grouped = pc.match_substring_regex(text, rf"^{_GROUPED}([.,]0{{1,2}})?$")
@@ -92,6 +106,14 @@ def captured(column: pd.Series, pattern: str) -> pd.Series:
     return series(pc.struct_field(pc.extract_regex(arrow(column), pattern), "it").fill_null(""))
 
 
+def spans(data: pa.Buffer, first: np.ndarray, last: np.ndarray) -> pa.Array:
+    """`data[first:last]` for each of one or more spans, which are in order."""
+    # The same bytes cut at both ends of each span: every other piece is wanted, and the rest are gaps.
+    cuts = pa.py_buffer(np.column_stack([first, last]).ravel())
+    pieces = pa.Array.from_buffers(pa.large_binary(), 2 * len(first) - 1, [None, cuts, data])
+    return pieces.take(np.arange(0, len(pieces), 2))
+
+
 def substrings(column: pd.Series, start: np.ndarray | int, stop: np.ndarray | int) -> pd.Series:
     """`cell[start:stop]` with bounds of each cell's own, clipped to it. The cells must be ASCII."""
     text = arrow(column)
@@ -100,7 +122,4 @@ def substrings(column: pd.Series, start: np.ndarray | int, stop: np.ndarray | in
     offsets = np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
     first = (offsets[:-1] + start).clip(offsets[:-1], offsets[1:])
     last = (offsets[:-1] + stop).clip(first, offsets[1:])
-    # The same bytes cut at new places: every other piece is wanted, and the rest are the gaps between them.
-    cuts = pa.py_buffer(np.column_stack([first, last]).ravel())
-    pieces = pa.LargeStringArray.from_buffers(2 * len(text) - 1, cuts, text.buffers()[2])
-    return series(pieces.take(np.arange(0, len(pieces), 2))).set_axis(column.index)
+    return series(spans(text.buffers()[2], first, last).view(pa.large_string())).set_axis(column.index)

@@ -2,18 +2,22 @@
 
 import codecs
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
 
 import charset_normalizer
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from genomil.errors import InputError
 from genomil.mutations import limits
+from genomil.mutations.cells import spans
 from genomil.mutations.sheet import NO_COMMENT
+from genomil.mutations.threads import ahead
 
 _LINES_PER_CELL = 100
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
@@ -34,19 +38,33 @@ def is_comment(line: str) -> bool:
     return line.startswith("#") and not re.match(NO_COMMENT, line)
 
 
+def _chunk(stream: IO[bytes]) -> bytes:
+    """A plain file is read up to the end of a line, which saves copying each chunk to cut it there."""
+    size = limits.LINE_BYTES
+    if isinstance(stream, io.BufferedReader):
+        start, tail = stream.tell(), min(size, 2**16)
+        stream.seek(start + size - tail)
+        size -= tail - (stream.read(tail).rfind(b"\n") + 1 or tail)
+        stream.seek(start)
+    return stream.read(size)
+
+
 def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
     """Runs of whole lines."""
+    # Once glibc has freed a buffer this large, it reuses smaller ones instead of mapping new pages for each.
+    np.empty(31 * 2**20, np.uint8)
     rest, total = b"", 0
-    while chunk := stream.read(limits.LINE_BYTES):
+    while chunk := _chunk(stream):
         total += len(chunk)
         limits.check(file, total, most, "unpacked bytes for a file of its size")
-        data = rest + chunk
-        first = re.search(rb"[\r\n]", data)
-        limits.check(file, first.start() if first else len(data), limits.LINE_BYTES, "bytes in a line")
-        cut = (data.rfind(b"\n") + 1) or (data.rfind(b"\r") + 1)
-        if cut:
-            yield data[:cut]
-        rest = data[cut:]
+        first = re.search(rb"[\r\n]", chunk)
+        limits.check(
+            file, len(rest) + (first.start() if first else len(chunk)), limits.LINE_BYTES, "bytes in a line"
+        )
+        if cut := (chunk.rfind(b"\n") + 1) or (chunk.rfind(b"\r") + 1):
+            yield rest + memoryview(chunk)[:cut] if rest or cut < len(chunk) else chunk
+            rest = b""
+        rest += chunk[cut:]
     if rest:
         yield rest
 
@@ -75,15 +93,36 @@ def split(line: str, delimiter: str) -> list[str]:
     return _record([line], 0, delimiter, 0)[0]
 
 
+def _unquoted(block: bytes, delimiter: str, width: int, wanted: list[int]) -> list[pa.Array] | None:
+    """With no quotes every delimiter ends a cell, and finding them all takes half the time of parsing."""
+    data = np.frombuffer(block, np.uint8)
+    marks = data == ord("\n")
+    lines = np.count_nonzero(marks)
+    marks |= data == ord(delimiter)
+    ends = np.flatnonzero(marks)
+    if width == 1 or len(ends) != lines * width or (data[ends[width - 1 :: width]] != ord("\n")).any():
+        return None
+    ends = ends.reshape(lines, width)
+    last, first = ends[:, wanted].T, ends[:, np.subtract(wanted, 1)].T + 1
+    if wanted[0] == 0:
+        first[0] = np.r_[0, ends[:-1, -1] + 1]
+    return [spans(pa.py_buffer(block), *bounds) for bounds in zip(first, last, strict=True)]
+
+
 def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.Table | None:
     """The fast way, for a block where every line is one row of the header's width."""
     names = [str(index) for index in wanted]
-    if delimiter == " ":
+    if delimiter == " " or not block:
         return None
+    quoted = b'"' in block
+    if not quoted and block.endswith(b"\n") and (columns := _unquoted(block, delimiter, width, wanted)):
+        return pa.table(columns, names=names)
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block),
-            pyarrow.csv.ReadOptions(column_names=list(map(str, range(width)))),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(width))), block_size=len(block) + 1, use_threads=False
+            ),
             pyarrow.csv.ParseOptions(delimiter=delimiter),
             pyarrow.csv.ConvertOptions(
                 include_columns=names, column_types=dict.fromkeys(names, pa.large_binary())
@@ -91,7 +130,7 @@ def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.
         )
     except pa.ArrowInvalid:
         return None
-    if b'"' in block and (len(table) != block.count(b"\n") or delimiter.encode() + b' "' in block):
+    if quoted and (len(table) != block.count(b"\n") or delimiter.encode() + b' "' in block):
         return None
     return table
 
@@ -116,16 +155,15 @@ def tables(
     """The wanted columns of each block, as bytes. Short rows are padded; empty extra cells are ignored."""
     waiting: list[str] = []
     all_full, ended = True, True
-    for block in chain(filter(None, body), [b""]):
+    parsed = ahead(lambda it: (it, _regular(it, delimiter, width, wanted)), chain(filter(None, body), [b""]))
+    for block, table in parsed:
         ended = block.endswith((b"\n", b"\r")) if block else ended
-        if block and not waiting and (table := _regular(block, delimiter, width, wanted)) is not None:
+        if table is not None and not waiting:
             yield table
             continue
         # Latin-1 gives every byte back unchanged.
         lines = waiting + [line.decode("latin_1") for line in block.splitlines() if line]
-        limits.check(
-            file, 64 * len(lines) * len(wanted), limits.USED_BYTES, "bytes in the columns that are used"
-        )
+        limits.check_used(file, 64 * len(lines) * len(wanted))
         rows, index = [], 0
         while index < len(lines):
             # A quoted cell may go on in the next block.

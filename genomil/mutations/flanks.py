@@ -7,13 +7,15 @@ from genomil.errors import InputError
 from genomil.genome import Reference
 from genomil.mutations.alleles import lengths
 from genomil.mutations.builds import genome_of_lengths, likely_build
-from genomil.mutations.cells import series, substrings
+from genomil.mutations.cells import arrow, series, substrings
 
 WINDOW = 20
 _MOST_MISFITS = 0.1
 
 
 def bases_only(text: pd.Series) -> pd.Series:
+    if not bytes(arrow(text).buffers()[2] or b"").translate(None, b"ACGTN"):
+        return text
     text = text.str.upper()
     return text.where(text.str.fullmatch("[ACGTN]+"), "")
 
@@ -29,7 +31,7 @@ def from_context(
 
     Every tool centers the file's reference allele in the context, with any odd base before it.
     """
-    context = bases_only(context)
+    context = bases_only(series(arrow(context)))
     written = forms.before + forms.ref.mask(forms.ref == "-", "") + forms.after
     size, length = context.str.len().to_numpy(np.int32), written.str.len().to_numpy(np.int32)[codes]
     lead = (size - length + 1) // 2

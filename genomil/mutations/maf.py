@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from genomil.mutations.calls import FAILED, GERMLINE, Calls, fails, read_support
-from genomil.mutations.cells import BLANKS, captured, decimals, key, per_value, whole_numbers
+from genomil.mutations.cells import BLANKS, arrow, captured, decimals, key, per_value, whole_numbers
 from genomil.mutations.fields import Places
 from genomil.mutations.sheet import Sheet
+from genomil.mutations.threads import together
 
 _TEXT = (
     "sample",
@@ -20,7 +22,8 @@ _TEXT = (
     "five",
     "three",
 )
-_INHERITED = {"germline", "loh", "germlineloh", "reference"}
+_STATUS = {"somatic": 1, "germline": -1, "loh": -1, "germlineloh": -1, "reference": -1}
+_ROWS_TO_JUDGE = 10_000
 _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
 
 
@@ -33,9 +36,9 @@ def _fractions(text: pd.Series, *, percent: bool) -> np.ndarray:
 
 def _support(sheet: Sheet, text: dict[str, pd.Series], places: Places) -> dict[str, np.ndarray]:
     nothing = np.full(len(text["ref"]), np.nan)
-    ref, alt, depth = (
-        whole_numbers(text[f]) if f in text else nothing for f in ("ref_count", "alt_count", "depth")
-    )
+    ref, alt = (whole_numbers(text[f]) if f in text else nothing for f in ("ref_count", "alt_count"))
+    if "depth" in text and np.isnan(ref).any():
+        ref = np.where(np.isnan(ref), whole_numbers(text["depth"]) - alt, ref)
     fraction = nothing
     if "vaf" in text:
         name = sheet.columns[places["vaf"][0]].casefold()
@@ -44,7 +47,17 @@ def _support(sheet: Sheet, text: dict[str, pd.Series], places: Places) -> dict[s
             text["vaf"].where(text["ref"] != "", ""),
             percent=not sheet.typed and any(w in name for w in ("%", "percent", "pct")),
         )
-    return read_support(np.where(np.isnan(ref), depth - alt, ref), alt, fraction)
+    return read_support(ref, alt, fraction)
+
+
+def _variant_allele(text: dict[str, pd.Series]) -> pd.Series:
+    """The second tumor allele, or the first where the second is missing or is the reference."""
+    alt = text["alt"]
+    if "alt1" not in text:
+        return alt
+    absent = per_value(alt, lambda allele: allele != "-" and allele.casefold() in BLANKS, bool)
+    unchanged = absent | pc.equal(*(pc.ascii_upper(arrow(it)) for it in (alt, text["ref"]))).to_numpy(False)
+    return alt.mask(unchanged, text["alt1"]) if unchanged.any() else alt
 
 
 def _counts_from_zero(text: dict[str, pd.Series], alt: pd.Series) -> bool:
@@ -52,8 +65,10 @@ def _counts_from_zero(text: dict[str, pd.Series], alt: pd.Series) -> bool:
     if "end" not in text:
         return False
     bases = list("ACGT")
-    single = np.flatnonzero(text["ref"].isin(bases) & alt.isin(bases))[:1000]
-    lengths = whole_numbers(text["end"].take(single)) - whole_numbers(text["start"].take(single))
+    single = np.flatnonzero(text["ref"][:_ROWS_TO_JUDGE].isin(bases) & alt[:_ROWS_TO_JUDGE].isin(bases))
+    lengths = whole_numbers(text["end"][:_ROWS_TO_JUDGE].take(single)) - whole_numbers(
+        text["start"][:_ROWS_TO_JUDGE].take(single)
+    )
     return bool(len(single) and (lengths == 1).all())
 
 
@@ -67,12 +82,11 @@ def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places)
             "chrom": captured(locus, r"^(?P<it>[^:\s]+)"),
             "start": captured(locus, r":\s*(?:g\.)?(?P<it>[\d,]+)"),
         }
-    alt = text["alt"]
-    if "alt1" in text:
-        absent = per_value(alt, lambda allele: allele != "-" and allele.casefold() in BLANKS, bool)
-        alt = alt.mask(absent | (alt.str.upper() == text["ref"].str.upper()), text["alt1"])
+    alt, support = together(
+        lambda: _variant_allele(text), lambda: _support(sheet, text, places), rows=len(cells)
+    )
     rows = {field: text[field] for field in _TEXT if field in text}
-    rows |= {"position": text["start"], "alt": alt} | _support(sheet, text, places)
+    rows |= {"position": text["start"], "alt": alt} | support
     calls = Calls(
         sheet.file,
         pd.DataFrame({"sample": ""} | rows, copy=False),
@@ -83,11 +97,11 @@ def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places)
     )
     sample = calls.rows["sample"]
     if "status" in text:
-        inherited = calls.drops[GERMLINE] = per_value(
-            text["status"], lambda word: key(word) in _INHERITED, bool
-        )
-        calls.germline = set(sample[inherited].unique()) - set(sample[~inherited].unique())
-        calls.somatic = bool(per_value(text["status"], lambda word: key(word) == "somatic", bool).any())
+        status = per_value(text["status"], lambda word: _STATUS.get(key(word), 0), np.int8)
+        inherited, calls.somatic = status < 0, bool((status > 0).any())
+        calls.drops[GERMLINE] = inherited
+        if inherited.any():
+            calls.germline = set(sample[inherited].unique()) - set(sample[~inherited].unique())
     if "filter" in text:
         calls.drops[FAILED] = per_value(text["filter"], fails, bool)
     if "normal" in text:

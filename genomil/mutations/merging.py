@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from genomil.genome.models import genome_wide
 from genomil.mutations.alleles import lengths
 from genomil.mutations.cells import series
 from genomil.mutations.consequences import SEVERITY
+from genomil.mutations.threads import each
 
 _COUNTS = ["ref_count", "alt_count", "vaf"]
 
@@ -16,14 +18,19 @@ def _sites(table: pd.DataFrame) -> np.ndarray:
     return genome_wide(chromosome, table.start.to_numpy())
 
 
-def distinct(table: pd.DataFrame) -> pd.DataFrame:
-    """Sorted. Of a mutation's rows, one per transcript perhaps, the one with the worst consequence stays."""
+def _rows(table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    columns = each(lambda column: column.take(rows), [it.array for _, it in table.items()], rows=len(rows))
+    return pd.DataFrame(dict(zip(table, columns, strict=True)), copy=False)
+
+
+def distinct(table: pd.DataFrame) -> np.ndarray:
+    """The rows to keep, in order. Of a mutation's rows, one per transcript perhaps, the worst stays."""
     site = _sites(table)
     order = np.argsort(site, kind="stable")
     same = np.diff(site[order]) == 0
     crowded = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
     if len(crowded):
-        rows = table.take(order[crowded])
+        rows = _rows(table, order[crowded])
         rows = rows.assign(
             _site=site[order[crowded]],
             _row=order[crowded],
@@ -37,7 +44,7 @@ def distinct(table: pd.DataFrame) -> pd.DataFrame:
         )
         order[crowded] = np.where(rows.duplicated(first[:3]), -1, rows["_row"])
         order = order[order >= 0]
-    return table.take(order).reset_index(drop=True)
+    return order
 
 
 def _agree(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -54,44 +61,38 @@ def _agree(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.where(counted, near | (gap[:, 2] < 0.05), ~(gap[:, 2] >= 0.05))
 
 
-def merge_adjacent(table: pd.DataFrame) -> pd.DataFrame:
-    """Runs of SNVs in a table that `distinct` has sorted. A site with two mutations joins no run."""
-    site = _sites(table)
-    step = np.diff(site)
-    alone = np.r_[True, step != 0] & np.r_[step != 0, True] if len(table) else np.zeros(0, bool)
-    snv = alone & (lengths(table.ref) == 1) & (lengths(table.alt) == 1)
-    left = np.flatnonzero((step == 1) & snv[:-1] & snv[1:])
-    counts = table[_COUNTS].to_numpy()
-    left = left[_agree(counts[left], counts[left + 1])]
-    if not len(left):
-        return table
-    members = np.union1d(left, left + 1)
-    starts = np.flatnonzero(~np.isin(members, left + 1))
-    ends = np.r_[starts[1:], len(members)]
-    heads = members[starts]
+def _merged(table: pd.DataFrame, members: np.ndarray, starts: np.ndarray) -> pd.DataFrame:
+    """One row for each run of `members`, which begin at `starts`."""
+    rows, ends = _rows(table, members), np.r_[starts[1:], len(members)]
 
-    def joined(name: str) -> pd.Series:
-        bases = "".join(table[name].take(members).tolist())
-        return series([bases[start:end] for start, end in zip(starts, ends, strict=True)])
+    def joined(name: str) -> ExtensionArray:
+        bases = "".join(rows[name].tolist())
+        return series([bases[start:end] for start, end in zip(starts, ends, strict=True)]).array
 
-    run = np.repeat(np.arange(len(starts)), ends - starts)
-    means = pd.DataFrame(counts[members], columns=_COUNTS).groupby(run).mean()
-    worst = np.minimum.reduceat(SEVERITY[table.consequence.to_numpy()[members]], starts)
-    merged = {
-        "ref": joined("ref"),
-        "alt": joined("alt"),
-        "three": table.three.take(members[ends - 1]),
+    worst = np.minimum.reduceat(SEVERITY[rows.consequence], starts)
+    return _rows(rows, starts).assign(
+        ref=joined("ref"),
+        alt=joined("alt"),
+        three=rows.three.array.take(ends - 1),
         # Each SNV's own change of amino acid is not that of the whole.
-        "protein_change": series([""] * len(heads)),
-        "consequence": pd.Series(np.argsort(SEVERITY)[worst], dtype=np.int8),
-    } | {name: means[name] for name in _COUNTS}
-    rows = np.delete(np.arange(len(table)), left + 1)
-    source = np.arange(len(table))
-    source[heads] = len(table) + np.arange(len(heads))
-    columns = {
-        name: pd.concat([column, merged[name]]).array.take(source[rows])
-        if name in merged
-        else column.array.take(rows)
-        for name, column in table.items()
-    }
-    return pd.DataFrame(columns, copy=False)
+        protein_change="",
+        consequence=np.argsort(SEVERITY)[worst].astype(np.int8),
+        **rows[_COUNTS].groupby(np.repeat(np.arange(len(starts)), ends - starts)).mean(),
+    )
+
+
+def merge_adjacent(table: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+    """The rows that `distinct` gave, with each run of SNVs as one. A site with two mutations joins no run."""
+    step = np.diff(_sites(table)[order], prepend=-2, append=-2)
+    left = np.flatnonzero((step[1:-1] == 1) & (step[:-2] != 0) & (step[2:] != 0))
+    first, second = _rows(table, order[left]), _rows(table, order[left + 1])
+    snvs = np.all([lengths(side[name]) == 1 for side in (first, second) for name in ("ref", "alt")], axis=0)
+    left = left[snvs & _agree(first[_COUNTS].to_numpy(), second[_COUNTS].to_numpy())]
+    if len(left):
+        members = np.union1d(left, left + 1)
+        starts = np.flatnonzero(~np.isin(members, left + 1))
+        merged = _merged(table, order[members], starts)
+        order = order.copy()
+        order[members[starts]] = len(table) + np.arange(len(starts))
+        table, order = pd.concat([table, merged], ignore_index=True), np.delete(order, left + 1)
+    return _rows(table, order)

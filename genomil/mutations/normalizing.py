@@ -5,12 +5,21 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from genomil.errors import InputError
 from genomil.genome import CHROMOSOMES, chromosome_name
 from genomil.mutations import alleles, consequences, flanks
 from genomil.mutations.calls import Calls
-from genomil.mutations.cells import BLANKS, per_value, rewritten, series, substrings, whole_numbers
+from genomil.mutations.cells import (
+    BLANKS,
+    arrow,
+    per_value,
+    series,
+    whole_numbers,
+    within,
+)
+from genomil.mutations.threads import together
 
 NO_POSITION = "no chromosome or position"
 _LONGEST_CHROMOSOME = 2**31 - 2**23
@@ -30,7 +39,7 @@ def _rounded(text: str) -> bool:
 def _positions(file: str, text: pd.Series) -> np.ndarray:
     """0 where there is none."""
     numbers = whole_numbers(text)
-    scientific = text[text.str.contains("e+", case=False, regex=False)]
+    scientific = text[:0] if within(arrow(text), "0", "9") else text[text.str.contains(r"[eE]\+")]
     rounded = scientific[per_value(scientific, _rounded, bool)]
     # R and Arrow write the odd round position as 1e+08; a spreadsheet rounds many.
     if len(rounded) > 0.01 * len(text):
@@ -61,12 +70,39 @@ def _kept(calls: Calls, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Count
     return kept, +dropped
 
 
+def _flanks(
+    calls: Calls, rows: pd.DataFrame, forms: pd.DataFrame, codes: np.ndarray
+) -> tuple[pd.Series, pd.Series] | None:
+    if "context" in rows:
+        five, three, misfits = flanks.from_context(rows.context, forms, codes)
+        if misfits:
+            calls.notes.append(
+                f"The sequence context of {misfits:,} mutations in {calls.file} is not used, since it "
+                "does not have the reference allele at its center."
+            )
+        return five, three
+    if "five" in rows and "three" in rows:
+        five = flanks.bases_only(rows.five) + forms.before.array.take(codes)
+        three = forms.after.array.take(codes) + flanks.bases_only(rows.three)
+        return five.str.slice(-flanks.WINDOW), three.str.slice(0, flanks.WINDOW)
+    return None
+
+
+def _gene_words(text: pd.Series) -> pd.Categorical:
+    codes, values = text.factorize()
+    words = pd.Categorical(values.where(~values.str.lower().isin(BLANKS), ""))
+    return words.take(codes)
+
+
 def normalize(calls: Calls) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
     """The table's columns but for `sample`, which rows they are, and why the others were dropped."""
     rows = calls.rows
-    chrom = per_value(rows.chrom, _chromosome, np.int8)
-    forms, codes = alleles.trim_all(rows.ref, rows.alt)
-    position = _positions(calls.file, rows.position)
+    position, (forms, codes), chrom = together(
+        lambda: _positions(calls.file, rows.position),
+        lambda: alleles.trim_all(rows.ref, rows.alt),
+        lambda: per_value(rows.chrom, _chromosome, np.int8),
+        rows=len(rows),
+    )
     if calls.zero_based:
         position += (position > 0) & ((forms.ref != "-") | (forms.before != "")).to_numpy()[codes]
     faults = alleles.SYMBOLIC, alleles.MALFORMED, alleles.UNCHANGED
@@ -81,18 +117,14 @@ def normalize(calls: Calls) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
             codes[kept],
         )
 
-    nothing = series([""]).take(np.zeros(len(rows), int)).reset_index(drop=True)
-    five = three = nothing
-    if "context" in rows:
-        five, three, misfits = flanks.from_context(rows.context, forms, codes)
-        if misfits:
-            calls.notes.append(
-                f"The sequence context of {misfits:,} mutations in {calls.file} is not used, since it "
-                "does not have the reference allele at its center."
-            )
-    elif "five" in rows and "three" in rows:
-        five = (flanks.bases_only(rows.five) + forms.before.array.take(codes)).str.slice(-flanks.WINDOW)
-        three = substrings(forms.after.array.take(codes) + flanks.bases_only(rows.three), 0, flanks.WINDOW)
+    nothing = series(pa.repeat(pa.scalar("", pa.large_string()), len(rows)))
+    (five, three), change, gene, consequence = together(
+        lambda: _flanks(calls, rows, forms, codes) or (nothing, nothing),
+        lambda: consequences.protein_changes(rows.get("protein_change", nothing)),
+        lambda: _gene_words(rows.get("gene", nothing)),
+        lambda: per_value(rows.get("consequence", nothing), consequences.consequence, np.int8),
+        rows=len(rows),
+    )
     columns = {
         "chrom": pd.Categorical.from_codes(chrom, CHROMOSOMES),
         "start": position + forms["shift"].to_numpy()[codes],
@@ -101,8 +133,8 @@ def normalize(calls: Calls) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
         "five": five,
         "three": three,
         **{name: rows[name] for name in ("ref_count", "alt_count", "vaf")},
-        "consequence": per_value(rows.get("consequence", nothing), consequences.consequence, np.int8),
-        "protein_change": consequences.protein_changes(rows.get("protein_change", nothing)),
-        "gene": rewritten(rows.get("gene", nothing), lambda word: "" if word.casefold() in BLANKS else word),
+        "consequence": consequence,
+        "protein_change": change,
+        "gene": gene,
     }
     return pd.DataFrame(columns, copy=False), kept, dropped

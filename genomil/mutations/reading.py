@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,7 @@ class _Reading:
                 f"There is no field {listing(unknown)}. The fields: {listing(list(fields.FIELDS))}."
             )
         self.reference, self.join, self.tumors, self.keep = reference, join, _names(tumor), _names(keep)
-        self.digests: dict[str, str] = {}
+        self.digests: dict[str, Future[str]] = {}
         self.found: dict[str, None] = {}
         self.samples: set[str] = set()
 
@@ -90,23 +91,23 @@ class _Reading:
         files = numbered([name for name, _ in resolved])
         held: list[Intake] = []
         with ExitStack() as stack:
+            background = stack.enter_context(ThreadPoolExecutor(1))
             reference = self.reference or None
             if reference is not None and not isinstance(reference, Reference):
                 reference = stack.enter_context(Reference(reference))
             for file, (_, content) in zip(files, resolved, strict=True):
                 with open_sheet(file, content, fields.known_fields) as sheet:
+                    self.digests[file] = background.submit(digest, content)
                     # What is in memory already never goes to disk.
                     for intake in self._intakes(
                         sheet, reference, rows if isinstance(content, Path) else None
                     ):
-                        if file not in self.digests:
-                            self.digests[file] = digest(content)
                         size = sum(len(it.table) for it in (*held, intake))
                         if rows and held and (size > rows or held[-1].file == file):
                             yield self._cohort(held, last=file == files[-1])
                             held = []
                         held.append(intake)
-        yield self._cohort(held, last=True)
+            yield self._cohort(held, last=True)
 
 
 def read(

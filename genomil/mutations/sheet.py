@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from genomil.errors import InputError
 from genomil.mutations import limits
-from genomil.mutations.cells import series
+from genomil.mutations.cells import series, within
 from genomil.mutations.questions import listing
 
 Recognizer = Callable[[Sequence[str]], int]
@@ -100,6 +100,10 @@ class Sheet:
                 f"The column {self.columns[index]} of {self.file} holds 32-bit floats, which round "
                 "positions. Load it again from the original, as integers."
             )
+        if pa.types.is_large_binary(column.type) and not column.null_count and within(column, "!", "~"):
+            return pa.chunked_array(
+                [chunk.view(pa.large_string()) for chunk in column.chunks], pa.large_string()
+            )
         try:
             text = column.cast(pa.large_string()).fill_null("")
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
@@ -107,7 +111,7 @@ class Sheet:
                 f"The column {self.columns[index]} of {self.file} does not hold plain text. "
                 "Save the file as UTF-8 text."
             ) from error
-        if pa.types.is_integer(column.type):
+        if within(text, "!", "~"):
             return text
         if pc.all(pc.string_is_ascii(text)).as_py():
             return pc.ascii_trim(text, _ASCII_PADDING)
@@ -119,13 +123,14 @@ class Sheet:
         def count(marks: Iterable[pa.ChunkedArray]) -> np.ndarray:
             return sum(column.to_numpy().astype(np.int16) for column in marks)  # type: ignore[return-value]
 
-        names = pa.array([name for name in self.columns if name], pa.large_string())
-        least = max(2, 0.6 * sum(bool(self.columns[index]) for index in cells))
-        # A row that repeats so many of the header's names has one among its first few cells.
-        first = list(cells.values())[: len(cells) - int(least) + 1]
-        header = count(pc.is_in(column, names) for column in first) > 0
-        if header.any():
+        # A column of nothing but digits shows at once that no row is a header.
+        if any(within(c, "0", "9") and pc.min(pc.binary_length(c)).as_py() for c in cells.values()):
+            header = np.zeros(len(cells[0]), bool)
+        else:
+            names = pa.array([name for name in self.columns if name], pa.large_string())
+            least = max(2, 0.6 * sum(bool(self.columns[index]) for index in cells))
             header = count(pc.is_in(column, names) for column in cells.values()) >= least
+        if header.any():
             same = count(pc.equal(column, self.columns[index]) for index, column in cells.items())
             if (same[header] < len(cells)).any():
                 raise InputError(

@@ -4,7 +4,7 @@ import tempfile
 import pandas as pd
 import pytest
 
-from genomil.mutations import limits, read, read_in_parts
+from genomil.mutations import annotate, limits, read, read_in_parts
 from genomil.mutations.cohort import summarize
 
 
@@ -55,3 +55,10 @@ def test_many_files_make_parts_whose_names_never_repeat(maf):
     assert [part.samples for part in read_in_parts(files, rows=2)] == [["s (0.maf)", "s (1.maf)"], ["s"]]
     assert [part.samples for part in read_in_parts(files[:2], rows=1)] == [["s"], ["s (1.maf)"]]
     assert [part.samples for part in read_in_parts(files, rows=1, join=True)] == [["s"]]
+
+
+def test_threads_and_blocks_change_nothing(long_file, monkeypatch):
+    monkeypatch.setattr("genomil.mutations.threads._LEAST_ROWS", 0)
+    threaded = annotate(read(long_file, build="GRCh38")).table
+    monkeypatch.undo()
+    pd.testing.assert_frame_equal(threaded, annotate(read(long_file, build="GRCh38")).table)
