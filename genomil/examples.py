@@ -54,7 +54,8 @@ def _pack(value: Any, archive: zipfile.ZipFile) -> Any:
     if isinstance(value, pd.DataFrame | np.ndarray):
         name, buffer = str(len(archive.filelist)), io.BytesIO()
         if isinstance(value, np.ndarray):
-            np.save(buffer, value, allow_pickle=False)
+            # Each fold's evidence is the bulk, and three digits of it are enough.
+            np.save(buffer, value.astype(np.float16).astype(value.dtype), allow_pickle=False)
         else:
             categories = value.select_dtypes("category")
             value.astype(dict.fromkeys(categories, "str")).to_parquet(

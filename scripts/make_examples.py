@@ -74,9 +74,9 @@ class Totals:
         self.contexts = read_counts(
             [tcga / f"mc3_counts_{kind}.parquet" for kind in ("sbs1536", "id83", "dbs78")]
         )
-        self.genes = pd.read_parquet(
-            tcga / "firehose.parquet", columns=["Tumor_Sample_Barcode", "Hugo_Symbol"]
-        )
+        columns = ["Tumor_Sample_Barcode", "Hugo_Symbol"]
+        tables = [pd.read_parquet(tcga / f"{name}.parquet", columns=columns) for name in ("gdc", "firehose")]
+        self.genes = pd.concat(tables, ignore_index=True)
 
     def _of(self, plan: Plan, samples: pd.Series) -> pd.Series:
         table, samples = self.patients, samples.astype("category")

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit import net_util
 from streamlit.navigation.page import StreamlitPage
 
-from genomil.dashboard import worker
+from genomil.dashboard import session, worker
 from genomil.dashboard.widgets import plain_errors
 from genomil.paths import ROOT
 
@@ -12,6 +12,11 @@ PAGES = ["sample", "cohort", "clusters", "genome", "folds", "variants", "models"
 _STYLE = """<style>
 [data-testid=stMainBlockContainer] { padding: 4rem 2.5rem 3rem; max-width: 1400px }
 [data-testid=stCaptionContainer] { opacity: 0.8 }
+[data-testid=stSidebarHeader] { height: 2rem; margin-bottom: 0 }
+/* The answer keeps its height as it changes, so that the controls below stay under the pointer. */
+.st-key-call { min-height: 12.5rem }
+.st-key-call h2, .st-key-msi h2 { padding-top: 0 }
+.st-key-intake { min-height: 2.5rem }
 </style>"""
 
 # Streamlit would ask a public service for this machine's address, to judge a request from another origin.
@@ -39,6 +44,7 @@ def _navigation() -> StreamlitPage:
 def run() -> None:
     """Draw the page that was asked for. An `InputError` from it becomes a plain message."""
     worker.start()
+    session.close_when_left()
     chosen = _navigation()
     # A Material icon, here or on a page of the navigation, would be fetched from another host.
     st.set_page_config(f"{chosen.title} · genomil", "🧬", layout="wide")

@@ -1,9 +1,12 @@
 """Results kept for one browser session, and gone with it."""
 
+import gc
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from genomil.dashboard import worker
 
@@ -21,6 +24,28 @@ def remember(name: str, key: Hashable, compute: Callable[[], Result], *, keep: i
 
 def forget() -> None:
     st.session_state.pop("remembered", None)
+
+
+def _close(runtime: Runtime, session: str) -> None:
+    if not runtime.is_active_session(session):
+        runtime.close_session(session)
+        runtime.stopped.get_loop().call_later(1, gc.collect)
+
+
+def _left(session: str) -> None:
+    runtime = Runtime.instance()
+    loop, grace = runtime.stopped.get_loop(), 0.9 * st.get_option("server.disconnectedSessionTTL")
+    loop.call_soon_threadsafe(loop.call_later, grace, _close, runtime, session)
+
+
+@st.cache_resource(scope="session", on_release=_left, show_spinner=False)
+def close_when_left() -> str:
+    """Free the session, uploads and all, once its tab has been gone for longer than a network blip.
+
+    Streamlit alone would hold it until other visitors push it out.
+    """
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
 
 
 def in_worker(function: Callable[..., Result], *args: Any, doing: str = "Scoring…", **kwargs: Any) -> Result:

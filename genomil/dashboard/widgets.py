@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from genomil.errors import InputError
+from genomil.executor import WorkerLost
 from genomil.sheets import to_tsv
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def plain_errors() -> Iterator[None]:
         yield
     except (InputError, OSError) as error:
         st.error(text(error), icon=":material/error:")
+        if isinstance(error, WorkerLost):
+            st.button("Try again")
 
 
 def dark() -> bool:

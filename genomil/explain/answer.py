@@ -12,6 +12,7 @@ NO_CALL = "No confident call"
 MSI_HIGH = "MSI-H"
 _MSI_NAMES = {MSI_HIGH: "MSI-high", "MSS": "Microsatellite stable"}
 _LISTED = 6
+_NEVER = "the model was not reliable enough on such files to be sure at any probability"
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,13 @@ def percent(share: float) -> str:
     return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
-def _record(verdict: Verdict, situation: str) -> list[str]:
+def _record(verdict: Verdict, situation: str = "") -> list[str]:
     band = verdict.record
     if band is None or verdict.withheld:
         return []
     return [
-        f"Track record: calls at {100 * band.low:.0f}–{band.high:.0%} were right for {band.right:,} of "
-        f"{band.tumors:,} held-out tumors ({band.right / band.tumors:.1%}), each given as {situation}."
+        f"Calls at {100 * band.low:.0f}–{band.high:.0%} were right for {band.right:,} of {band.tumors:,} "
+        f"held-out tumors ({band.right / band.tumors:.1%}){situation and f', each given as {situation}'}."
     ]
 
 
@@ -79,20 +80,22 @@ def main_answer(explanation: Explanation) -> Answer:
     if verdict.withheld:
         lead = f"{best['name']} ranks first, but do not rely on that."
     else:
-        lead = f"The likeliest is {best['name']}, at {percent(best['probability'])}: too low to rely on."
+        needed = f"a call needs {verdict.threshold:.0%}" if verdict.threshold <= 1 else _NEVER
+        lead = f"The likeliest is {best['name']}, at {percent(best['probability'])}; {needed}."
     return Answer(NO_CALL, False, lead, details, verdict.withheld)
 
 
 def msi_answer(explanation: Explanation) -> Answer:
     verdict = explanation.msi
     lead = f"MSI-high is {percent(verdict.ranking['probability'][MSI_HIGH])} likely."
-    details = _record(verdict, explanation.situation)
+    details = _record(verdict)
     if explanation.msi_tested is False:
-        details.append(f"Not tested in {full_name(explanation.verdict.call)}, which had no PCR labels.")
+        details = [f"Untested in this type: {full_name(explanation.verdict.call)} had no PCR labels."]
     if verdict.withheld:
-        return Answer("Indeterminate", False, "This file does not allow an MSI status.", [], verdict.withheld)
+        new = [reason for reason in verdict.withheld if reason not in explanation.verdict.withheld]
+        return Answer("Indeterminate", False, "This file does not allow an MSI status.", [], new)
     if verdict.threshold <= 1:
-        lead += f" From {1 - verdict.threshold:.0%} to {verdict.threshold:.0%} is indeterminate."
+        details.insert(0, f"From {1 - verdict.threshold:.0%} to {verdict.threshold:.0%} is indeterminate.")
     headline = _MSI_NAMES[verdict.call] if verdict.confident else "Indeterminate"
     return Answer(headline, verdict.confident, lead, details, [])
 

@@ -81,7 +81,7 @@ class Case:
         return lines
 
     def edits(self) -> str:
-        parts = [f"{len(self.unticked):,} of the file's mutations"] if self.unticked else []
+        parts = [f"{len(self.unticked):,} unticked"] if self.unticked else []
         if self.request.min_vaf:
-            parts.append(f"mutations below an allele fraction of {self.request.min_vaf:.0%}")
-        return f"This is a what-if. It leaves out {' and '.join(parts)}." if parts else ""
+            parts.append(f"allele fractions under {self.request.min_vaf:.0%}")
+        return f"What if, with mutations left out: {', '.join(parts)}." if parts else ""

@@ -60,6 +60,6 @@ def label(words: object) -> str:
 
 def figure(traces: Any = None, *, height: int = 360, **layout: Any) -> go.Figure:
     """A figure with tight margins, the legend on top, and the page's own background and text color."""
-    drawing = go.Figure(traces, {"height": height, "margin": {"l": 0, "r": 0, "t": 10, "b": 0}})
+    drawing = go.Figure(traces, {"height": height, "margin": {"l": 0, "r": 16, "t": 10, "b": 0}})
     legend = {"orientation": "h", "yanchor": "bottom", "y": 1, "x": 0}
     return drawing.update_layout(legend=legend).update_layout(**layout)

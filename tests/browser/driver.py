@@ -1,5 +1,6 @@
 """Start the app and use it in Chromium, as a visitor does. The benchmark and the screenshots use this too."""
 
+import io
 import os
 import signal
 import socket
@@ -108,3 +109,16 @@ def download(page, button):
     with page.expect_download() as started:
         button.click()
     return Path(started.value.path()).read_bytes()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+    settle(page)
+
+
+def table_under(page, name):
+    """The table that downloads with the figure or table of this name."""
+    import pandas as pd
+
+    button = page.locator(f".st-key-download-{name}-tsv").get_by_role("button").first
+    return pd.read_csv(io.BytesIO(download(page, button)), sep="\t")

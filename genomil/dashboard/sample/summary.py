@@ -31,15 +31,14 @@ def _heading(subject: Subject, case: Case) -> None:
         widgets.download("Report", lambda: _report(case), file, type="primary", mime="text/html")
 
 
-def _card(title: str, said: answer.Answer, *, key: str, repeated: list[str]) -> None:
+def _card(title: str, said: answer.Answer, *, key: str) -> None:
     with st.container(border=True, key=key, height="stretch", gap="xsmall"):
         st.caption(text(title))
         st.header(text(said.headline), anchor=False)
         color, icon = ("green", "check_circle") if said.confident else ("orange", "help")
         st.markdown(f":{color}[:material/{icon}:] **{text(said.lead)}**")
         for caution in said.cautions:
-            if caution not in repeated:
-                st.warning(text(caution))
+            st.warning(text(caution))
         if said.details:
             st.markdown("  \n".join(map(text, said.details)))
 
@@ -50,17 +49,16 @@ def show(subject: Subject, case: Case) -> None:
     _heading(subject, case)
     left, right = st.columns([3, 2])
     with left:
-        _card(explanation.verdict.model, main, key="call", repeated=[])
+        _card(explanation.verdict.model, main, key="call")
     with right:
-        _card(explanation.msi.model, msi, key="msi", repeated=main.cautions)
-    # One container whatever it holds, so that the tabs below keep their place.
+        _card(explanation.msi.model, msi, key="msi")
+    # One container whatever it holds, so that the tabs below keep their state.
     with st.container(gap="xsmall"):
-        if case.edited:
-            with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", key="intake"):
+            if case.edited:
                 st.markdown(f":orange[:material/edit:] **{text(case.edits())}**", width="content")
-                st.button("Undo the edits", on_click=subject.edits.reset)
+                st.button("Undo", type="tertiary", icon=":material/undo:", on_click=subject.edits.reset)
+            st.caption(text(f"{case.intake()} Device: {explanation.device}."), width="content")
         if facts := case.given() + explanation.notes:
             st.markdown(":blue[:material/info:] " + text(" ".join(facts)))
-        st.caption(
-            text(f"{case.intake()} Device: {explanation.device}. {answer.limits(explanation.verdict)}")
-        )
+        st.caption(text(answer.limits(explanation.verdict)))

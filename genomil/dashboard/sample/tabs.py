@@ -7,6 +7,7 @@ import streamlit as st
 
 from genomil.dashboard import pickers, widgets
 from genomil.dashboard.widgets import text
+from genomil.explain.answer import percent
 from genomil.explain.case import Case
 from genomil.explain.questions import Question, extremes
 from genomil.mutations.cohort import summarize
@@ -65,7 +66,7 @@ def why(case: Case) -> None:
     with right:
         _bars(question.by_mutation, "strongest-mutations", "mutations", f"For and against {call}")
     if len(verdict.groups):
-        sums = (f"{row.group} {row.probability:.0%}" for row in verdict.groups.itertuples())
+        sums = (f"{row.group} {percent(row.probability)}" for row in verdict.groups.itertuples())
         st.caption(f"Related types summed, where a type can be in two groups: {', '.join(sums)}.")
     channels = question.by_channel
     widgets.figure(plots.spectrum(channels), channels, "spectrum", guide=GUIDES["spectrum"], title="Spectrum")

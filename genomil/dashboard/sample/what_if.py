@@ -29,10 +29,11 @@ def _untick_strongest(edits: Edits, case: Case) -> None:
 def _controls(subject: Subject, case: Case, whole: Case) -> None:
     edits, table = subject.edits, whole.why.by_mutation
     key, unmeasured = f"{hash(subject.key)}.{edits.resets}", bool(table["vaf"].isna().all())
-    left, right = st.columns(2, vertical_alignment="bottom", gap="medium")
+    left, middle, right = st.columns([3, 4, 4], vertical_alignment="bottom")
     part = left.text_input("Find a gene", placeholder="Such as KRAS").strip()
-    right.slider(
-        "Lowest allele fraction" + " (the file has none)" * unmeasured,
+    right.button("Untick the strongest", on_click=_untick_strongest, args=[edits, case], width="stretch")
+    middle.slider(
+        "No allele fractions" if unmeasured else "Lowest allele fraction",
         max_value=50,
         value=round(100 * edits.min_vaf),
         format="%d%%",
@@ -59,7 +60,6 @@ def _controls(subject: Subject, case: Case, whole: Case) -> None:
     )
     if len(shown) < len(found):
         st.caption(f"These are the {LISTED} strongest of {len(found):,}. Find a gene to reach the others.")
-    st.button("Untick the strongest mutation", on_click=_untick_strongest, args=[edits, case])
 
 
 def show(subject: Subject, case: Case) -> None:

@@ -1,0 +1,45 @@
+"""The Cohort page."""
+
+from playwright.sync_api import expect
+
+from genomil import examples
+from tests.browser.driver import open_tab, settle, table_under, upload
+
+STEMS = ["lung", "melanoma", "glioma"]
+LUNG, MELANOMA, GLIOMA = (examples.NAMES[stem] for stem in STEMS)
+
+
+def test_calls_oncoplot_map_and_labels_lead_to_a_sample(visit):
+    page = visit("cohort")
+    expect(page.get_by_text("Simulated tumors")).to_be_visible()
+    upload(page, *map(examples.maf, STEMS))
+    expect(page.get_by_test_id("stMetric").first).to_have_text("Tumors3")
+    settle(page)
+    assert table_under(page, "predictions")["call"].tolist() == ["LUAD", "SKCM", "LGG"]
+
+    open_tab(page, "Oncoplot")
+    genes = table_under(page, "oncoplot").set_index("gene")
+    assert genes.loc["IDH1", GLIOMA] > 0 and genes.loc["IDH1"].count() == 1
+
+    labels = f"sample,diagnosis\n{LUNG},lung adenocarcinoma\n{MELANOMA},Thymoma\n{GLIOMA},BRCA\n"
+    upload(page, ("labels.csv", labels.encode()), label="Label table")
+    expect(page.get_by_text("Open: labels.csv")).to_be_visible()
+    open_tab(page, "Against your labels")
+    expect(page.get_by_text("no class of this model (Thymoma)")).to_be_visible()
+    expect(page.get_by_text("50.0%").first).to_be_visible()
+    disputes = table_under(page, "against-labels")
+    assert disputes["sample"][disputes["disputed"]].tolist() == [GLIOMA]
+
+    grid = page.get_by_test_id("stDataFrame")
+    grid.scroll_into_view_if_needed()
+    grid.locator(".dvn-scroller").click(position={"x": 100, "y": 50})
+    expect(page.get_by_role("heading", name=GLIOMA)).to_be_visible()
+    expect(page.locator(".st-key-call")).to_contain_text("Lower-grade glioma")
+
+    page.get_by_test_id("stTopNavLink").filter(has_text="Cohort").click()
+    open_tab(page, "Map")
+    assert table_under(page, "map")["neighbors"].tolist() == ["LUAD", "SKCM", "LGG"]
+    diamond = page.locator(".scatterlayer .trace").last.locator(".point").nth(1)
+    diamond.scroll_into_view_if_needed()
+    diamond.click(force=True)
+    expect(page.get_by_role("heading", name=MELANOMA)).to_be_visible()

@@ -1,0 +1,88 @@
+"""Sessions apart, a killed worker, and a locked-down server reached by a direct link."""
+
+import os
+import shutil
+import time
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from genomil import examples
+from genomil.dashboard.page import PAGES
+from tests.browser import driver
+from tests.browser.driver import choose, open_tab, upload
+
+
+def test_sessions_keep_their_own_files_even_of_one_name(visit):
+    pages = {"Cutaneous melanoma": visit(), "Lower-grade glioma": visit()}
+    for page, stem in zip(pages.values(), ("melanoma", "glioma"), strict=True):
+        maf = examples.maf(stem).read_bytes().replace(examples.NAMES[stem].encode(), b"patient")
+        upload(page, ("tumor.maf", maf))
+    for call, page in pages.items():
+        expect(page.locator(".st-key-call")).to_contain_text(call)
+    first, second = pages.values()
+    first.get_by_role("button", name="Close and delete").click()
+    expect(first.get_by_text("Simulated: no patient's data")).to_be_visible()
+    expect(first.get_by_text("tumor.maf")).to_have_count(0)
+    open_tab(second, "What was read")
+    expect(second.get_by_text("SHA-256 of tumor.maf")).to_be_visible()
+
+
+def test_a_file_in_the_data_folder_opens(visit, server):
+    large = shutil.copy(examples.maf("glioma"), server.data_dir / "large.maf")
+    page = visit()
+    choose(page, "Or a file on the server", "large.maf")
+    expect(page.locator(".st-key-call")).to_contain_text("Lower-grade glioma")
+    large.unlink()
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("locked")
+    shutil.copy(examples.maf("glioma"), folder)
+    environment = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}
+    with driver.serving(folder, "--allow", "none", env=environment) as server:
+        yield server
+
+
+def test_a_fresh_locked_server_by_direct_link_through_a_killed_worker(visit, locked):
+    page = visit("models?view=Train+your+own", server=locked)
+    expect(page.get_by_test_id("stTopNavLink")).to_contain_text([name.title() for name in PAGES])
+    expect(page.get_by_text("Training is off on this shared server")).to_be_visible()
+    open_tab(page, "Add a model")
+    expect(page.get_by_text("Adding and removing models is off")).to_be_visible()
+    page.get_by_test_id("stTopNavLink").first.click()
+    expect(page.locator(".st-key-call")).to_be_visible()
+    expect(page.get_by_text("Or a file on the server")).to_have_count(0)
+
+    app = psutil.Process(locked.process.pid)
+    (worker,) = app.children()
+    worker.suspend()
+    upload(page, examples.maf("glioma"))
+    expect(page.get_by_test_id("stSpinner").filter(has_not_text="Reading")).to_be_visible()
+    worker.kill()
+    # Killed while it was still loading, it is replaced with no call lost.
+    answer, again = page.get_by_text("Lower-grade glioma"), page.get_by_role("button", name="Try again")
+    expect(answer.or_(again).first).to_be_visible(timeout=driver.PATIENCE)
+    if again.count():
+        expect(page.get_by_text("The scoring process stopped")).to_be_visible()
+        again.click()
+    expect(page.locator(".st-key-call")).to_contain_text("Lower-grade glioma", timeout=driver.PATIENCE)
+    assert [child.pid != worker.pid for child in app.children()] == [True]
+    assert not any("tensorflow" in region.path for region in app.memory_maps())
+
+
+def test_an_upload_leaves_memory_once_its_tab_is_closed(visit, locked, tmp_path):
+    page, app = visit("models", server=locked), psutil.Process(locked.process.pid)
+    page.get_by_test_id("stTopNavLink").first.click()
+    (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.7\n" + bytes(80 * 2**20))
+    page.locator("input[type=file]").set_input_files(tmp_path / "scan.pdf")
+    expect(page.get_by_text("This file cannot be read")).to_be_visible()
+    held = app.memory_info().rss
+    page.close()
+    for _ in range(300):
+        if app.memory_info().rss < held - 60 * 2**20:
+            return
+        time.sleep(0.1)
+    pytest.fail("the upload is still in memory")
