@@ -27,11 +27,12 @@ class Reference:
     """Upper-case bases from a FASTA (plain or bgzip) or 2bit file, under any naming of its chromosomes.
 
     `contigs` maps the file's own names to their lengths. A FASTA's index is written beside it, or to a
-    temporary folder where that is read-only or the index there is stale.
+    temporary folder where that is read-only or the index there is stale. Until `close`, opening
+    `indexed` instead of `path` reuses that index.
     """
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        self.path = self.indexed = Path(path)
         if not self.path.is_file():
             raise InputError(f"The reference {self.path} is not a file.")
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
@@ -61,7 +62,7 @@ class Reference:
         usable = _fits(index, path) if index.exists() else os.access(path.parent, os.W_OK)
         if not usable:
             self._scratch = tempfile.TemporaryDirectory(prefix="genomil-index-")
-            path = Path(self._scratch.name, path.name)
+            path = self.indexed = Path(self._scratch.name, path.name)
             path.symlink_to(self.path.resolve())
         file = pysam.FastaFile(str(path))
         return file, dict(zip(file.references, file.lengths, strict=True))

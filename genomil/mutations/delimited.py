@@ -102,10 +102,10 @@ def _unquoted(block: bytes, delimiter: str, width: int, wanted: list[int]) -> li
     ends = np.flatnonzero(marks)
     if width == 1 or len(ends) != lines * width or (data[ends[width - 1 :: width]] != ord("\n")).any():
         return None
-    ends = ends.reshape(lines, width)
-    last, first = ends[:, wanted].T, ends[:, np.subtract(wanted, 1)].T + 1
+    grid = ends.reshape(lines, width)
+    last, first = grid[:, wanted].T, grid[:, np.subtract(wanted, 1)].T + 1
     if wanted[0] == 0:
-        first[0] = np.r_[0, ends[:-1, -1] + 1]
+        first[0] = np.r_[0, grid[:-1, -1] + 1]
     return [spans(pa.py_buffer(block), *bounds) for bounds in zip(first, last, strict=True)]
 
 

@@ -91,7 +91,7 @@ def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> Place
             by_key.setdefault(key(column), []).append(index)
     for field, names in _NAMES.items():
         extra = _NARROW_VAF if field == "vaf" and len(columns) <= _NARROW else []
-        places = next((by_key[name] for name in names.split() + extra if name in by_key), None)
+        places = next((by_key[name] for name in names.split() + extra if name in by_key), [])
         if places and field not in found:
             found[field] = [i for i in places if columns[i].casefold() == columns[places[0]].casefold()]
     if "chrom" not in found and (loci := [by_key[name] for name in _LOCI if name in by_key]):

@@ -39,6 +39,8 @@ def test_a_read_only_folder_is_left_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path)
     with Reference(tmp_path / "genome.fa") as reference:
         assert reference.fetch("chr1", 0, 4) == "ACGT"
+        with Reference(reference.indexed) as again:
+            assert (again.indexed, again.contigs) == (reference.indexed, {"1": 12})
     assert [path.name for path in tmp_path.iterdir()] == ["genome.fa"]
 
 
