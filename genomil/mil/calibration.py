@@ -26,18 +26,19 @@ class Calibration(BaseModel):
     def fit(cls, target: Target, logits: np.ndarray, labels: np.ndarray, trust: Trust) -> Self:
         from scipy.optimize import minimize_scalar
 
-        rows = np.arange(len(labels))
-        # One made-up mistake keeps a small, perfectly separated cohort from being called with certainty.
-        truth = np.eye(len(target.classes))[labels] * len(rows) / (len(rows) + 1) + 1 / (len(rows) + 1) / len(
-            target.classes
-        )
+        rows, right = np.arange(len(labels)), target.probabilities(logits).argmax(axis=1) == labels
+        # Half a made-up mistake keeps a small, perfectly separated cohort from being called with certainty.
+        outcome = (right * len(rows) + 0.5) / (len(rows) + 1)
 
         def loss(log_temperature: float) -> float:
-            return -np.sum(truth * np.log(target.probabilities(logits / np.exp(log_temperature)) + 1e-12))
+            """The Brier score of the call: its probability is the one that users read."""
+            return np.mean(
+                (target.probabilities(logits / np.exp(log_temperature)).max(axis=1) - outcome) ** 2
+            )
 
         temperature = float(np.exp(minimize_scalar(loss, bounds=(-2, 4), method="bounded").x))
         probabilities = target.probabilities(logits / temperature)
-        top, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == labels
+        top = probabilities.max(axis=1)
         order = np.argsort(-top)
         passing = np.flatnonzero(
             (np.cumsum(right[order]) / (rows + 1) >= trust.precision) & (rows + 1 >= MIN_CONFIDENT)
