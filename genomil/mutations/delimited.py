@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -20,16 +20,12 @@ from genomil.mutations.sheet import NO_COMMENT
 from genomil.mutations.threads import ahead
 
 _LINES_PER_CELL = 100
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ENCODINGS = ["ascii", "utf-8", "utf-16", "cp1252"]
 
 
 def as_utf8(stream: IO[bytes], head: bytes) -> IO[bytes]:
-    # The library's own ranking takes short UTF-8 with a symbol in it for Windows-1252.
-    fits = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=100)
-    encoding = min(
-        (name for fit in fits for name in fit.could_be_from_charset), key=_ENCODINGS.index, default="utf_8"
-    )
-    if encoding == "utf_8":
+    encoding = chardet.detect(head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    if encoding in ("ascii", "utf-8", None):
         return stream
     return codecs.EncodedFile(stream, "utf_8", encoding, errors="replace")  # type: ignore[return-value]
 
@@ -154,7 +150,7 @@ def tables(
 ) -> Iterator[pa.Table]:
     """The wanted columns of each block, as bytes. Short rows are padded; empty extra cells are ignored."""
     waiting: list[str] = []
-    all_full, ended = True, True
+    all_full, ended, stray = True, True, 0
     parsed = ahead(lambda it: (it, _regular(it, delimiter, width, wanted)), chain(filter(None, body), [b""]))
     for block, table in parsed:
         ended = block.endswith((b"\n", b"\r")) if block else ended
@@ -175,6 +171,9 @@ def tables(
                 if all_full and not ended and index == len(lines) and len(cells) < width - 2:
                     raise InputError(f"{file} is cut off in the middle of its last row. Copy it again.")
                 all_full = False
+            elif len(cells) == 1 < width and not cells[0].startswith("#"):
+                stray += 1
+                limits.check(file, stray, limits.STRAY_LINES, "lines that are not rows of its table")
             rows.append([cells[i].encode("latin_1") if i < len(cells) else b"" for i in wanted])
         waiting = lines[index:]
         if rows:

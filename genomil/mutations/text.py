@@ -65,8 +65,6 @@ def text_sheet(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
     for pattern, kind in _OTHER_KINDS.items():
         if re.match(pattern, head):
             raise InputError(f"{file} {kind}.")
-    if len(head) == _HEAD_BYTES:
-        head = head.rstrip(bytes(range(128, 256)))  # It may end inside a character.
     blocks = delimited.blocks(file, delimited.as_utf8(stream, head), most)
     top, lines, candidates = _top(file, blocks, recognize)
 

@@ -234,3 +234,12 @@ def test_a_file_that_unpacks_without_end_is_refused(packer, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 2**19)
     with pytest.raises(InputError, match="unpacked bytes for a file of its size"):
         read(upload(packer.compress(text().encode() + b"\n" * 2**21)))
+
+
+def test_a_header_over_endless_prose_is_refused():
+    text = (
+        b"Chromosome\tStart_Position\tReference_Allele\tTumor_Seq_Allele2\n1\t5\tA\tC\n"
+        + b"words\n" * 150_000
+    )
+    with pytest.raises(InputError, match="100,000 lines that are not rows"):
+        read(Upload("prose.maf", text))
