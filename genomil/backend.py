@@ -24,6 +24,8 @@ if keras.backend.backend() == "tensorflow":
     import tensorflow as tf
 
     tf.config.experimental.enable_tensor_float_32_execution(False)
+    # It takes the runners of different models for one function that is traced too often.
+    tf.get_logger().setLevel("ERROR")
 
 
 def device() -> str:

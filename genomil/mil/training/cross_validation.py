@@ -31,10 +31,10 @@ from genomil.recipes import save_recipe
 def _starting_point(recipe: Recipe, base: Path) -> tuple[Recipe, Model | None]:
     if recipe.start_from is None:
         return recipe, None
-    if "bags" in recipe.model_fields_set and not all(t.classes or t.kind == "number" for t in recipe.targets):
-        raise InputError("A recipe with `start_from` takes its bags from that model: leave them out.")
     beside = base / recipe.start_from
     start = load_model(beside if (beside / MANIFEST).is_file() else recipe.start_from)
+    if "bags" in recipe.model_fields_set and recipe.bags != start.recipe.bags:
+        raise InputError("A recipe with `start_from` takes its bags from that model: leave them out.")
     taken = {"head": start.recipe.head, "habits": start.recipe.habits}
     update = {name: value for name, value in taken.items() if name not in recipe.model_fields_set}
     update |= {

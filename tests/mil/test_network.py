@@ -1,0 +1,128 @@
+"""The blocked, chunked network against a plain loop over bags, and the evidence against the logits."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from genomil.backend import ops
+from genomil.explain.evidence import evidence
+from genomil.mil.bags import Bags, Samples
+from genomil.mil.batches import Sampler
+from genomil.mil.network import Design, Network
+from genomil.mil.runner import Runner
+from genomil.mil.settings import Bag, Feature, Fit, Head
+
+pytestmark = pytest.mark.backend
+# Empty, one block exactly, one instance more, and larger than a chunk.
+SIZES = np.array([3, 0, 32, 33, 1, 5000, 70])
+CLASSES = 3
+
+
+class Toy:
+    def __init__(self, pooling, heads):
+        rng = np.random.default_rng(0)
+        features = [Feature(columns=["gene"]), Feature(columns=["site"], linear=True)]
+        self.bag = Bag(name="a", features=features, width=6, pooling=pooling, instance_dropout=0)
+        design = Design(
+            [self.bag], [[20, 9]], Head(attention_heads=heads, hidden=[8, 5]), CLASSES, covariates=2
+        )
+        self.network = Network(design)
+        self.arrays = {}
+        for name, weight in self.network.named_weights().items():
+            self.arrays[name] = rng.normal(0, 0.5, weight.shape).astype("float32")
+            weight.assign(self.arrays[name])
+        self.runner = Runner(self.network)
+        self.weights = self.runner.current()
+        inputs = [rng.integers(0, size, SIZES.sum(), dtype="int32") for size in (20, 9)]
+        bags = Bags.of(inputs, SIZES, rng.integers(1, 4, SIZES.sum()))
+        self.samples = Samples([bags], rng.normal(size=(len(SIZES), 2)).astype("float32"))
+
+    def logits(self, samples):
+        return self.runner.logits(self.weights, samples)
+
+    def by_hand(self, sample):
+        w, bags = {name: array.astype(float) for name, array in self.arrays.items()}, self.samples.bags[0]
+        span = slice(bags.starts[sample], bags.stops[sample])
+        genes, sites = (np.repeat(values[span], bags.counts[span].astype(int)) for values in bags.inputs)
+        features = np.maximum(0, w["a.gene.table"][genes] + w["a.bias"])
+
+        def attend(scores):
+            x = scores + w["a.gate_bias"]
+            lower, upper = (np.sqrt(np.exp(w[f"a.{end}"]) + x**2) for end in ("lower", "upper"))
+            return (x + lower) / (lower + upper)
+
+        attention = attend(features @ w["a.gate"])
+        pooled = attention.T @ features / (attention.sum(axis=0)[:, None] + 1e-6)
+        if self.bag.pooling == "dynamic":
+            summaries = [mean @ query for mean, query in zip(pooled, w["a.query"], strict=True)]
+            attention = attend(features @ (summaries + w["a.second_bias"]).T)
+        if self.bag.pooling != "mean":
+            pooled = np.log1p(attention.T @ features)
+        logits = []
+        for group, vector in enumerate(pooled.reshape(self.network.design.groups, -1)):
+            x = np.concatenate([vector, self.samples.covariates[sample]])
+            for depth in range(3):
+                x = (np.maximum(0, x) if depth else x) @ w[f"dense{depth}.kernel"][group] + w[
+                    f"dense{depth}.bias"
+                ][group, 0]
+            logits.extend(x)
+        return logits + w["a.site (linear).table"][sites].sum(axis=0) / np.sqrt(1 + len(sites) / 50)
+
+
+@pytest.fixture(scope="module", params=[("sum", None), ("sum", 2), ("mean", None), ("dynamic", 2)], ids=str)
+def toy(request):
+    return Toy(*request.param)
+
+
+def test_scoring_matches_a_plain_loop(toy):
+    expected = [toy.by_hand(sample) for sample in range(len(SIZES))]
+    np.testing.assert_allclose(toy.logits(toy.samples), expected, rtol=1e-3, atol=1e-3)
+
+
+def test_the_training_graph_matches_scoring(toy):
+    sampler = Sampler(toy.samples, [toy.bag], Fit(max_instances=10_000), [], np.random.default_rng(0))
+    in_training = ops.convert_to_numpy(toy.network(sampler.draw(np.arange(len(SIZES)))))
+    np.testing.assert_allclose(in_training, toy.logits(toy.samples), rtol=1e-3, atol=1e-3)
+
+
+def test_neither_row_order_nor_the_other_bags_matter(toy):
+    together, bags = toy.logits(toy.samples), toy.samples.bags[0]
+    alone = np.vstack([toy.logits(toy.samples.select(np.array([sample]))) for sample in range(len(SIZES))])
+    np.testing.assert_allclose(alone, together, rtol=1e-4, atol=1e-4)
+    backwards = Bags.of([values[::-1] for values in bags.inputs], SIZES[::-1], bags.counts[::-1])
+    reversed_logits = toy.logits(Samples([backwards], toy.samples.covariates[::-1]))
+    np.testing.assert_allclose(reversed_logits[::-1], together, rtol=1e-4, atol=1e-4)
+
+
+def test_a_chunk_that_does_not_fit_is_split():
+    toy = Toy("sum", None)
+    [graph] = toy.runner._block_sums
+
+    def small_device(weights, inputs, counts, summary):
+        if len(counts) > 40:
+            raise RuntimeError("RESOURCE_EXHAUSTED: out of memory")
+        return graph(weights, inputs, counts, summary)
+
+    toy.runner._block_sums = [small_device]
+    np.testing.assert_allclose(toy.logits(toy.samples)[5], toy.by_hand(5), rtol=1e-3, atol=1e-3)
+
+
+def test_evidence_adds_up_or_is_the_change_on_leaving_out(toy):
+    directions = np.tile(np.eye(CLASSES) - 1 / CLASSES, (len(SIZES), 1, 1))
+    found = evidence(toy.runner, toy.weights, toy.samples, directions)
+    logits, [bag] = toy.logits(toy.samples) @ directions[0], found.bags
+    total = found.baseline + found.covariates.sum(axis=1)
+    np.add.at(total, bag.owners, bag.evidence)
+    np.testing.assert_allclose(total, logits, rtol=1e-3, atol=1e-3)
+    if toy.bag.pooling == "sum":
+        empty = replace(toy.samples.select(np.array([1])), covariates=np.zeros((1, 2), "float32"))
+        np.testing.assert_allclose(found.baseline[0], (toy.logits(empty) @ directions[0])[0], atol=1e-5)
+    if toy.bag.pooling == "mean":
+        [bags] = toy.samples.bags
+        edited = replace(
+            toy.samples, bags=[replace(bags, counts=bags.counts * (np.arange(SIZES.sum()) != 1))]
+        )
+        np.testing.assert_allclose(
+            bag.evidence[1], (logits - toy.logits(edited) @ directions[0])[0], atol=1e-4
+        )
