@@ -12,7 +12,8 @@ with st.sidebar:
     model = pickers.model(catalog.models(["mil"], weights=True))
 opened = uploads.current(model, place=files)
 subject = Subject(opened, uploads.sample(opened, place=files), model, choices)
-case = subject.case()
+with st.container():
+    case = subject.case()
 summary.show(subject, case)
 
 views = {

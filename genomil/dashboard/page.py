@@ -17,6 +17,7 @@ _STYLE = """<style>
 .st-key-call { min-height: 12.5rem }
 .st-key-call h2, .st-key-msi h2 { padding-top: 0 }
 .st-key-intake { min-height: 2.5rem }
+[class*=st-key-ticks] [data-testid=stElementToolbar] { display: none }
 </style>"""
 
 # Streamlit would ask a public service for this machine's address, to judge a request from another origin.

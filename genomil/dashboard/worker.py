@@ -37,7 +37,11 @@ class Worker:
         self.ready = self._queue.submit(self._exchange, prepare)
 
     def _launch(self) -> None:
-        self.process = subprocess.Popen(python(serve), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        # NumPy's idle threads spin, on the cores that the model and the pages need.
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+        self.process = subprocess.Popen(
+            python(serve), stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
 
     def _end(self) -> None:
         self.process.kill()

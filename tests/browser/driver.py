@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -57,10 +58,12 @@ def chromium(path):
 def visiting(browser, url, *, theme="light", width=1366, height=900):
     """A new session. Requests to any other host are stopped, and are a failure."""
     home, strays = "/".join(url.split("/")[:3]), []
-    with browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme) as context:
+    with browser.new_context(
+        viewport={"width": width, "height": height}, color_scheme=theme, reduced_motion="reduce"
+    ) as context:
         context.set_default_timeout(PATIENCE)
         context.route(
-            lambda address: not address.startswith(home),
+            re.compile(f"^(?!{re.escape(home)}/)"),
             lambda route: (strays.append(route.request.url), route.abort()),
         )
         page = context.new_page()
@@ -82,7 +85,7 @@ def settle(page):
             if (document.querySelector(busy)) window.busyAt = performance.now();
             return performance.now() - window.busyAt > 300;
         }""",
-        polling=30,
+        polling=60,
     )
 
 

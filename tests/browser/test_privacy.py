@@ -3,6 +3,8 @@
 import os
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import psutil
 import pytest
@@ -10,8 +12,8 @@ from playwright.sync_api import expect
 
 from genomil import examples
 from genomil.dashboard.page import PAGES
-from tests.browser import driver
-from tests.browser.driver import choose, open_tab, upload
+from tests.browser import driver, wire
+from tests.browser.driver import open_tab, upload
 
 
 def test_sessions_keep_their_own_files_even_of_one_name(visit):
@@ -29,12 +31,24 @@ def test_sessions_keep_their_own_files_even_of_one_name(visit):
     expect(second.get_by_text("SHA-256 of tumor.maf")).to_be_visible()
 
 
-def test_a_file_in_the_data_folder_opens(visit, server):
-    large = shutil.copy(examples.maf("glioma"), server.data_dir / "large.maf")
-    page = visit()
-    choose(page, "Or a file on the server", "large.maf")
-    expect(page.locator(".st-key-call")).to_contain_text("Lower-grade glioma")
-    large.unlink()
+def test_twenty_sessions_at_once_get_their_own_answers(server):
+    kinds = [("melanoma", "Cutaneous melanoma"), ("glioma", "glioma"), ("panel", "Colorectal")]
+    together = Barrier(20)
+
+    def visitor(number):
+        stem, call = kinds[number % 3]
+        file = server.data_dir / f"visitor{number}.maf"
+        file.write_text(examples.maf(stem).read_text().replace(examples.NAMES[stem], f"patient{number}"))
+        with wire.session(server) as session:
+            session.run("?view=What was read")
+            together.wait(300)
+            session.run("?view=What was read", "Or a file on the server", file.name)
+        file.unlink()
+        name, answer, _ = (heading.body for heading in session.of("heading"))
+        assert name == f"patient{number}" and call in answer
+
+    with ThreadPoolExecutor(20) as visitors:
+        list(visitors.map(visitor, range(20)))
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,12 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
+import genomil
 from genomil import examples
+from genomil.scoring.tumor_types import full_name
 from tests.browser.driver import choose, download, open_tab, settle, table_under, upload
 
 
@@ -40,9 +43,15 @@ def test_a_real_maf_gets_its_call_after_a_bad_file(visit, data):
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("PDF")
     expect(call(page)).to_have_count(0)
 
-    upload(page, data / "files" / "gdc_aliquot_luad.maf")
+    maf = data / "files" / "gdc_aliquot_luad.maf"
+    upload(page, maf)
+    predicted = genomil.predict(maf).iloc[0]
     expect(page.get_by_role("heading", name="TCGA-49-6745")).to_be_visible()
-    expect(call(page)).to_contain_text("Lung adenocarcinoma")
+    expect(call(page)).to_contain_text(full_name(predicted["call"]))
+    ranking = table_under(page, "ranking")
+    assert ranking["probability"].tolist() == pytest.approx(
+        predicted["p_" + ranking["class"]].tolist(), abs=1e-6
+    )
     expect(page.get_by_text("which left them out")).to_be_visible()
     expect(page.get_by_text(re.compile(r"Device: [CG]PU"))).to_be_visible()
     assert len(table_under(page, "spectrum")) == 96
@@ -53,8 +62,10 @@ def test_a_real_maf_gets_its_call_after_a_bad_file(visit, data):
 
 def test_what_if_equals_the_edited_file(visit):
     page = visit("?view=What+if")
-    grid = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(grid["x"] + 40, grid["y"] + 50, delay=50)
+    grid, first_box = page.locator(".dvn-scroller"), {"x": 47, "y": 50}
+    grid.hover(position=first_box)
+    settle(page)
+    grid.click(position=first_box)
     expect(page.get_by_text("left out: 1 unticked")).to_be_visible()
     page.get_by_role("slider").press("PageUp")
     expect(page.get_by_text("allele fractions under")).to_be_visible()

@@ -1,0 +1,104 @@
+"""The dashboard: its first page and uploads in Chromium, and each control on the server."""
+
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmarks.common import DATA, print_table
+from tests.browser import driver, wire
+
+OPEN = "Or a file on the server"
+SAMPLE_TABS = ["Why this call", "Why not another", "What if", "Is it typical", "MSI", "What was read"]
+COHORT_TABS = ["Calls", "Map", "Oncoplot"]
+
+
+def write_inputs(folder: Path) -> None:
+    """Real mutations under new names, so that all five folds score them."""
+    table = pd.read_parquet(DATA / "tcga" / "gdc.parquet")
+    sizes = table["Tumor_Sample_Barcode"].value_counts()
+    exome = table[table["Tumor_Sample_Barcode"] == (sizes - 200).abs().idxmin()]
+    for name, rows in {"exome": exome, "large": table.sample(20_000, random_state=0)}.items():
+        rows.assign(Tumor_Sample_Barcode=name).to_csv(folder / f"{name}.maf", sep="\t", index=False)
+    names = [f"tumor{row * 10_000 // len(table)}" for row in range(len(table))]
+    table.assign(Tumor_Sample_Barcode=names).to_parquet(folder / "cohort.parquet")
+
+
+def _drawn(page: Any, heading: str) -> None:
+    page.get_by_role("heading", name=heading).wait_for()
+    page.locator(".st-key-figure-strongest-mutations .barlayer .point").first.wait_for()
+
+
+def in_browser(browser: Any, server: driver.Server, start: float) -> Iterator[list[str]]:
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        page = context.new_page()
+        page.goto(server.url)
+        _drawn(page, "Simulated")
+        yield ["From `genomil app` to a drawn first page", f"{time.perf_counter() - start:.1f} s", "4 s"]
+        driver.upload(page, server.data_dir / "exome.maf")
+        _drawn(page, "exome")
+        yield [
+            "From `genomil app` to a first upload's explanation",
+            f"{time.perf_counter() - start:.1f} s",
+            "",
+        ]
+        for name, words, target in ("exome", "200 mutations", "1 s"), ("large", "20,000 mutations", "3 s"):
+            times, maf = [], (server.data_dir / f"{name}.maf").read_bytes()
+            for again in range(3):
+                driver.settle(page)
+                file = f"{name}.maf", maf.replace(name.encode(), f"{name}{again}".encode())
+                begun = time.perf_counter()
+                driver.upload(page, file)
+                _drawn(page, f"{name}{again}")
+                times.append(time.perf_counter() - begun)
+            yield [f"Upload to explanation, {words}", f"{statistics.median(times):.2f} s", target]
+
+
+def _row(words: str, session: wire.Session, steps: list[tuple]) -> list[str]:
+    runs = [(session.run(*step).seconds, session.largest) for step in steps]
+    times, sizes = zip(*runs, strict=True)
+    return [words, f"{statistics.median(times):.2f} s", f"{max(times):.2f} s", f"{max(sizes) / 1e6:.2f} MB"]
+
+
+def on_server(server: driver.Server) -> Iterator[list[str]]:
+    with wire.session(server) as session:
+        for name, words in ("exome", "200 mutations"), ("large", "20,000 mutations"):
+            session.run().run("", OPEN, f"{name}.maf")
+            tabs = [("", "Tabs", tab) for tab in SAMPLE_TABS]
+            yield _row(f"Sample, {words}: each tab", session, tabs)
+            session.run("", "Tabs", "What if")
+            edits = [("", "Untick the strongest", True)] * 3
+            edits += [("", "Lowest allele", floor) for floor in (3, 6)]
+            yield _row(f"Sample, {words}: what if", session, edits)
+            session.run("", "Tabs", SAMPLE_TABS[0])
+            yield _row(f"Sample, {words}: sex", session, [("", "Sex", sex) for sex in ("male", "female")])
+        session.run("cohort")
+        yield _row(
+            "Cohort, 10,000 tumors: reading and scoring", session, [("cohort", OPEN, "cohort.parquet")]
+        )
+        tabs = [("cohort", "Tabs", tab) for tab in COHORT_TABS]
+        yield _row("Cohort: each tab, first time", session, tabs)
+        yield _row("Cohort: each tab, again", session, tabs)
+        session.run()
+        yield _row(
+            "Sample: another of the 10,000", session, [("", "Sample (of", f"tumor{n}") for n in (1, 2, 3)]
+        )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, driver.chromium(shutil.which("chromium")) as browser:
+        write_inputs(Path(folder))
+        start = time.perf_counter()
+        with driver.serving(Path(folder), stdout=subprocess.DEVNULL) as server:
+            print_table(["In Chromium", "Time", "Target"], in_browser(browser, server, start))
+            print_table(["On the server", "Median", "Slowest", "Largest message"], on_server(server))
+
+
+if __name__ == "__main__":
+    main()
