@@ -18,8 +18,8 @@ NEED_FLANKS = {"sbs96", "context", "far_five", "far_three", "in_repeat"}
 DOMAIN_CODONS = 40
 
 _NUMBER = np.full((5, 5), -1, np.int8)
-for _number, (_ref, _, _alt) in enumerate(SUBSTITUTIONS):
-    _NUMBER[" ACGT".index(_ref), " ACGT".index(_alt)] = _number
+for _number, _name in enumerate(SUBSTITUTIONS):
+    _NUMBER[" ACGT".index(_name[0]), " ACGT".index(_name[2])] = _number
 _IMPACTS = {"nonsense": "truncating", "frameshift": "truncating", "splice": "truncating"}
 
 

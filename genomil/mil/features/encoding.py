@@ -152,7 +152,7 @@ class Encoding:
         return Samples(bags, self.covariates(tumors.covariates))
 
     def save(self, path: Path) -> None:
-        rows = [(name, None, *scale) for name, scale in self.scales.items()]
+        rows: list[tuple] = [(name, None, *scale) for name, scale in self.scales.items()]
         for name, table in self.vocabularies.items():
             rows += [(name, _JOIN.join(values), None, None) for values in table.itertuples(index=False)]
         with whole(path) as draft:

@@ -46,7 +46,7 @@ class Rows:
         counts = np.ones(len(table), np.float32)
         return cls(Columns(table), Bags([], counts, (stops - sizes)[places], stops[places]))
 
-    def times(self, factor: np.ndarray | float) -> Self:
+    def times(self, factor: np.ndarray | np.bool_ | float) -> Self:
         """With each row's count multiplied. False or 0 leaves a row out."""
         return replace(self, bags=replace(self.bags, counts=(self.bags.counts * factor).astype(np.float32)))
 

@@ -35,7 +35,7 @@ def _starting_point(recipe: Recipe, base: Path) -> tuple[Recipe, Model | None]:
     start = load_model(beside if (beside / MANIFEST).is_file() else recipe.start_from)
     if "bags" in recipe.model_fields_set and recipe.bags != start.recipe.bags:
         raise InputError("A recipe with `start_from` takes its bags from that model: leave them out.")
-    taken = {"head": start.recipe.head, "habits": start.recipe.habits}
+    taken: dict[str, Any] = {"head": start.recipe.head, "habits": start.recipe.habits}
     update = {name: value for name, value in taken.items() if name not in recipe.model_fields_set}
     update |= {
         "bags": start.recipe.bags,

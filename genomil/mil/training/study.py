@@ -66,7 +66,8 @@ def _read_views(
     sources: Sources, base: Path, cases: pd.DataFrame, keep: Iterable[str], progress: Progress
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """All files' mutations, numbered by view; those views; and the samples with no label."""
-    tables, views, strangers = [], [], []
+    views: list[pd.DataFrame] = []
+    tables, strangers = [], []
     reference = base / sources.reference if sources.reference else None
     for done, name in enumerate(sources.mutations):
         progress("Reading", done, len(sources.mutations))
@@ -79,7 +80,9 @@ def _read_views(
         wanted = (found["case"].to_numpy() >= 0)[samples.codes] & (
             table["coding"] | (not sources.coding_only)
         )
-        tables.append(table.assign(sample=samples.codes.astype(np.int32) + sum(map(len, views)))[wanted])
+        tables.append(
+            table.assign(sample=samples.codes.astype(np.int32) + sum(len(v) for v in views))[wanted]
+        )
         views.append(found)
         progress("Reading", done + 1, len(sources.mutations))
     if not tables:
