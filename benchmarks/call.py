@@ -30,7 +30,7 @@ _BLOCK = 65280
 
 
 def _bgzf(data: bytes) -> bytes:
-    packed = deflate.deflate_compress(data, 6)
+    packed = deflate.deflate_compress(data, 1) if data else b"\3\0"  # the end marker has exactly this form
     header = bytes.fromhex("1f8b08040000000000ff060042430200") + struct.pack("<H", len(packed) + 25)
     return header + packed + struct.pack("<II", zlib.crc32(data), len(data))
 

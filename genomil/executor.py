@@ -4,8 +4,8 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
@@ -41,7 +41,7 @@ def run(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield `function(task)` for each task, in order.
 
     Tasks are drawn only a little ahead of the results, so memory does not grow with their number. `workers`
@@ -110,6 +110,8 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
         try:
             # A batch system's workers arrive late, so their number is asked for again as the work goes on.
             yield client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values()))
+        except CancelledError:
+            raise WorkerLost(f"The Dask scheduler at {address} was lost. Run again to go on.") from None
         except KilledWorker:
             raise WorkerLost(
                 "One task killed several Dask workers, most likely for lack of memory."

@@ -247,7 +247,8 @@ def _inflate(path: Path, offset: int, skip: int) -> Iterator[bytes]:
             packed = memoryview(file.read(_READ_BYTES))
         if not packed:
             return
-        blocks, at = [], 0
+        blocks: list[bytes | bytearray] = []
+        at = 0
         while at + 18 <= len(packed) and len(blocks) < 32:
             magic, size, field, last = struct.unpack_from("<3s7xH2s2xH", packed, at)
             if (magic, field) != (b"\x1f\x8b\x08", b"BC") or size < 6:

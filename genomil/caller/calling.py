@@ -3,9 +3,9 @@
 import hashlib
 import shutil
 from collections import Counter, deque
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -31,6 +31,7 @@ File = str | PathLike[str]
 MAX_WORKERS = 6
 """By default. One process scores for all of them, and with more the run could pass 3 GB."""
 CHUNK_BASES = 2_000_000
+_WORTH_KEEPING = 50  # finished tasks
 
 
 @dataclass(frozen=True)
@@ -88,38 +89,30 @@ def call(
     if not (mutation_rate is None or 0 < mutation_rate <= 1e6) or (chunk is not None and chunk < 1):
         raise InputError("The mutation rate and the chunk size must be above 0.")
     chosen = RULES[rules] if isinstance(rules, str) else rules or caller.recipe.rules
-    names, wanted, pieces = _plan(pair, Path(regions) if regions else None, chunk)
     files = [Path(path) for path in (tumor, normal, reference, pileup) if path]
 
-    with _scratch(out, _key(files, wanted, caller.version, chosen, chunk)) as scratch:
+    with ExitStack() as stack:
+        genome = stack.enter_context(Reference(pair.reference)) if pair.reference else None
+        if genome and not scheduler:
+            # A read-only FASTA without an index is indexed once, not by every task.
+            pair = replace(pair, reference=genome.indexed)
+        names, wanted, pieces = _plan(pair, Path(regions) if regions else None, chunk)
+        scratch = stack.enter_context(_scratch(out, _key(files, wanted, caller.version, chosen, chunk)))
         tasks = (
             (_Task(pair, *piece, chosen, caller.network.flank, caller if scheduler else None), reached)
             for piece, reached in pieces
         )
-        parts, counts, histogram, seen = [], Counter[str](), prior.histogram(*np.empty((2, 0), int)), []
         workers = workers or min(executor.cores(), MAX_WORKERS)
         with closing(_parts(tasks, caller, scratch, workers, scheduler, progress)) as finished:
-            for part, scored in finished:
-                judged = counts["either"] >= identity.ENOUGH_SITES
-                counts.update(scored.attrs["counts"])
-                if not judged and counts["either"] >= identity.ENOUGH_SITES:
-                    identity.check(counts, force=force)
-                histogram += prior.histogram(scored["stratum"].to_numpy(), scored["strength"].to_numpy())
-                parts.append(part)
-                seen += scored.attrs["contigs"]
+            parts, counts, histogram, seen = _totals(finished, force=force)
         notes = identity.check(counts, force=force)
         rates = prior.stated(mutation_rate) if mutation_rate else prior.estimate(histogram, megabases(counts))
-
-        def kept(part: Path) -> pd.DataFrame:
-            table = pd.read_parquet(part)
-            table["probability"] = prior.probability(
-                table["stratum"].to_numpy(), table["strength"].to_numpy(), rates
-            )
-            return table[table["probability"] >= min_probability]
-
-        header = vcf.Header(vcf.sample_names(*names), _contigs(pair, seen), caller.version, rates, notes)
-        _, passing = vcf.write(out, header, vcf.in_order(map(kept, parts)))
-    return Summary(out, int(histogram.sum()), passing, megabases(counts), notes)
+        contigs = genome.contigs if genome else dict.fromkeys(seen)
+        header = vcf.Header(vcf.sample_names(*names), contigs, caller.version, rates, notes)
+        passing = vcf.write(
+            out, header, vcf.in_order(_likely(part, rates, min_probability) for part in parts)
+        )
+    return Summary(out, counts["candidates"], passing, megabases(counts), notes)
 
 
 def open_pair(
@@ -160,6 +153,7 @@ def _key(files: list[Path], regions: Regions | None, *settings: object) -> str:
 def _scratch(out: Path, key: str) -> Iterator[Path]:
     """A folder for finished tasks, which a later run with the same key takes up again."""
     partial = out.with_name(f"{out.name}.partial")
+    resumed = partial.exists()
     (partial / key).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(partial / "lock").acquire(timeout=0)
@@ -169,7 +163,9 @@ def _scratch(out: Path, key: str) -> Iterator[Path]:
         with lock:
             yield partial / key
     except InputError:
-        shutil.rmtree(partial)  # the input has to change, so there will be nothing to resume
+        # Refused input leaves nothing behind, unless a long run could go on from it, as with `force`.
+        if not resumed and not (partial / key / f"{_WORTH_KEEPING}.parquet").exists():
+            shutil.rmtree(partial)
         raise
     shutil.rmtree(partial)
 
@@ -181,7 +177,7 @@ def _parts(
     workers: int,
     scheduler: str | None,
     progress: Progress,
-) -> Iterator[tuple[Path, pd.DataFrame]]:
+) -> Generator[tuple[Path, pd.DataFrame], None, None]:
     """Each task's scored candidates in order, from an earlier run or made and saved now."""
     queue: deque[tuple[Path, tuple[int, int]]] = deque()
 
@@ -223,13 +219,28 @@ def _score(found: Found, caller: Caller) -> pd.DataFrame:
     return table
 
 
-def _contigs(pair: AlignedPair | PileupPair, seen: list[str]) -> dict[str, int | None]:
-    runs = [contig for contig, before in zip(seen, ["", *seen], strict=False) if contig != before]
-    if len(set(runs)) < len(runs):
-        raise InputError(
-            f"The pileup is not sorted: contig {Counter(runs).most_common(1)[0][0]} comes in several pieces."
-        )
-    if pair.reference is None:
-        return dict.fromkeys(runs)
-    with Reference(pair.reference) as reference:
-        return dict(reference.contigs)
+def _totals(
+    finished: Iterator[tuple[Path, pd.DataFrame]], *, force: bool
+) -> tuple[list[Path], Counter[str], np.ndarray, list[str]]:
+    """The parts, their counts for `identity`, their histogram for `prior`, and their contigs."""
+    parts, counts, histogram = [], Counter[str](), prior.histogram(np.empty(0, int), np.empty(0))
+    contigs: dict[str, None] = {}
+    for part, scored in finished:
+        parts.append(part)
+        witnesses = scored[scored["tumor_alt"] >= prior.WITNESS_READS]
+        histogram += prior.histogram(witnesses["stratum"].to_numpy(), witnesses["strength"].to_numpy())
+        before = counts["either"]
+        counts.update(scored.attrs["counts"], candidates=len(scored))
+        if before < identity.ENOUGH_SITES <= counts["either"]:
+            identity.check(counts, force=force)
+        for contig in scored.attrs["contigs"]:
+            if contig in contigs and contig != next(reversed(contigs)):
+                raise InputError(f"The pileup is not sorted: contig {contig} comes in several pieces.")
+            contigs[contig] = None
+    return parts, counts, histogram, list(contigs)
+
+
+def _likely(part: Path, rates: np.ndarray, least: float) -> pd.DataFrame:
+    table = pd.read_parquet(part)
+    table["probability"] = prior.probability(table["stratum"].to_numpy(), table["strength"].to_numpy(), rates)
+    return table[table["probability"] >= least]

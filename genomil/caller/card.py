@@ -54,9 +54,11 @@ def write(
         compression="zstd",
         use_dictionary=[*predictions, "p_somatic", "p_not somatic"],
     )
+    hardest = np.argsort(sites["logit"].abs().to_numpy())[: 1 + len(sites) // 20]
+    borderline = found.features.take(hardest).narrow(recipe.network.flank)._asdict()
     typical = {
-        name: values.mean(axis=0, dtype=np.float64, keepdims=True).astype(np.float16)
-        for name, values in found.features.narrow(recipe.network.flank)._asdict().items()
+        name: values.mean(0, np.float64, keepdims=True).astype(np.float16)
+        for name, values in borderline.items()
     }
     save_arrays(folder / "results" / "typical.npz", typical)
 

@@ -79,7 +79,7 @@ class Examples:
 def combine(paths: list[Path]) -> Examples:
     """Saved examples as one set."""
     saved = [load_arrays(path) for path in paths]
-    megabases, mutations = sum(arrays.pop("sizes") for arrays in saved)
+    megabases, mutations = np.sum([arrays.pop("sizes") for arrays in saved], axis=0)
     features = Features(
         *(np.concatenate([arrays.pop(name) for arrays in saved]) for name in Features._fields)
     )

@@ -25,13 +25,14 @@ def tally(
     )
     pick = np.arange(len(positions)), (tumor + normal).argmax(axis=1)
     tumor, normal = tumor[pick], normal[pick]
+    unlike = (window.tumor.differences[positions] != window.normal.differences[positions]).any(axis=1)
     deep = np.minimum(tumor_depth, normal_depth) >= _MIN_DEPTH
     in_tumor = deep & (tumor >= np.maximum(MIN_READS, 0.25 * tumor_depth))
     in_normal = deep & (normal >= np.maximum(MIN_READS, 0.25 * normal_depth))
     pure_tumor, pure_normal = deep & (tumor >= 0.95 * tumor_depth), deep & (normal >= 0.95 * normal_depth)
     sites = {
         "either": in_tumor | in_normal,
-        "alike": (in_tumor | in_normal) & (tumor == normal) & (tumor_depth == normal_depth),
+        "unlike": unlike | (tumor_depth != normal_depth),
         "tumor": in_tumor,
         "normal": in_normal,
         "tumor only": in_tumor & (normal <= 0.02 * normal_depth),
@@ -75,7 +76,7 @@ def check(counts: Counter[str], *, force: bool) -> list[str]:
 
 
 def _fault(counts: Counter[str]) -> str | None:
-    if counts["alike"] == counts["either"] >= 5:
+    if counts["either"] >= 5 and not counts["unlike"]:
         return "The tumor and the normal hold the same reads."
     if (
         counts["tumor only"] >= max(5, 0.1 * counts["tumor"])

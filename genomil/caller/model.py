@@ -34,7 +34,7 @@ class Caller:
     rates: np.ndarray
     """Mutations per megabase in training, for each of `prior.STRATA`."""
     typical: Features
-    """The mean candidate, against which one is explained."""
+    """The mean of the candidates that were hardest to call, against which one is explained."""
 
     @property
     def network(self) -> Network:

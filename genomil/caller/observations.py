@@ -5,7 +5,7 @@ An indel is seen once, at the base before it. A read is not seen at the bases th
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from numba import njit
@@ -35,6 +35,9 @@ OBSERVATION = np.dtype(
     ],
     align=True,
 )
+
+wide = cast(Callable[[Any], int], np.int64)
+"""For compiled code, which keeps a byte unsigned where Python would make it an int."""
 
 CODES = np.full(256, UNKNOWN, np.uint8)
 CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2

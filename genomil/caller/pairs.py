@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from genomil.caller import pileup
 from genomil.caller.alignments import Alignments
 from genomil.caller.observations import BASES, MARGIN, UNKNOWN, Window, encode
+from genomil.caller.pileup import COMMAND, Block, Run, runs
 from genomil.caller.regions import Regions, clip, read_bed, within
 from genomil.errors import InputError
 from genomil.genome.reference import Reference
@@ -88,9 +88,9 @@ class PileupPair:
         with Reference(self.reference) as reference:
             return clip(read_bed(bed, name=reference.name), reference.contigs) if bed else None
 
-    def windows(self, block: pileup.Block, regions: Regions | None = None) -> Iterator[Window]:
+    def windows(self, block: Block, regions: Regions | None = None) -> Iterator[Window]:
         with Reference(self.reference) if self.reference else nullcontext() as reference:
-            for run in pileup.runs(block):
+            for run in runs(block):
                 contig = (reference and reference.name(run.contig)) or run.contig
                 own, wanted = run.positions[run.own], np.zeros(run.end - run.start, bool)
                 if regions is not None:
@@ -108,14 +108,14 @@ class PileupPair:
                     sequence = partial(_spelled, bases, run.start)
                 yield Window(contig, run.start, bases, wanted, run.sample(0), run.sample(1), sequence)
 
-    def _check(self, run: pileup.Run, expected: np.ndarray) -> None:
+    def _check(self, run: Run, expected: np.ndarray) -> None:
         if len(wrong := np.flatnonzero(expected != run.bases)):
             raise InputError(
                 f"{self.pileup.name} has {BASES[run.bases[wrong[0]]]} at "
                 f"{run.contig}:{run.positions[wrong[0]] + 1}, "
                 f"where the reference has {BASES[expected[wrong[0]]]}. Give the "
                 "reference that it was made with: "
-                f"{pileup.COMMAND}"
+                f"{COMMAND}"
             )
 
 

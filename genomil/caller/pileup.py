@@ -28,6 +28,7 @@ from genomil.caller.observations import (
     Columns,
     extend_digest,
     indel_allele,
+    wide,
 )
 from genomil.errors import InputError
 
@@ -161,7 +162,7 @@ def _indel(text: np.ndarray, at: int, stop: int) -> tuple[int, int, int]:
     digest = bases = 0
     for letter in text[source : source + length]:
         if _LETTERS[letter]:  # not the padding of a CIGAR's P
-            digest, bases = extend_digest(digest, np.int64(CODES[letter])), bases + 1
+            digest, bases = extend_digest(digest, wide(CODES[letter])), bases + 1
     allele = (
         indel_allele(INSERTION, bases, digest) if text[at] == _PLUS else indel_allele(DELETION, length, 0)
     )
@@ -189,7 +190,7 @@ def _tokenize(
         if symbol in (_SAME, _SAME_REVERSE):
             base = expected
         elif _LETTERS[symbol]:
-            base = np.int64(CODES[symbol])
+            base = wide(CODES[symbol])
         elif symbol not in _NO_BASE:
             return 0, _CHARACTER
         if symbol == _SAME_REVERSE or symbol >= _LOWER:
@@ -204,8 +205,8 @@ def _tokenize(
         if at < stop and text[at] == _ENDS:
             at, flags = at + 1, flags | READ_END
         quality, mapping = (
-            np.int64(text[fields[2] + read]) - _LOWEST,
-            np.int64(text[fields[3] + read]) - _LOWEST,
+            wide(text[fields[2] + read]) - _LOWEST,
+            wide(text[fields[3] + read]) - _LOWEST,
         )
         if min(quality, mapping) < 0 or max(quality, mapping) > MAX_QUALITY:
             return 0, _CHARACTER

@@ -19,7 +19,9 @@ STRATA = [
 ]
 MIN_RATES, MAX_RATE = np.array([1, 2, 5, 0.5, 1, 2]), 500.0
 """Bounds on the strata's rates per megabase. Lower ones would ask more certainty than training can show."""
-_SPILL = 0.1  # chance puts at least this share of a stratum's mutations into the next range of fractions
+_SPILL = 0.25  # chance puts at least this share of a stratum's mutations into the next range of fractions
+WITNESS_READS = 3
+"""Only candidates with this many reads count toward a rate, which a noisy library would else inflate."""
 _HETEROZYGOUS_RATE = 700, 100  # a person's SNVs and indels in a megabase
 _HETEROZYGOUS_FRACTION = 0.48, 0.42  # alignment favors the reference
 _LEVELS = np.linspace(-25, 15, 801)

@@ -22,6 +22,7 @@ from genomil.caller.observations import (
     Columns,
     extend_digest,
     indel_allele,
+    wide,
 )
 
 PAST_CONTIG = 2**40
@@ -40,12 +41,12 @@ START, END, RECORD, CIGAR, SEQUENCE, QUALITIES = range(6)
 
 @njit(cache=True, inline="always")
 def _short(data: np.ndarray, at: int) -> int:
-    return np.int64(data[at]) | np.int64(data[at + 1]) << 8
+    return wide(data[at]) | wide(data[at + 1]) << 8
 
 
 @njit(cache=True, inline="always")
 def _int(data: np.ndarray, at: int) -> int:
-    return np.int64(np.int32(_short(data, at) | _short(data, at + 2) << 16))
+    return wide(np.int32(_short(data, at) | _short(data, at + 2) << 16))
 
 
 @njit(cache=True, inline="always")
@@ -57,7 +58,7 @@ def _operation(data: np.ndarray, at: int) -> tuple[int, int]:
 @njit(cache=True, inline="always")
 def _nibble(data: np.ndarray, at: int) -> int:
     """The 4-bit base at `at`, counted in half bytes."""
-    return np.int64(data[at >> 1]) >> (4 - 4 * (at & 1)) & 15
+    return wide(data[at >> 1]) >> (4 - 4 * (at & 1)) & 15
 
 
 @njit(cache=True, nogil=True)
@@ -136,7 +137,7 @@ def _merge_pair(data: np.ndarray, first: np.ndarray, second: np.ndarray, first_w
                     a, b = first[QUALITIES] + a, second[QUALITIES] + b
                     keep_first = first_wins if agree or data[a] == data[b] else data[a] > data[b]
                     kept, lost = (a, b) if keep_first else (b, a)
-                    data[kept] = min(np.int64(data[a]) + data[b], 200) if agree else int(0.8 * data[kept])
+                    data[kept] = min(wide(data[a]) + data[b], 200) if agree else int(0.8 * data[kept])
                     data[lost] = 0
             position_b += span_b * (_ON_REFERENCE >> operation_b & 1)
             index_b += span_b * (_ON_READ >> operation_b & 1)
@@ -183,7 +184,7 @@ def _following_indel(data: np.ndarray, word: int, stop: int, source: int) -> int
         return indel_allele(DELETION, length, 0)
     digest = 0
     for at in range(source, source + length):
-        digest = extend_digest(digest, np.int64(_NIBBLE_CODES[_nibble(data, at)]))
+        digest = extend_digest(digest, wide(_NIBBLE_CODES[_nibble(data, at)]))
     return indel_allele(INSERTION, length, digest)
 
 
@@ -253,7 +254,7 @@ def _gather(
                 at = index + here - position
                 if _ALIGNED >> operation & 1 and data[read[QUALITIES] + at] >= MIN_BASE_QUALITY:
                     nibble = _nibble(data, 2 * sequence + at)
-                    allele = np.int64(_NIBBLE_CODES[nibble] if nibble else bases[here])
+                    allele = wide(_NIBBLE_CODES[nibble] if nibble else bases[here])
                     if here == stop - 1:
                         allele = max(
                             allele, _following_indel(data, word + 4, sequence, 2 * sequence + at + 1)

@@ -23,7 +23,7 @@ class Found(NamedTuple):
     table: pd.DataFrame  # SITE, as in a VCF, and COUNTS
     features: Features
     counts: Counter[str]  # see `identity`
-    contigs: list[str]  # of each window
+    contigs: list[str]
 
     @property
     def megabases(self) -> float:

@@ -19,13 +19,13 @@ class Rules(Section):
     min_depth: Count = 5
     min_reads: Count = 2
     min_fraction: Fraction = 0.02
-    min_evidence: float = Field(3.0, ge=0)
+    min_evidence: float = Field(default=3.0, ge=0)
     """log10 of how much likelier the tumor's reads are with the variant than from errors alone."""
-    min_strand_fraction: float = Field(0.0, ge=0, le=0.5)
-    max_indel: int = Field(50, ge=0, le=1000)
+    min_strand_fraction: float = Field(default=0.0, ge=0, le=0.5)
+    max_indel: int = Field(default=50, ge=0, le=1000)
     max_normal_share: Fraction = 0.5
     """The variant's fraction in the normal, as a share of its fraction in the tumor."""
-    max_normal_reads: int = Field(MAX_DEPTH, ge=0)
+    max_normal_reads: int = Field(default=MAX_DEPTH, ge=0)
     """This and the next count the normal's reads with any allele but the reference."""
     max_normal_fraction: Fraction = 1.0
     max_reads: Count = MAX_DEPTH
@@ -52,12 +52,12 @@ class Network(Section):
 
     flank: Flank = 7
     features: Literal["extended", "paper"] = "extended"
-    preparation: tuple[Width, ...] = Field((32,), min_length=1, max_length=8)
-    layers: int = Field(2, ge=1, le=12)
-    heads: int = Field(4, ge=1, le=64)
+    preparation: tuple[Width, ...] = Field(default=(32,), min_length=1, max_length=8)
+    layers: int = Field(default=2, ge=1, le=12)
+    heads: int = Field(default=4, ge=1, le=64)
     feed_forward: Width = 32
-    dropout: float = Field(0.0, ge=0, lt=1)
-    head: tuple[Width, ...] = Field((64, 32), max_length=8)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
+    head: tuple[Width, ...] = Field(default=(64, 32), max_length=8)
 
     @model_validator(mode="after")
     def _heads_fit(self) -> Self:
@@ -67,23 +67,23 @@ class Network(Section):
 
 
 class Training(Section):
-    folds: int = Field(5, ge=2, le=20)
+    folds: int = Field(default=5, ge=2, le=20)
     region: Count = 5000
     """Bases in each of the stretches that are dealt out to the folds."""
     epochs: Count = 30
     patience: Count = 5
-    batch: int = Field(256, ge=8, le=65536)
-    learning_rate: float = Field(0.001, gt=0, le=1)
+    batch: int = Field(default=256, ge=8, le=65536)
+    learning_rate: float = Field(default=0.001, gt=0, le=1)
     decay: bool = True
     """Lower the learning rate along a cosine, to nothing at the last epoch."""
-    weight_decay: float = Field(0.0, ge=0, le=10)
-    flank_dropout: float = Field(0.0, ge=0, lt=1)
+    weight_decay: float = Field(default=0.0, ge=0, le=10)
+    flank_dropout: float = Field(default=0.0, ge=0, lt=1)
     """The share of flanking positions hidden in each batch, so that places are not learned by heart."""
-    focal_alpha: float = Field(0.25, gt=0, lt=1)
-    focal_gamma: float = Field(2.0, ge=0, le=10)
+    focal_alpha: float = Field(default=0.25, gt=0, lt=1)
+    focal_gamma: float = Field(default=2.0, ge=0, le=10)
     max_negatives: Count = 400_000
     """False candidates beyond this many are left out by lot, which bounds memory on whole genomes."""
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     start_from: str | None = None
     """A caller to fine-tune. Its network and, unless others are given, its rules are kept."""
 
@@ -114,7 +114,7 @@ class Simulation(Section):
     """Other people's reads, mixed into the tumor. Their own variants count as mutations."""
     germline: str | None = None
     """A VCF of inherited variants to keep clear of. With donors, its samples are named as the files are."""
-    spacing: int = Field(300, ge=100)
+    spacing: int = Field(default=300, ge=100)
     """Bases between added mutations."""
 
     @model_validator(mode="after")

@@ -155,7 +155,7 @@ class Verdict:
 def weigh(name: str | Path | None, allele: pd.DataFrame, seen: Features, rates: np.ndarray) -> Verdict:
     """Explain one row of `Site.alleles`, for a tumor with these rates, by exact Shapley values.
 
-    Each group of features is either the site's own or the mean candidate's, in every combination.
+    Each group of features is either the site's own or a borderline candidate's, in every combination.
     """
     caller, headings = model.load(name), [*FACTS, _FLANKS]
     in_matrix = np.full(seen.matrix.shape[1:], len(FACTS))
@@ -169,7 +169,7 @@ def weigh(name: str | Path | None, allele: pd.DataFrame, seen: Features, rates: 
     )
     logits = caller.logits(Features(*mixed))
     share = np.array([1 / count / comb(count - 1, size) for size in range(count)])
-    steps = {"An average candidate": logits[0]}
+    steps = {"A borderline candidate": logits[0]}
     for group, heading in enumerate(headings):
         without = choices[~own[:, group]]
         steps[heading] = share[own[without].sum(axis=1)] @ (logits[without | 1 << group] - logits[without])

@@ -73,7 +73,7 @@ def train(
                 k,
                 recipe.network,
                 recipe.training,
-                start and start.folds[k % len(start.folds)],
+                start.folds[k % len(start.folds)] if start else None,
                 scratch / f"fold{k}",
             )
             for k in range(recipe.training.folds)

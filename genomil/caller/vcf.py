@@ -84,19 +84,16 @@ def in_order(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         yield calls.drop_duplicates(SITE, keep="last")
 
 
-def write(path: Path, header: Header, contigs: Iterable[pd.DataFrame]) -> tuple[int, int]:
-    """Write a VCF, indexed if its name ends in .gz. Returns the number of records, and of those that pass."""
-    records = passing = 0
+def write(path: Path, header: Header, contigs: Iterable[pd.DataFrame]) -> int:
+    """Write a VCF, indexed if its name ends in .gz. Returns the number of records that pass."""
+    passing = 0
     with whole(path) as draft:
         text = draft.with_suffix("") if draft.suffix == ".gz" else draft
         with text.open("w", encoding="utf-8") as file:
             file.write(header.text())
             for calls in contigs:
                 file.writelines(_line(*row) for row in calls[COLUMNS].itertuples(index=False))
-                records, passing = (
-                    records + len(calls),
-                    passing + int((calls["probability"] >= THRESHOLD).sum()),
-                )
+                passing += int((calls["probability"] >= THRESHOLD).sum())
         if text != draft:
             csi = any((length or 0) > _TABIX_LIMIT for length in header.contigs.values())
             pysam.tabix_index(str(text), preset="vcf", csi=csi)
@@ -105,7 +102,7 @@ def write(path: Path, header: Header, contigs: Iterable[pd.DataFrame]) -> tuple[
                 Path(f"{path}{suffix}").unlink(missing_ok=True)
             suffix = ".csi" if csi else ".tbi"
             Path(f"{draft}{suffix}").replace(f"{path}{suffix}")
-    return records, passing
+    return passing
 
 
 def _line(contig: str, position: int, ref: str, alt: str, *numbers: float) -> str:

@@ -82,10 +82,8 @@ def test_an_inherited_variant_is_shown_with_the_rule_that_it_breaks(simulated):
     position = window.start + int(window.normal.differences[:, :4].max(axis=1).argmax()) + 1
     site = sites.look(simulated, *sites.parse_position(f" simulated:{position:,} "), rules=Rules(), flank=7)
     assert site.alleles.loc[0, "broken"] == ["The normal's reads show it too"]
-    assert (
-        site.reads.query(f"position == {position}").groupby("sample").size()[["Tumor", "Normal"]]
-        == site.depths
-    ).all()
+    drawn = site.reads.loc[site.reads["position"] == position, "sample"].value_counts()
+    assert (drawn["Tumor"], drawn["Normal"]) == site.depths
     with pytest.raises(InputError, match="no position simulated:99999"):
         sites.look(simulated, "simulated", 99_999, rules=Rules(), flank=7)
 
