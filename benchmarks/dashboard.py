@@ -26,8 +26,10 @@ def write_inputs(folder: Path) -> None:
     exome = table[table["Tumor_Sample_Barcode"] == (sizes - 200).abs().idxmin()]
     for name, rows in {"exome": exome, "large": table.sample(20_000, random_state=0)}.items():
         rows.assign(Tumor_Sample_Barcode=name).to_csv(folder / f"{name}.maf", sep="\t", index=False)
-    names = [f"tumor{row * 10_000 // len(table)}" for row in range(len(table))]
-    table.assign(Tumor_Sample_Barcode=names).to_parquet(folder / "cohort.parquet")
+    drawn = sizes[sizes < 500].sample(10_000, replace=True, random_state=0).index
+    names = pd.Series([f"tumor{number}" for number in range(len(drawn))], drawn, name="name")
+    cohort = table.join(names, on="Tumor_Sample_Barcode", how="inner")
+    cohort.assign(Tumor_Sample_Barcode=cohort.pop("name")).to_parquet(folder / "cohort.parquet", index=False)
 
 
 def _drawn(page: Any, heading: str) -> None:
@@ -73,7 +75,7 @@ def on_server(server: driver.Server) -> Iterator[list[str]]:
             tabs = [("", "Tabs", tab) for tab in SAMPLE_TABS]
             yield _row(f"Sample, {words}: each tab", session, tabs)
             session.run("", "Tabs", "What if")
-            edits = [("", "Untick the strongest", True)] * 3
+            edits: list[tuple] = [("", "Untick the strongest", True)] * 3
             edits += [("", "Lowest allele", floor) for floor in (3, 6)]
             yield _row(f"Sample, {words}: what if", session, edits)
             session.run("", "Tabs", SAMPLE_TABS[0])

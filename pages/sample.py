@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -16,7 +17,7 @@ with st.container():
     case = subject.case()
 summary.show(subject, case)
 
-views = {
+views: dict[str, Callable[..., None]] = {
     "Why this call": tabs.why,
     "Why not another": tabs.why_not,
     "What if": partial(what_if.show, subject),

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -43,6 +44,8 @@ def app(
     if allow:
         os.environ[settings.ALLOW] = ",".join(allow)
     worker.start()
+    # The default has Python walk all that is imported, again and again, while the first page waits.
+    gc.set_threshold(50_000)
 
     from streamlit.web import cli
 

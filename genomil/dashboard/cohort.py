@@ -1,8 +1,10 @@
 """The parts of the Cohort page."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -17,24 +19,26 @@ from genomil.mutations.questions import listing
 from genomil.plots import cohort as plots
 from genomil.plots.typical import tumor_map
 from genomil.scoring.request import Request
+from genomil.scoring.scores import NOTES
 from genomil.scoring.tumor_types import full_name
 
 # Other sessions get their turn at the worker between parts.
 TUMORS_AT_ONCE = 1_000
 ONCOPLOT_TUMORS = 80
 MAP_TUMORS = 15_000
-_share = st.column_config.ProgressColumn
+_share = partial(st.column_config.ProgressColumn, format="%d%%", min_value=0, max_value=100, width=115)
+_column = st.column_config.Column
 COLUMNS: dict[str, Any] = {
     "sample": "Sample",
     "label": "Your label",
-    "label_probability": _share("Its probability", format="percent", min_value=0, max_value=1),
+    "label_probability": _share("Its probability"),
     "call": "Likeliest",
     "value": st.column_config.NumberColumn("Estimate", format="%.3g"),
-    "probability": _share("Probability", format="percent", min_value=0, max_value=1, width=130),
-    "confident": "Confident",
-    "disputed": "Disputed",
-    "msi_call": "MSI",
-    "mutations": "Mutations",
+    "probability": _share("Probability"),
+    "confident": _column("Confident", width=80),
+    "disputed": _column("Disputed", width=80),
+    "msi_call": _column("MSI", width=100),
+    "mutations": _column("Mutations", width=80),
     "warnings": "Warnings",
 }
 
@@ -54,7 +58,7 @@ class Scored:
 
 def score(opened: uploads.Opened, model: Entry) -> Scored:
     """A click while this runs loses only the part in hand."""
-    known = None if opened.simulated else labels.held()
+    known = labels.held()
     request = Request(samples=known.table if known else None)
     inputs = {"sex", *(covariate.column.lower() for covariate in model.recipe.covariates)}
     key = (
@@ -83,16 +87,29 @@ def open_sample(sample: str, model: Entry) -> None:
     st.switch_page(page.script("sample"), query_params={"model": model.name})
 
 
+def _warnings(words: pd.Series) -> pd.Series:
+    """Less the note on flanking bases, which is about the file and would hide the rest."""
+    return words.str.replace(NOTES["flankless"], "").str.strip()
+
+
+def _in_percent(shares: pd.Series) -> pd.Series:
+    return (100 * shares).round().clip(upper=99)
+
+
+def _in_words(codes: pd.Series) -> pd.Series:
+    return codes.astype("category").map(full_name)
+
+
+_READABLE = {
+    **dict.fromkeys(["call", "label", "msi_call"], _in_words),
+    **dict.fromkeys(["probability", "label_probability"], _in_percent),
+    "warnings": lambda words: _warnings(words).astype("category"),
+}
+
+
 def _leading_table(table: pd.DataFrame, name: str, model: Entry) -> None:
     shown = table[[column for column in COLUMNS if column in table]]
-    words = {
-        column: shown[column].astype("category") for column in ("warnings", "msi_call") if column in shown
-    }
-    words |= {
-        column: shown[column].astype("category").map(full_name)
-        for column in ("call", "label")
-        if column in shown
-    }
+    words = {column: show(shown[column]) for column, show in _READABLE.items() if column in shown}
     st.caption("Click a heading to sort, and a row to open that tumor.")
     picked = st.dataframe(
         shown.assign(**words),
@@ -114,7 +131,7 @@ def totals(scored: Scored) -> None:
     counts |= {"Confident calls": calls["confident"].sum()} if "confident" in calls else {}
     counts |= {
         "MSI-high": (calls["msi_call"] == MSI_HIGH).sum(),
-        "With a note or warning": (calls["warnings"] != "").sum(),
+        "With a warning": (_warnings(calls["warnings"]) != "").sum(),
     }
     for column, (words, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(words, f"{count:,}", border=True)
@@ -124,6 +141,8 @@ def calls(scored: Scored) -> None:
     _leading_table(scored.calls, "predictions", scored.model)
     if trained := int((scored.calls["scored_by"] != "all folds").sum()):
         st.caption(f"In the training data, and scored only by the fold that left them out: {trained:,}.")
+    if flankless := int(scored.calls["warnings"].str.contains(NOTES["flankless"], regex=False).sum()):
+        st.caption(f"For {flankless:,} of the tumors: {NOTES['flankless']}")
     cohort = scored.opened.cohort
     with st.expander("What was read"):
         st.markdown("\n".join(f"- {text(line)}" for line in [*cohort.summary(), *cohort.notes][:200]))
@@ -138,6 +157,9 @@ def on_map(scored: Scored) -> None:
 
     def placed() -> pd.DataFrame:
         table = atlas.place(scored.calls[[f"p_{code}" for code in atlas.classes]].to_numpy())
+        # Tumors with the same neighbors would hide each other.
+        spread = 0.008 * np.ptp(atlas.points[["x", "y"]].to_numpy(), axis=0)
+        table[["x", "y"]] += spread * np.random.default_rng(0).normal(size=(len(table), 2))
         return pd.concat([scored.calls[["sample", "call"]], table], axis=1)
 
     table = session.remember("cohort map", scored.key, placed)
@@ -176,7 +198,7 @@ def oncoplot(scored: Scored) -> None:
 
     table = session.remember("oncoplot", (scored.key, call), by_gene, keep=30)
     guide = "A cell is a mutated gene in a tumor: orange speaks for that tumor's call, and blue against it."
-    guide += f" {len(shown)} of {len(calls):,} tumors are drawn, from the least to the most sure." * (
+    guide += f" {len(shown)} of {len(calls):,} tumors are drawn, sure and unsure alike." * (
         len(shown) < len(calls)
     )
     drawing = plots.oncoplot(table, shown.set_index("sample")["call"] if scored.classes else None)

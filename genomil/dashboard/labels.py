@@ -47,8 +47,15 @@ def uploader() -> Labels | None:
         args=[key],
         help="A `sample` column, the labels, and optionally `patient`, `fold`, `sex` and `age`.",
     )
+    if isinstance(problem := st.session_state.get("labels"), str):
+        st.error(text(problem))
+    return shown()
+
+
+def shown() -> Labels | None:
+    """`held`, with a line that names it and a button that closes it."""
     if labels := held():
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(f"Open: {text(labels.file)}, {len(labels.table):,} rows", width="content")
             st.button(
                 "Close the table",
@@ -57,6 +64,4 @@ def uploader() -> Labels | None:
                 on_click=st.session_state.pop,
                 args=["labels"],
             )
-    elif problem := st.session_state.get("labels"):
-        st.error(text(problem))
     return labels

@@ -1,8 +1,9 @@
 """Results kept for one browser session, and gone with it."""
 
+import asyncio
 import gc
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 from streamlit.runtime import Runtime
@@ -29,12 +30,15 @@ def forget() -> None:
 def _close(runtime: Runtime, session: str) -> None:
     if not runtime.is_active_session(session):
         runtime.close_session(session)
-        runtime.stopped.get_loop().call_later(1, gc.collect)
+        asyncio.get_running_loop().call_later(1, gc.collect)
 
 
 def _left(session: str) -> None:
     runtime = Runtime.instance()
-    loop, grace = runtime.stopped.get_loop(), 0.9 * st.get_option("server.disconnectedSessionTTL")
+    loop, grace = (
+        cast(asyncio.Future, runtime.stopped).get_loop(),
+        0.9 * st.get_option("server.disconnectedSessionTTL"),
+    )
     loop.call_soon_threadsafe(loop.call_later, grace, _close, runtime, session)
 
 

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -17,7 +17,7 @@ from genomil.sheets import to_tsv
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Table = pd.DataFrame | Callable[[], pd.DataFrame]
+Table: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 """A function is called only when the table is downloaded. It must not use Streamlit."""
 
 _TOOLS = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
@@ -73,7 +73,8 @@ def table(frame: pd.DataFrame, name: str, *, guide: str | None = None, **options
     """`st.dataframe` with its download. `name` is unique on the page."""
     if guide:
         st.caption(guide)
-    shown = st.dataframe(frame, **{"hide_index": True, "key": f"table.{name}", "placeholder": ""} | options)
+    options = {"hide_index": True, "key": f"table.{name}", "placeholder": "", **options}
+    shown = st.dataframe(frame, **options)
     download_table(frame, name)
     return shown
 
@@ -102,7 +103,7 @@ def figure(
     st.caption(guide)
     if isinstance(drawing, go.Figure):
         config = _TOOLS | {"toImageButtonOptions": {"filename": name, "scale": 2}}
-        shown = st.plotly_chart(drawing, **{"key": f"figure.{name}", "config": config} | options)
+        shown = st.plotly_chart(drawing, config=config, key=options.pop("key", f"figure.{name}"), **options)
         download_table(table, name)
         return shown
     image = drawing if isinstance(drawing, bytes) else _image(drawing, "png")

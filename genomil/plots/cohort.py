@@ -39,7 +39,7 @@ def oncoplot(table: pd.DataFrame, calls: pd.Series | None) -> go.Figure:
     return theme.figure(
         [cells, *(bar.update(hoverinfo="name") for bar in strip)],
         height=20 * len(table) + 120,
-        barmode="stack",
+        barmode="overlay",
         xaxis={"showticklabels": False, "title": f"{len(places)} tumors", "showgrid": False},
         yaxis={
             "domain": [0, 0.95],

@@ -35,7 +35,7 @@ def serving(data_dir, *options, command=(GENOMIL, "app"), **popen):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     flags = ["--port", str(port), "--data-dir", data_dir, "--no-browser", *options]
-    with subprocess.Popen([*command, *flags], start_new_session=True, **popen) as process:
+    with subprocess.Popen([*command, *flags], process_group=0, **popen) as process:
         try:
             while True:
                 assert process.poll() is None, "the app ended"

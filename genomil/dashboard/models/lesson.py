@@ -11,6 +11,7 @@ from genomil.mil.recipe import Recipe
 from genomil.mutations import Cohort
 from genomil.progress import Progress, silent
 from genomil.recipes import train
+from genomil.scoring.request import Request
 
 MUTATIONS, LABELS = "mutations.parquet", "labels.parquet"
 _DERIVED = ["coding", "strand", "codon", "frame", "bin"]
@@ -27,12 +28,17 @@ class Lesson:
         table = self.cohort.table.drop(columns=_DERIVED)
         table["build"] = table["sample"].map(self.cohort.origins["build"])
         table.to_parquet(folder / MUTATIONS, index=False)
-        self.labels.to_parquet(folder / LABELS, index=False)
+        labels = self.labels
+        if inputs := [covariate["column"] for covariate in self.settings["covariates"]]:
+            # Named and spelled as they will be when a tumor is scored: `Sex` M becomes `sex` male.
+            plain = Request(samples=labels).covariates(labels["sample"].tolist())[inputs]
+            labels = labels.drop(columns=[name for name in labels if name.lower() in inputs]).join(plain)
+        labels.to_parquet(folder / LABELS, index=False)
 
 
 def recipe(
     like: Recipe,
-    start_from: Path | None,
+    start_from: str | None,
     *,
     title: str,
     column: str,
@@ -45,13 +51,17 @@ def recipe(
     design["fit"]["steps"] = steps
     if start_from:
         del design["bags"]
-        design["start_from"] = str(start_from)
+        design["start_from"] = start_from
     return design | {
         "title": title,
         "cohort": {"mutations": [MUTATIONS], "labels": LABELS, "coding_only": like.cohort.coding_only},
         "targets": [{"column": column, "kind": "number" if number else "classes"}],
         "covariates": [
-            {"column": name, "kind": "category" if name.lower() == "sex" else "number", "optional": True}
+            {
+                "column": name.lower(),
+                "kind": "category" if name.lower() == "sex" else "number",
+                "optional": True,
+            }
             for name in inputs
         ],
         "card": {"data": "Trained in the dashboard, on uploaded files."},

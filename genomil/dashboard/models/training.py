@@ -33,7 +33,7 @@ def status() -> None:
     for job in _latest if settings.allowed("training") else ():
         if job_view.show(job) and job.result.exists():
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.success(f"{text(job.title)} has finished.", width="content")
+                st.success(f"{text(job.title)} has finished.")
                 link = {"model": f"own/{job.result.name}"}
                 st.page_link(
                     page.script("folds"),
@@ -57,7 +57,7 @@ def _settings(table: labels.Labels) -> dict:
     steps = third.number_input("Training steps for each fold", 10, 100_000, 400, 100)
     usable = [name for name in table.columns if name.lower() in ("sex", "age") and name != column]
     inputs = usable if usable and third.toggle(f"Use {' and '.join(usable)} too") else []
-    start = like.folder if tune else None
+    start = (like.name if like.shipped else str(like.folder)) if tune else None
     return lesson.recipe(
         like.recipe, start, title="", column=column, number=number, inputs=inputs, steps=steps
     )

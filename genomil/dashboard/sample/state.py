@@ -43,8 +43,8 @@ class Subject:
         self.opened, self.sample, self.model = opened, sample, model
         self.key = opened.key, sample, model.key
         self.edits: Edits = session.remember("edits", self.key, Edits, keep=50)
-        self._labels = None if opened.simulated else labels.held()
         with place:
+            self._labels = labels.shown()
             self._known = self._controls()
 
     def _control(self, name: str) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class Subject:
 
     def _controls(self) -> dict[str, Any]:
         recipe, classes = self.model.recipe, self.model.recipe.targets[0].classes
-        hint = "From labels" if self._labels else "Not given"
+        hint = "As in table" if self._labels else "Not given"
         left, right = st.columns([6, 5], gap="xsmall")
         sex = left.selectbox("Sex", ["female", "male"], index=None, placeholder=hint, **self._control("sex"))
         ages = any(covariate.column == "age" for covariate in recipe.covariates)
