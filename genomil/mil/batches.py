@@ -10,6 +10,10 @@ from genomil.mil.bags import Bags, Blocks, Samples, gather
 from genomil.mil.settings import Bag, Fit
 
 
+GROWTH = 30, 120
+"""Takes an ordinary exome to the burden of a POLE mutant. Less would blur it with mismatch repair loss."""
+
+
 @dataclass(frozen=True)
 class Habit:
     """The training samples as another lab might have reported them, shown in a `share` of the draws."""
@@ -21,6 +25,8 @@ class Habit:
     """For a bag's and a feature's number: the values that replace the usual ones."""
     covariates: dict[int, float] = field(default_factory=dict)
     """For a sample-level input's number: its value."""
+    growth: dict[int, np.ndarray] = field(default_factory=dict)
+    """For a bag's number: each instance's count is multiplied by the draw's factor to this power."""
 
 
 def stratified(strata: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -52,22 +58,29 @@ class Sampler:
 
     def draw(self, chosen: np.ndarray) -> dict[str, Any]:
         active = [(habit, self.rng.random(len(chosen)) < habit.share) for habit in self.habits]
+        factors = self.rng.uniform(*GROWTH, len(chosen)) if any(h.growth for h in self.habits) else 1
         covariates = self.samples.covariates[chosen]
         for habit, on in active:
             for column, value in habit.covariates.items():
                 covariates[on, column] = value
         bags = [
-            self._blocks(which, bags.select(chosen), active) for which, bags in enumerate(self.samples.bags)
+            self._blocks(which, bags.select(chosen), active, factors)
+            for which, bags in enumerate(self.samples.bags)
         ]
         return {"bags": bags, "covariates": covariates}
 
-    def _blocks(self, which: int, bags: Bags, active: list[tuple[Habit, np.ndarray]]) -> dict[str, Any]:
+    def _blocks(
+        self, which: int, bags: Bags, active: list[tuple[Habit, np.ndarray]], factors: Any
+    ) -> dict[str, Any]:
         rows, owners = bags.members()
         for habit, on in active:
             if which in habit.absent:
                 present = ~(on[owners] & habit.absent[which][rows])
                 rows, owners = rows[present], owners[present]
         counts = self._thin(self.bags[which], bags.counts[rows], owners, len(bags))
+        for habit, on in active:
+            if which in habit.growth:
+                counts *= np.where(on, factors, 1)[owners] ** habit.growth[which][rows]
         kept = np.flatnonzero(counts)
         blocks = self._pack(which, rows[kept], owners[kept], counts[kept])
         inputs = [gather(values, blocks.rows) for values in bags.inputs]

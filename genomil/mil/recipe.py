@@ -63,6 +63,8 @@ class Habits(Section):
     no_annotation: Share = 0
     panel: Share = 0
     """Cut down to the genes that clinical panels commonly cover."""
+    hypermutation: Share = 0
+    """Many times the substitutions, and the root of that for indels: for labels that this leaves alone."""
 
 
 class Trust(Section):

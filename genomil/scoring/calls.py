@@ -15,6 +15,7 @@ from genomil.scoring.screening import formalin_like
 REASONS = {
     "germline": "These look like inherited (germline) variants, not a tumor's somatic mutations.",
     "tumor_only": "The file was called without a matched normal, so inherited variants are likely mixed in.",
+    "mostly_indels": "Most mutations are indels: they are artifacts, or the substitutions are missing.",
     "few": "There are too few usable mutations to go on.",
     "no_flanks": "This model needs flanking bases, and the file has none: give a reference genome.",
     "no_indels": "This model depends on indels, and the file's pipeline seems to have left them out.",
@@ -127,7 +128,7 @@ class Calls:
         helped = tumors.covariates[optional].notna().any(axis=1).to_numpy() | np.any(self.ruled_out, axis=-1)
         real = ~formalin_like(tumors.plain)
         cleaned = Tumors(alone.plain.times(real), alone.flanked.times(real), alone.covariates)
-        return screen[["germline", "tumor_only"]].assign(
+        return screen[["germline", "tumor_only", "mostly_indels"]].assign(
             few=few & ~blind,
             no_flanks=blind,
             no_indels=(tumors.plain.totals(tumors.plain.columns.indel) == 0)

@@ -75,6 +75,7 @@ def screen(cohort: Cohort, rows: Rows, panel: bool | None) -> pd.DataFrame:
             "genome": (in_file > 500) & (total < in_file / 10),
             "germline": origins["germline"].to_numpy(bool) | _inherited(rows),
             "tumor_only": origins["tumor_only"].to_numpy(bool),
+            "mostly_indels": (total >= 50) & (2 * rows.totals(columns.indel) > total),
             "formalin": (damaged >= np.maximum(5, total / 8))
             & (damaged / np.maximum(low, 1) > np.maximum(0.6, np.minimum(0.9, elsewhere + 0.15))),
         }

@@ -55,3 +55,10 @@ def test_a_habit_hides_instances_and_replaces_inputs():
     assert bag["inputs"][0][bag["counts"] > 0].tolist() == [10, 12, 13]
     assert batch["covariates"].tolist() == [[1]]
     assert not drawing.samples.covariates.any()
+
+
+def test_hypermutation_grows_each_instance_by_its_own_power():
+    drawing = sampler([2], habits=[Habit(1, growth={0: np.array([1, 0.5])})], instance_dropout=0)
+    full, half = drawing.draw(np.arange(1))["bags"][0]["counts"][0, :2]
+    assert 30 <= full <= 120
+    assert half == pytest.approx(full**0.5)

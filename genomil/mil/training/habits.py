@@ -60,6 +60,9 @@ def as_habits(encoding: Encoding, tumors: Tumors, usual: Samples, variants: dict
                     if not np.array_equal(values, usual.bags[which].inputs[number]):
                         habit.inputs[which, number] = values
         habits.append(habit)
+    if recipe.habits.hypermutation:
+        powers = [np.where(tumors.rows(bag).columns.indel, 0.5, 1) for bag in recipe.bags]
+        habits.append(Habit(recipe.habits.hypermutation, growth=dict(enumerate(powers))))
     for covariate in recipe.covariates:
         if covariate.optional:
             columns = [place for place, name in enumerate(recipe.covariate_names) if name == covariate.column]
