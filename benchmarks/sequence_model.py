@@ -1,14 +1,11 @@
 """The sequence model at the paper's shapes, beside the ragged-tensor baseline, in mutations per second."""
 
-import json
-import os
 import resource
-import subprocess
-import sys
 
 import numpy as np
 
-from benchmarks.common import DATA, median_seconds, print_table
+from benchmarks.baseline import baseline_rates
+from benchmarks.common import median_seconds, print_table
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.batches import Sampler
 from genomil.mil.fitting import Trainer
@@ -17,19 +14,10 @@ from genomil.mil.settings import Bag, Feature, Fit, Head
 from genomil.mil.targets import Target
 from genomil.mil.windows import pack_windows
 
-BASELINE = DATA.parent / "baselines" / "ragged_mil.py"
 TUMORS, CLASSES, WINDOW, KERNELS, WIDTH, HIDDEN = 256, 24, 6, 16, 128, 256
 
 
-def baseline() -> dict[str, float]:
-    """Its rates, from a process that has none of genomil's TensorFlow settings."""
-
-    clean = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
-    run = subprocess.run([sys.executable, BASELINE], capture_output=True, check=True, env=clean)
-    return json.loads(run.stdout)
-
-
-def _rates() -> dict[str, float]:
+def rates() -> dict[str, float]:
     """Packing is included, and every instance is shown: none is dropped or merged with an equal one."""
     rng = np.random.default_rng(0)
     burdens = np.maximum(1, rng.lognormal(4.7, 1.35, TUMORS).astype(int))
@@ -55,9 +43,9 @@ def _rates() -> dict[str, float]:
 
 
 def main() -> None:
-    ours = _rates()
+    ours = rates()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    theirs = baseline()
+    theirs = baseline_rates()
     square = np.ones((2048, 2048), np.float32)
     machine = 2 * 2048**3 / median_seconds(lambda: square @ square)
     # Useful multiply-adds per mutation: kernels and fusion on two strands, then attention and pooling.
