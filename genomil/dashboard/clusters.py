@@ -17,7 +17,7 @@ FIRST_CLASSES = ["SKCM", "MSI-H", "Skin-Melanoma"]
 MOST_LOGOS = 6
 COLUMNS = {
     "cluster": "Cluster",
-    "share": st.column_config.NumberColumn("Share of mutations", format="percent"),
+    "share": st.column_config.NumberColumn("Share of mutations", format="percent", step=0.001),
     "attention": st.column_config.NumberColumn("Median attention", format="%.3f"),
     "changes": "Commonest changes",
     "genes": "Commonest genes",
@@ -107,7 +107,7 @@ def _logos(choice: Choice, counts: pd.DataFrame, name: str, key: object, *, titl
 
 
 def _cluster_logos(clusters: Clusters) -> pd.DataFrame:
-    counts = clusters.logos(4)
+    counts = clusters.logos(MOST_LOGOS)
     return counts if counts.empty else counts.assign(title="Cluster " + counts["cluster"].astype(str))
 
 
@@ -122,7 +122,7 @@ def clusters(choice: Choice) -> None:
         "cluster tables",
         (choice.key, k),
         lambda: (
-            found.summary(),
+            found.summary().round(3),
             found.heat_map(),
             spread(found.instances, ["cluster"]),
             _cluster_logos(found),

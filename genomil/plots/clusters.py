@@ -42,7 +42,7 @@ def violins(spread: pd.DataFrame) -> go.Figure:
     ]
     axes = {
         "xaxis": {"title": "Cluster", "type": "category"},
-        "yaxis": {"title": "Attention", "rangemode": "tozero"},
+        "yaxis": {"title": "Attention"},
     }
     return figure(traces, height=340, showlegend=False, **axes)
 
@@ -54,4 +54,4 @@ def repeats(spread: pd.DataFrame) -> go.Figure:
         where = "in" if inside == "yes" else "outside"
         name = f"{kind.title()}s {where} repeats<br>{own['mutations'].iloc[0]:,}"
         traces.append(_violin(own, RED if inside == "yes" else GRAY, name=name, width=0.8))
-    return figure(traces, height=380, showlegend=False, yaxis={"title": "Attention", "rangemode": "tozero"})
+    return figure(traces, height=380, showlegend=False, yaxis={"title": "Attention"})

@@ -75,7 +75,7 @@ def confusion(counts: pd.DataFrame) -> go.Figure:
         hovertext=names[rows] + " called " + names[columns] + ": " + values[rows, columns].astype(str),
         hoverinfo="text",
     )
-    scale = [(0, "rgba(31,127,191,0)"), (0.1, "rgba(31,127,191,0.25)"), (1, "rgba(31,127,191,0.85)")]
+    scale = [(0, "rgba(31,127,191,0)"), (0.1, "rgba(31,127,191,0.2)"), (1, "rgba(31,127,191,0.6)")]
     heat = go.Heatmap(
         z=shares.astype("float32"), zmin=0, zmax=100, colorscale=scale, showscale=False, hoverinfo="skip"
     )

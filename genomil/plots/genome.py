@@ -27,11 +27,16 @@ def _names(x: pd.Series, y: pd.Series, names: pd.Series | pd.Index) -> go.Scatte
     for place in np.argsort(-y.to_numpy())[: 3 * NAMED]:
         if len(kept) < NAMED and not (np.abs(spots[kept] - spots[place]) < (0.05, 0.05)).all(axis=1).any():
             kept.append(place)
-    words = {"text": np.asarray(names)[kept], "textposition": "top center", "textfont": {"size": 11}}
+    words = {
+        "text": np.asarray(names)[kept],
+        "textposition": "top center",
+        "textfont": {"size": 11},
+        "marker": {"size": 8, "opacity": 0},
+    }
     return go.Scatter(
         x=x.iloc[kept],
         y=y.iloc[kept],
-        mode="text",
+        mode="markers+text",
         hoverinfo="skip",
         showlegend=False,
         cliponaxis=False,
@@ -108,6 +113,7 @@ def zoom(table: pd.DataFrame, bin_z: float | None, marked: str | None) -> go.Fig
     spread = {"array": table["high"] - table["z"], "arrayminus": table["z"] - table["low"], "color": GRAY}
     bars = go.Bar(
         x=table.index,
+        width=min(0.8, len(table) / 8),
         y=table["z"],
         error_y=spread | {"thickness": 1, "width": 2},
         marker_color=np.where(table.index == marked, ORANGE, BLUE),
@@ -120,11 +126,12 @@ def zoom(table: pd.DataFrame, bin_z: float | None, marked: str | None) -> go.Fig
         bars.update(showlegend=False),
         go.Scatter(x=hit.index, y=hit["z"].fillna(0), mode="markers", **marks),
     ]
+    shapes = [_BAND]
     if bin_z is not None:
-        line = {"line": {"color": ORANGE, "dash": "dot"}, "name": "The bin", "mode": "lines+markers"}
-        traces.append(go.Scatter(x=table.index, y=[bin_z] * len(table), marker_size=3, **line))
+        line = {"line": {"color": ORANGE, "dash": "dot"}, "name": "The bin, among bins", "showlegend": True}
+        shapes.append({"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bin_z, "y1": bin_z} | line)
     return figure(
-        traces, height=330, shapes=[_BAND], yaxis={"title": _Z}, xaxis={"type": "category"}, showlegend=True
+        traces, height=330, shapes=shapes, yaxis={"title": _Z}, xaxis={"type": "category"}, showlegend=True
     )
 
 

@@ -87,6 +87,10 @@ def tumor_map(points: pd.DataFrame, placed: pd.DataFrame, names: Sequence[str]) 
             "text": f"<b>{label(name)}</b>",
             "hovertext": label(full_name(name)),
             "showarrow": False,
+            "font": {"color": "#222", "size": 11},
+            "bgcolor": "rgba(255,255,255,0.65)",
+            "borderpad": 0,
+            "yshift": 14,
         }
         for name, x, y in middles.itertuples()
     ]
