@@ -35,13 +35,16 @@ def device() -> str:
     return f"{kind} ({keras.backend.backend()})"
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`function` as one graph on the active backend. Each new input shape compiles again."""
+def compiled(function: Callable[..., Any], *, xla: bool = True) -> Callable[..., Any]:
+    """`function` as one graph on the active backend. Each new input shape compiles again.
+
+    Without `xla`, TensorFlow starts sooner and runs slower.
+    """
     if keras.backend.backend() == "jax":
         import jax
 
         return jax.jit(function)
-    return tf.function(function, jit_compile=True, autograph=False)
+    return tf.function(function, jit_compile=xla, autograph=False)
 
 
 def out_of_memory(error: Exception) -> bool:

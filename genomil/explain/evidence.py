@@ -99,7 +99,7 @@ def evidence(runner: "Runner", weights: "Weights", samples: Samples, directions:
     design, size = runner.network.design, len(samples)
     directions = directions.astype(np.float32)
     sums = runner.sums(weights, samples)
-    logits = runner.head(weights, sums, samples.covariates)
+    logits = np.empty(0) if is_additive(runner) else runner.head(weights, sums, samples.covariates)
     by_group = directions.reshape(size, design.groups, -1, directions.shape[2])
     shares = np.einsum("sgoi,sgod->sdgi", runner.shares(weights, sums, samples.covariates), by_group)
     edges = np.cumsum([bag.width * design.heads // design.groups for bag in design.bags])

@@ -26,8 +26,15 @@ def patient_names(cases: pd.DataFrame) -> list[str]:
     return [patient or aliases(sample)[-1] for sample, patient in zip(cases["sample"], given, strict=True)]
 
 
+def rows_by_name(cases: pd.DataFrame, *, any_of_patient: bool = False) -> dict[str, int]:
+    names = (patient_names(cases) if any_of_patient else []) + cases["sample"].tolist()
+    return {name: place % len(cases) for place, name in enumerate(names)}
+
+
+def look_up(samples: Iterable[str], rows: dict[str, int]) -> np.ndarray:
+    return np.array([next((rows[name] for name in aliases(s) if name in rows), -1) for s in samples], int)
+
+
 def match(samples: Iterable[str], cases: pd.DataFrame, *, any_of_patient: bool = False) -> np.ndarray:
     """Each sample's row in `cases`, or -1."""
-    names = [*patient_names(cases)] * any_of_patient + cases["sample"].tolist()
-    rows = {name: place % len(cases) for place, name in enumerate(names)}
-    return np.array([next((rows[name] for name in aliases(s) if name in rows), -1) for s in samples], int)
+    return look_up(samples, rows_by_name(cases, any_of_patient=any_of_patient))

@@ -1,8 +1,9 @@
-"""Run a network on bags of any size, in chunks of one shape: one compilation, and bounded memory."""
+"""Run a network in chunks of two shapes: new tumors compile nothing, and memory is bounded."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
+from itertools import compress
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -20,7 +21,9 @@ Weights = list[Any]
 SAMPLES_AT_ONCE = 512
 ON_GPU = device().startswith("GPU")
 # On a CPU, a chunk's features fit the cache.
-CHUNK_BLOCKS, CHUNK_SAMPLES = (2048, 512) if ON_GPU else (128, 64)
+CHUNK_BLOCKS, CHUNK_SAMPLES = (2048, 512) if ON_GPU else (128, 128)
+SMALL_BLOCKS = 16
+"""One ordinary exome gets small shapes of its own, since a page waits for it."""
 _threads = ThreadPoolExecutor(min(8, cpu_count()))
 
 
@@ -58,21 +61,30 @@ class Runner:
     def __init__(self, network: Network) -> None:
         self.network, self.blocks, self.samples = network, CHUNK_BLOCKS, CHUNK_SAMPLES
         self._variables = list(network.named_weights().values())
-        self._block_sums = [self._compile(pooling.block_sums) for pooling in network.poolings]
-        self._instances = [self._compile(pooling.instances) for pooling in network.poolings]
-        self._logits = self._compile(network.logits)
-        self._shares = self._compile(network.shares)
+        self._block_sums = [self._compile(p.block_sums, [p]) for p in network.poolings]
+        self._instances = [self._compile(p.instances, [p]) for p in network.poolings]
+        self._logits = self._compile(network.logits, network.stack)
+        self._shares = self._compile(network.shares, network.stack)
 
     def _using(self, weights: Weights) -> keras.StatelessScope:
         return keras.StatelessScope(list(zip(self._variables, weights, strict=True)))
 
-    def _compile(self, method: Callable[..., Any]) -> Callable[..., Any]:
+    def _compile(self, method: Callable[..., Any], layers: list[keras.Layer]) -> Callable[..., Any]:
+        """Each argument adds to the cost of a call, so a graph gets only the weights of its own `layers`."""
+        own = {id(variable) for layer in layers for variable in layer.trainable_weights}
+        used = [id(variable) in own for variable in self._variables]
+
         def with_weights(weights: Weights, *arguments: Any) -> Any:
-            with self._using(weights):
+            with keras.StatelessScope(list(zip(compress(self._variables, used), weights, strict=True))):
                 return method(*arguments)
 
-        graph = compiled(with_weights)
-        return lambda *arguments: _numpy(graph(*arguments))
+        small, large = compiled(with_weights, xla=False), compiled(with_weights)
+
+        def run(weights: Weights, *arguments: Any) -> Any:
+            graph = small if len(keras.tree.flatten(arguments)[0]) <= SMALL_BLOCKS else large
+            return _numpy(graph(list(compress(weights, used)), *arguments))
+
+        return run
 
     def current(self) -> Weights:
         """The weights that the network holds now."""
@@ -80,14 +92,14 @@ class Runner:
 
     @staticmethod
     def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any]:
-        """The first chunk runs alone, since it may have to compile."""
-        first, *rest = (slice(start, start + size) for start in range(0, total, size))
-        yield work(first)
-        yield from _threads.map(work, rest)
+        chunks = [slice(start, start + size) for start in range(0, total, size)]
+        return (_threads.map if len(chunks) > 1 else map)(work, chunks)
 
     def _pack(self, bags: Bags) -> Blocks:
         rows, owners = bags.members()
-        return Blocks.pack(rows, owners, bags.counts[rows], multiple=self.blocks)
+        small = len(bags) == 1 and len(rows) <= SMALL_BLOCKS * BLOCK
+        multiple = min(SMALL_BLOCKS, self.blocks) if small else self.blocks
+        return Blocks.pack(rows, owners, bags.counts[rows], multiple=multiple)
 
     def _add_up(self, weights: Weights, which: int, bags: Bags, blocks: Blocks, summary: Any) -> Sums:
         def work(chunk: slice) -> tuple[slice, list[np.ndarray]]:
@@ -138,7 +150,7 @@ class Runner:
             context = None if summary is None else summary[blocks.owners[chunk]]
             filled = blocks.counts[chunk].reshape(-1) > 0
             parts = self._instances[which](weights, inputs, context)
-            return [part.reshape(self.blocks * BLOCK, -1)[filled] for part in parts]
+            return [part.reshape(len(filled), -1)[filled] for part in parts]
 
         chunks = self._chunks(work, len(blocks.owners), self.blocks)
         return Instances(*map(np.concatenate, zip(*chunks, strict=True)))
@@ -146,12 +158,13 @@ class Runner:
     @_halving
     def _per_sample(self, graph: Callable[..., Any], weights: Weights, *arguments: Any) -> np.ndarray:
         total = len(arguments[-1])
+        size = 1 if total == 1 else self.samples
 
         def work(chunk: slice) -> np.ndarray:
-            pad = partial(_padded, start=chunk.start, length=self.samples)
+            pad = partial(_padded, start=chunk.start, length=size)
             return graph(weights, *keras.tree.map_structure(pad, arguments))
 
-        return np.concatenate(list(self._chunks(work, max(1, total), self.samples)))[:total]
+        return np.concatenate(list(self._chunks(work, max(1, total), size)))[:total]
 
     def head(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> np.ndarray:
         """`Network.logits` for any number of samples."""

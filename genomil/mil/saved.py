@@ -13,7 +13,7 @@ from genomil.errors import InputError
 from genomil.folders import MANIFEST, Manifest, digest, locate, verify
 from genomil.mil.calibration import Situation
 from genomil.mil.ensemble import UNITS, Ensemble, Fold
-from genomil.mil.patients import match
+from genomil.mil.patients import look_up, rows_by_name
 from genomil.mil.recipe import Recipe
 from genomil.recipes import load_recipe
 
@@ -30,6 +30,7 @@ class Model(Ensemble):
         self.folder, self.manifest = folder, manifest
         recipe = Recipe.model_validate(load_recipe(folder / "recipe.toml"))
         self.patients = pd.read_parquet(folder / "patients.parquet", columns=["sample", "patient", "fold"])
+        self._rows = rows_by_name(self.patients, any_of_patient=True)
         self.calibrations = CALIBRATIONS.validate_json((folder / "calibration.json").read_bytes())
         folds = range(self.patients["fold"].max() + 1)
         super().__init__(recipe, [Fold.load(recipe, folder / f"fold{fold}") for fold in folds])
@@ -42,7 +43,7 @@ class Model(Ensemble):
 
     def folds_of(self, samples: list[str]) -> np.ndarray:
         """The fold that left each sample's patient out, or -1 for a patient that no fold trained on."""
-        rows = match(samples, self.patients, any_of_patient=True)
+        rows = look_up(samples, self._rows)
         return np.where(rows < 0, -1, self.patients["fold"].to_numpy()[rows])
 
     def situation(self, target: str, name: str) -> Situation:

@@ -4,7 +4,6 @@ from typing import Literal, Self
 
 import numpy as np
 from pydantic import model_validator
-from scipy.special import softmax
 
 from genomil.recipes import Section
 
@@ -38,6 +37,8 @@ class Target(Section):
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         """`[..., classes]` from this target's `[..., width]` logits."""
+        from scipy.special import softmax
+
         if self.kind == "binary":
             logits = np.concatenate([np.zeros_like(logits), logits], axis=-1)
         return softmax(logits.astype(np.float64), axis=-1)
