@@ -33,16 +33,23 @@ def write_inputs(folder: Path) -> None:
 
 
 def _drawn(page: Any, heading: str) -> None:
-    page.get_by_role("heading", name=heading).wait_for()
-    page.locator(".st-key-figure-strongest-mutations .barlayer .point").first.wait_for()
+    """Polled closely: a locator's own waiting backs off to half a second."""
+    page.wait_for_function(
+        """name => document.querySelector('h3')?.textContent.startsWith(name)
+            && document.querySelector('.st-key-figure-spectrum:not([data-stale=true]) .barlayer .point')""",
+        arg=heading,
+        polling=30,
+    )
 
 
 def in_browser(browser: Any, server: driver.Server, start: float) -> Iterator[list[str]]:
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         page = context.new_page()
         page.goto(server.url)
+        page.wait_for_function("document.querySelector('.st-key-call h2')", polling=50)
+        yield ["From `genomil app` to the first page's answer", f"{time.perf_counter() - start:.1f} s", ""]
         _drawn(page, "Simulated")
-        yield ["From `genomil app` to a drawn first page", f"{time.perf_counter() - start:.1f} s", "4 s"]
+        yield ["From `genomil app` to its figures too", f"{time.perf_counter() - start:.1f} s", "4 s"]
         driver.upload(page, server.data_dir / "exome.maf")
         _drawn(page, "exome")
         yield [

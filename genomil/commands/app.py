@@ -1,7 +1,9 @@
 import gc
 import os
 import sys
+import threading
 from enum import StrEnum
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -48,6 +50,9 @@ def app(
     gc.set_threshold(50_000)
 
     from streamlit.web import cli
+
+    # While the browser loads its own part. app.py imports the same module, and so waits its turn.
+    threading.Thread(target=import_module, args=["genomil.dashboard.page"], daemon=True).start()
 
     flags = [f"--server.address={host}"]
     flags += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * (not browser)

@@ -210,7 +210,7 @@ def _accuracy(scored: Scored, given: pd.Series) -> None:
     if len(strange := given.dropna()[tables.as_classes(given.dropna(), scored.classes).isna()]):
         st.warning(
             text(
-                f"Left out: {len(strange):,} tumors whose label is no class of this model "
+                f"Left out: {len(strange):,} with a label that is no class of this model "
                 f"({listing(strange.unique().tolist(), 6)}). Its classes: {listing(scored.classes)}."
             )
         )
@@ -255,7 +255,7 @@ def against_labels(scored: Scored) -> None:
         lambda: tables.label_of(scored.calls["sample"], known.table, column),
     )
     if len(bare := scored.calls["sample"][given.isna()]):
-        st.warning(text(f"Left out: {len(bare):,} tumors with no label ({listing(bare.tolist(), 3)})."))
+        st.warning(text(f"Left out: {len(bare):,} with no label ({listing(bare.tolist(), 3)})."))
     if scored.classes:
         _accuracy(scored, given)
     else:

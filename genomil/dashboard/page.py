@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit import net_util
 from streamlit.navigation.page import StreamlitPage
 
-from genomil.dashboard import session, worker
+from genomil.dashboard import session, uploads, worker  # noqa: F401 (loaded ahead, for the first page)
 from genomil.dashboard.widgets import plain_errors
 from genomil.paths import ROOT
 

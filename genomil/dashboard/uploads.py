@@ -149,8 +149,9 @@ def sample(opened: Opened, *, place: DeltaGenerator = st.sidebar) -> str:
         found = [name for name in names if part in name.casefold()][:_LISTED_SAMPLES]
         names = found if chosen in found else [chosen, *found]
     st.session_state["sample.box"] = chosen
+    label = f"Sample (of {len(opened.samples):,})" if len(opened.samples) > 1 else "Sample"
     return place.selectbox(
-        "Simulated example" if opened.simulated else f"Sample (of {len(opened.samples):,})",
+        "Simulated example" if opened.simulated else label,
         names,
         key="sample.box",
         on_change=lambda: choose(st.session_state["sample.box"]),

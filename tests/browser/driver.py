@@ -114,6 +114,14 @@ def download(page, button):
     return Path(started.value.path()).read_bytes()
 
 
+def click_first_row(page, x):
+    """In the page's one table. It is a canvas, and takes a click only where it has seen the pointer."""
+    grid, place = page.locator(".dvn-scroller"), {"x": x, "y": 50}
+    grid.hover(position=place)
+    settle(page)
+    grid.click(position=place)
+
+
 def open_tab(page, name):
     page.get_by_role("tab", name=name, exact=True).click()
     settle(page)

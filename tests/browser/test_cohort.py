@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from genomil import examples
-from tests.browser.driver import open_tab, settle, table_under, upload
+from tests.browser.driver import click_first_row, open_tab, settle, table_under, upload
 
 STEMS = ["lung", "melanoma", "glioma"]
 LUNG, MELANOMA, GLIOMA = (examples.NAMES[stem] for stem in STEMS)
@@ -30,9 +30,7 @@ def test_calls_oncoplot_map_and_labels_lead_to_a_sample(visit):
     disputes = table_under(page, "against-labels")
     assert disputes["sample"][disputes["disputed"]].tolist() == [GLIOMA]
 
-    grid = page.get_by_test_id("stDataFrame")
-    grid.scroll_into_view_if_needed()
-    grid.locator(".dvn-scroller").click(position={"x": 100, "y": 50})
+    click_first_row(page, 100)
     expect(page.get_by_role("heading", name=GLIOMA)).to_be_visible()
     expect(page.locator(".st-key-call")).to_contain_text("Lower-grade glioma")
 

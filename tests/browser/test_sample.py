@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import genomil
 from genomil import examples
 from genomil.scoring.tumor_types import full_name
-from tests.browser.driver import choose, download, open_tab, settle, table_under, upload
+from tests.browser.driver import choose, click_first_row, download, open_tab, settle, table_under, upload
 
 
 def call(page):
@@ -62,10 +62,7 @@ def test_a_real_maf_gets_its_call_after_a_bad_file(visit, data):
 
 def test_what_if_equals_the_edited_file(visit):
     page = visit("?view=What+if")
-    grid, first_box = page.locator(".dvn-scroller"), {"x": 47, "y": 50}
-    grid.hover(position=first_box)
-    settle(page)
-    grid.click(position=first_box)
+    click_first_row(page, 47)
     expect(page.get_by_text("left out: 1 unticked")).to_be_visible()
     page.get_by_role("slider").press("PageUp")
     expect(page.get_by_text("allele fractions under")).to_be_visible()
