@@ -41,12 +41,14 @@ def run(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
+    ahead: int = 0,
 ) -> Generator[Result, None, None]:
     """Yield `function(task)` for each task, in order.
 
     Tasks are drawn only a little ahead of the results, so memory does not grow with their number. `workers`
     defaults to all cores; with one worker or one task no process is started. `scheduler` is the address of
-    a Dask scheduler, which reruns the tasks of a lost worker, so a task must be safe to repeat.
+    a Dask scheduler, which reruns the tasks of a lost worker, so a task must be safe to repeat. `ahead`
+    keeps at least so many tasks under way, for a caller that is slow to take the first results.
     """
     waiting = iter(tasks)
     if scheduler:
@@ -63,7 +65,7 @@ def run(
         running: deque[Future[Result]] = deque()
         for task in waiting:
             running.append(executor.submit(function, task))
-            while len(running) > 2 * slots():
+            while len(running) > max(ahead, 2 * slots()):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -31,6 +31,7 @@ File = str | PathLike[str]
 MAX_WORKERS = 6
 """By default. One process scores for all of them, and with more the run could pass 3 GB."""
 CHUNK_BASES = 2_000_000
+_AHEAD = 12  # enough tasks to keep the workers busy while Keras loads
 _WORTH_KEEPING = 50  # finished tasks
 
 
@@ -193,7 +194,9 @@ def _parts(
             progress("Calling", *reached)
             yield part, pd.read_parquet(part)
 
-    with closing(executor.run(_work, unfinished(), workers=workers, scheduler=scheduler)) as results:
+    with closing(
+        executor.run(_work, unfinished(), workers=workers, scheduler=scheduler, ahead=_AHEAD)
+    ) as results:
         for result in results:
             yield from ready()
             with whole(queue[0][0]) as draft:

@@ -22,7 +22,7 @@ from genomil.recipes import load_recipe
 DEFAULT = "caller"
 BATCH = 256
 """Every batch is padded to this size: one shape to compile, and the same results however work is split."""
-HOPELESS = -7.0
+HOPELESS = -3.0
 """Below this logit from the first fold, the others are not asked. Most candidates end there."""
 
 

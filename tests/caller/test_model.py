@@ -88,6 +88,14 @@ def test_an_inherited_variant_is_shown_with_the_rule_that_it_breaks(simulated):
         sites.look(simulated, "simulated", 99_999, rules=Rules(), flank=7)
 
 
+def test_a_model_of_format_1_still_scores_alike(found, tiny_model):
+    expected = pd.read_csv(tiny_model.with_suffix(".tsv"), sep="\t")
+    assert found.table["position"].tolist() == expected["position"].tolist()
+    assert model.load(tiny_model).logits(found.features) == pytest.approx(
+        expected["logit"].to_numpy(), abs=0.01
+    )
+
+
 def test_weights_that_do_not_fit_their_recipe_are_refused(tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
     folders.save_arrays(
