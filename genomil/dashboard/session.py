@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 from genomil.dashboard import worker
 
@@ -27,29 +27,28 @@ def forget() -> None:
     st.session_state.pop("remembered", None)
 
 
-def _close(runtime: Runtime, session: str) -> None:
-    if not runtime.is_active_session(session):
-        runtime.close_session(session)
+def _close(runtime: Runtime, context: ScriptRunContext) -> None:
+    if not runtime.is_active_session(context.session_id):
+        # Streamlit keeps a reference to the last session even when it is closed.
+        for key in context.session_state.filtered_state:
+            del context.session_state[key]
+        runtime.close_session(context.session_id)
         asyncio.get_running_loop().call_later(1, gc.collect)
 
 
-def _left(session: str) -> None:
-    runtime = Runtime.instance()
-    loop, grace = (
-        cast(asyncio.Future, runtime.stopped).get_loop(),
-        0.9 * st.get_option("server.disconnectedSessionTTL"),
-    )
-    loop.call_soon_threadsafe(loop.call_later, grace, _close, runtime, session)
+def _left(context: ScriptRunContext) -> None:
+    runtime, grace = Runtime.instance(), 0.9 * st.get_option("server.disconnectedSessionTTL")
+    loop = cast(asyncio.Future, runtime.stopped).get_loop()
+    loop.call_soon_threadsafe(loop.call_later, grace, _close, runtime, context)
 
 
 @st.cache_resource(scope="session", on_release=_left, show_spinner=False)
-def close_when_left() -> str:
+def close_when_left() -> ScriptRunContext | None:
     """Free the session, uploads and all, once its tab has been gone for longer than a network blip.
 
     Streamlit alone would hold it until other visitors push it out.
     """
-    context = get_script_run_ctx()
-    return context.session_id if context else ""
+    return get_script_run_ctx()
 
 
 def in_worker(function: Callable[..., Result], *args: Any, doing: str = "Scoring…", **kwargs: Any) -> Result:

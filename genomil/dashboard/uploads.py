@@ -70,9 +70,11 @@ def taken(key: str) -> list[Upload]:
     """Move a file uploader's files out of Streamlit's own store. The uploader then needs a new key."""
     files, context = st.session_state[key], get_script_run_ctx()
     files = files if isinstance(files, list) else [files]
-    for file in files if context else ():
+    uploads = [Upload(file.name, file.getvalue()) for file in files]
+    for file in files:
+        file.truncate(0)
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
-    return [Upload(file.name, file.getvalue()) for file in files]
+    return uploads
 
 
 def _intake() -> None:
