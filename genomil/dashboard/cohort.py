@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from genomil.dashboard import labels, page, pickers, session, tasks, uploads, widgets
@@ -164,9 +165,15 @@ def on_map(scored: Scored) -> None:
 
     table = session.remember("cohort map", scored.key, placed)
     shown = table[:: -(-len(table) // MAP_TUMORS)]
-    drawing = session.remember(
-        "cohort map figure", scored.key, lambda: tumor_map(atlas.points, shown, shown["sample"])
-    )
+
+    def drawn() -> go.Figure:
+        drawing = tumor_map(atlas.points, shown, shown["sample"])
+        # A training tumor under a diamond would take its click.
+        for trace in drawing.data[:-1]:
+            trace.update(hoverinfo="skip", hovertemplate=None)
+        return drawing
+
+    drawing = session.remember("cohort map figure", scored.key, drawn)
     guide = "Diamonds are your tumors, among training tumors with like probabilities; click one to open it."
     guide += f" {len(shown):,} of them are drawn." * (len(shown) < len(table))
     picked = widgets.figure(drawing, table, "map", guide=guide, on_select="rerun", selection_mode="points")
