@@ -113,7 +113,7 @@ def _msi_rows(flanked: pd.DataFrame, bare: pd.DataFrame, unsilent: pd.DataFrame)
     stored = (
         pd.read_parquet(load_model("msi").folder / "predictions.parquet")
         .set_index("sample")
-        .join(patients(), rsuffix="_")
+        .join(patients().drop(columns="fold"))
     )
     both = stored.dropna(subset=["mantis", "msisensor"])
     both = both.assign(

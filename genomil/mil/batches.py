@@ -10,23 +10,21 @@ from genomil.mil.bags import Bags, Blocks, Samples, gather
 from genomil.mil.settings import Bag, Fit
 
 
-GROWTH = 30, 120
-"""Takes an ordinary exome to the burden of a POLE mutant. Less would blur it with mismatch repair loss."""
-
-
 @dataclass(frozen=True)
 class Habit:
     """The training samples as another lab might have reported them, shown in a `share` of the draws."""
 
     share: float
-    absent: dict[int, np.ndarray] = field(default_factory=dict)
-    """For a bag's number: the instances that are left out."""
+    factors: dict[int, np.ndarray] = field(default_factory=dict)
+    """For a bag's number: what each instance's count is multiplied by. False leaves it out."""
     inputs: dict[tuple[int, int], np.ndarray] = field(default_factory=dict)
     """For a bag's and a feature's number: the values that replace the usual ones."""
     covariates: dict[int, float] = field(default_factory=dict)
     """For a sample-level input's number: its value."""
-    growth: dict[int, np.ndarray] = field(default_factory=dict)
-    """For a bag's number: each instance's count is multiplied by the draw's factor to this power."""
+    growth: tuple[float, float] = 1, 1
+    """The range of a random factor on the whole tumor's burden."""
+    powers: dict[int, np.ndarray] = field(default_factory=dict)
+    """For a bag's number: each instance's count grows by that factor to this power."""
 
 
 def stratified(strata: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -57,34 +55,36 @@ class Sampler:
     """Blocks per batch, for each bag. Each new shape would cost a compilation."""
 
     def draw(self, chosen: np.ndarray) -> dict[str, Any]:
-        active = [(habit, self.rng.random(len(chosen)) < habit.share) for habit in self.habits]
-        factors = self.rng.uniform(*GROWTH, len(chosen)) if any(h.growth for h in self.habits) else 1
-        covariates = self.samples.covariates[chosen]
-        for habit, on in active:
+        size, covariates = len(chosen), self.samples.covariates[chosen]
+        active = [
+            (h, self.rng.random(size) < h.share, self.rng.uniform(*h.growth, size)) for h in self.habits
+        ]
+        for habit, on, _ in active:
             for column, value in habit.covariates.items():
                 covariates[on, column] = value
         bags = [
-            self._blocks(which, bags.select(chosen), active, factors)
-            for which, bags in enumerate(self.samples.bags)
+            self._blocks(which, bags.select(chosen), active) for which, bags in enumerate(self.samples.bags)
         ]
         return {"bags": bags, "covariates": covariates}
 
     def _blocks(
-        self, which: int, bags: Bags, active: list[tuple[Habit, np.ndarray]], factors: Any
+        self, which: int, bags: Bags, active: list[tuple[Habit, np.ndarray, np.ndarray]]
     ) -> dict[str, Any]:
         rows, owners = bags.members()
-        for habit, on in active:
-            if which in habit.absent:
-                present = ~(on[owners] & habit.absent[which][rows])
-                rows, owners = rows[present], owners[present]
-        counts = self._thin(self.bags[which], bags.counts[rows], owners, len(bags))
-        for habit, on in active:
-            if which in habit.growth:
-                counts *= np.where(on, factors, 1)[owners] ** habit.growth[which][rows]
+        counts = bags.counts[rows]
+        for habit, on, _ in active:
+            if which in habit.factors:
+                counts = counts * np.where(on[owners], habit.factors[which][rows], 1)
+                present = np.flatnonzero(counts)
+                rows, owners, counts = rows[present], owners[present], counts[present]
+        counts = self._thin(self.bags[which], counts, owners, len(bags))
+        for habit, on, growth in active:
+            if which in habit.powers:
+                counts *= np.where(on, growth, 1)[owners] ** habit.powers[which][rows]
         kept = np.flatnonzero(counts)
         blocks = self._pack(which, rows[kept], owners[kept], counts[kept])
         inputs = [gather(values, blocks.rows) for values in bags.inputs]
-        for habit, on in active:
+        for habit, on, _ in active:
             changed = on[blocks.owners]
             for (bag, feature), values in habit.inputs.items():
                 if bag == which:
@@ -101,7 +101,8 @@ class Sampler:
         cap = np.minimum(1, self.fit.max_instances / np.maximum(expected, 1))
         drawn = (self.rng.random(len(counts), np.float32) < (shown * cap)[owners]) / cap[owners]
         several = np.flatnonzero(~single)
-        drawn[several] = self.rng.binomial(counts[several].astype(int), shown[owners[several]])
+        whole = (counts[several] + self.rng.random(len(several))).astype(int)
+        drawn[several] = self.rng.binomial(whole, shown[owners[several]])
         return drawn / (1 - bag.instance_dropout)
 
     def _pack(self, which: int, rows: np.ndarray, owners: np.ndarray, counts: np.ndarray) -> Blocks:

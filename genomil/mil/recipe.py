@@ -63,12 +63,16 @@ class Habits(Section):
     no_annotation: Share = 0
     panel: Share = 0
     """Cut down to the genes that clinical panels commonly cover."""
+    matched_counts: Share = 0
+    """Channel counts rescaled to the file's own number of each kind of change, as its own flanks would be."""
+    higher_burden: Share = 0
+    """Up to 2.5 times the mutations, as from a metastasis or a more liberal pipeline."""
     hypermutation: Share = 0
     """Many times the substitutions, and the root of that for indels: for labels that this leaves alone."""
 
 
 class Trust(Section):
-    """When a call counts as confident."""
+    """How far a file is trusted, and when a call counts as confident."""
 
     precision: Share = 0.9
     """Confident calls were right at least this often on the patients of the other folds."""
@@ -78,6 +82,8 @@ class Trust(Section):
     min_panel_mutations: int = Field(default=3, ge=1)
     indels_expected_from: int | None = Field(default=None, ge=1)
     """With this many mutations and no indel, the pipeline probably called none: the call is not confident."""
+    indel_flanks: bool = True
+    """False reads a file's indels without their flanks: callers differ widely in their errors in repeats."""
 
 
 class Card(Section):

@@ -79,6 +79,8 @@ class Scores:
         recipe, samples = model.recipe, self.cohort.samples
         tumors = self._coding if recipe.cohort.coding_only else self._tumors(True)
         tumors = replace(tumors, covariates=self._covariates.assign(panel=False))
+        if not recipe.trust.indel_flanks:
+            tumors = tumors.without_indel_flanks()
         if recipe.habits.panel:
             tumors = tumors.as_panels(self._screen["panel"].to_numpy())
         return Calls.of(model, tumors, self._screen, model.folds_of(samples))

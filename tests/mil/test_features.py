@@ -10,9 +10,10 @@ from genomil.mil.features import indels
 from genomil.mil.features.channels import read_counts, stand_in
 from genomil.mil.features.columns import Columns
 from genomil.mil.features.encoding import Encoding
-from genomil.mil.features.tumors import Tumors
+from genomil.mil.features.tumors import Rows, Tumors
 from genomil.mil.patients import match
 from genomil.mil.recipe import Recipe
+from genomil.mil.training.habits import variants
 
 
 def columns(*rows, strand=1):
@@ -128,3 +129,17 @@ def test_barcodes_match_their_patient_however_they_are_written():
         "S10",
     ]
     assert match(names, cases).tolist() == [1, 1, 1, -1, 0, -1]
+
+
+def test_counts_are_matched_to_each_files_own_changes():
+    def rows(*mutations):
+        table = pd.DataFrame(mutations, columns=["sample", "five", "ref", "alt", "three"])
+        return Rows.of(table.astype({"sample": "category"}), ["a", "b"])
+
+    filed = rows(("a", "", "G", "A", ""), ("a", "", "C", "T", ""), ("b", "", "C", "A", ""))
+    counted = rows(
+        *[("a", five, "C", "T", "G") for five in "AT"], ("a", "A", "C", "A", "G"), ("b", "A", "C", "A", "G")
+    )
+    tumors = Tumors(filed, counted.times(np.array([3, 1, 5, 4])), pd.DataFrame(index=range(2)))
+    recipe = Recipe(cohort={"counts": ["-"]}, targets=[{"column": "y"}], habits={"matched_counts": 1})
+    assert variants(recipe, tumors)["matched_counts"].flanked.bags.counts.tolist() == [1.5, 0.5, 0, 1]

@@ -79,6 +79,9 @@ class Tumors:
         plain, flanked = (replace(rows, bags=rows.bags.select(tumors)) for rows in (self.plain, self.flanked))
         return type(self)(plain, flanked, self.covariates.iloc[tumors].reset_index(drop=True))
 
+    def without_indel_flanks(self) -> Self:
+        return replace(self, flanked=self.flanked.times(~self.flanked.columns.indel))
+
     def as_panels(self, panel: np.ndarray) -> Self:
         """With some tumors cut down to gene panels: no other genes, no silent changes, no flanks."""
         if not panel.any():

@@ -12,6 +12,7 @@ from genomil.mil.training.study import Study
 SITUATIONS = {
     "full": "As in training",
     "own_flanks": "Files with their own flanking bases",
+    "matched_counts": "Channel counts matched to each file",
     "covariates": "With the optional sample-level inputs",
     "no_flanks": "No flanking bases",
     "no_annotation": "No flanks or annotation",

@@ -16,7 +16,7 @@ from genomil.mil.targets import Target, spans
 from genomil.mil.training.fold import Job
 
 # These borrow the calibration of "full": they lack some classes, or no file can be told to be one.
-_BORROWERS = {"own_flanks", "covariates", "no_silent", "no_indels"}
+_BORROWERS = {"own_flanks", "matched_counts", "covariates", "no_silent", "no_indels"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ def _situations(job: Job) -> dict[str, tuple[np.ndarray, Tumors]]:
     found |= {name: (cases[filed], tumors.select(views[filed])) for name, tumors in job.variants.items()}
     if recipe.cohort.counts and any(map(needs_flanks, recipe.bags)):
         own, tumors = study.own_flanks()
+        if not recipe.trust.indel_flanks:
+            tumors = tumors.without_indel_flanks()
         found["own_flanks"] = own[reported[own]], tumors.select(np.flatnonzero(reported[own]))
     situations = {name: (rows, without_optional(recipe, tumors)) for name, (rows, tumors) in found.items()}
     if any(covariate.optional for covariate in recipe.covariates):

@@ -11,7 +11,9 @@ import pandas as pd
 
 from genomil.errors import InputError
 from genomil.folders import digest
+from genomil.mil.bags import Bags
 from genomil.mil.features.channels import read_counts
+from genomil.mil.features.columns import Columns
 from genomil.mil.features.tumors import Rows, Tumors
 from genomil.mil.patients import match, patient_names
 from genomil.mil.recipe import Sources
@@ -102,6 +104,13 @@ def _twins(table: pd.DataFrame, views: pd.DataFrame, cases: pd.DataFrame) -> lis
     return [(a, b) for a, b in found if cases["patient"][a] != cases["patient"][b]]
 
 
+def _counted(counts: pd.DataFrame, samples: list[str]) -> Rows:
+    """Each view gets its own copy of its patient's counts, so that they can be matched to its file."""
+    shared = Rows.of(counts, samples).bags
+    table = counts.iloc[shared.members()[0]]
+    return Rows(Columns(table), Bags.of([], shared.stops - shared.starts, table["count"].to_numpy()))
+
+
 def load_study(
     sources: Sources,
     targets: list[Target],
@@ -164,8 +173,7 @@ def load_study(
 
     tumors = Tumors.of(table, views["view"].astype(str).tolist())
     if counts is not None:
-        flanked = Rows.of(counts, counted[views["case"]].tolist()).times(counts["count"].to_numpy())
-        tumors = replace(tumors, flanked=flanked)
+        tumors = replace(tumors, flanked=_counted(counts, counted[views["case"]].tolist()))
     tumors = replace(tumors, covariates=cases.iloc[views["case"]].reset_index(drop=True).assign(panel=False))
     for note in notes:
         logging.getLogger("genomil").warning(note)
