@@ -59,3 +59,10 @@ def cluster(tmp_path_factory):
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
         yield address, workers
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Run side by side, a folder's tests stay in one process: they share servers and compiled models."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
