@@ -27,7 +27,9 @@ def text(words: object) -> str:
     """Users' words, inert in Markdown: labels, captions, headings and messages are all Markdown."""
     # Streamlit finds links, emoji and icons after it has removed backslashes. A word joiner hides them.
     joined = re.sub(r"(:(?=\S)|www(?=\.)|@)", "\\1\u2060", " ".join(str(words).split()), flags=re.IGNORECASE)
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
+    escaped = re.sub(r"[\\`*_\[\]<>|$~#&{}]", r"\\\g<0>", joined)
+    # At the start of a line, these would begin a list or a rule.
+    return re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escaped)
 
 
 @contextmanager

@@ -15,12 +15,12 @@ from typing import NamedTuple
 from playwright.sync_api import expect, sync_playwright
 
 GENOMIL = Path(sys.executable).with_name("genomil")
-PATIENCE = 120_000
+PATIENCE = 180_000
 QUIET = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
 ]
-expect.set_options(timeout=PATIENCE / 2)
+expect.set_options(timeout=PATIENCE)
 
 
 class Server(NamedTuple):

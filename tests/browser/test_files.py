@@ -29,7 +29,7 @@ def headings(session):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("pcgr_coad_grch37.vcf.gz", "MSI\\-high"),
+        ("pcgr_coad_grch37.vcf.gz", "MSI-high"),
         ("cbioportal_study_es_0.maf", "No confident call"),
         ("mutect2_paired.vcf.gz", "This file cannot be read"),
     ],
