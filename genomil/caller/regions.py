@@ -86,7 +86,7 @@ def _rows(path: Path) -> Iterator[list[str]]:
 def _words(cell: str, delimiter: str) -> list[str]:
     """A cell, or several where a typed line mixes tabs and spaces. Spaces within 1 000 000 part nothing."""
     typed = delimiter.isspace() and not re.fullmatch(r"\s*\d{1,3}(\s\d{3})+\s*", cell)
-    return cell.split() if typed else [cell.strip()]
+    return (typed and cell.split()) or [cell.strip()]
 
 
 def _merge(spans: np.ndarray) -> np.ndarray:

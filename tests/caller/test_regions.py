@@ -43,6 +43,7 @@ def test_a_bed_reads_however_it_was_saved(tmp_path, saved):
     [
         ("", "holds no regions"),
         (BED + "chr1\t7\n", "Line 5 .* whole numbers"),
+        (BED + "chr1\t\t7\t90\n", "Line 5 .* whole numbers"),
         ("chr1\t-5\t9\n" + BED, "Line 1 .* whole numbers"),
         ("chr1:5-9\n" + BED, "Line 1 .* whole numbers"),
         (BED + "chr1\t9\t7\n", "Line 5 .* ends before it starts"),
