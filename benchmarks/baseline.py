@@ -9,7 +9,7 @@ from benchmarks.common import DATA
 
 
 def baseline_rates() -> dict[str, float]:
-    """Mutations per second for `score` and `train`, in a process with none of genomil's TensorFlow settings."""
+    """Mutations per second for `score` and `train`, without genomil's TensorFlow settings."""
     clean = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
     script = DATA.parent / "baselines" / "ragged_mil.py"
     return json.loads(

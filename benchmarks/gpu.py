@@ -1,4 +1,4 @@
-"""Run where there is a GPU: do both models match the CPU, and how fast are they? `KERAS_BACKEND` picks the backend."""
+"""Run where there is a GPU: do both models match the CPU, and how fast are they?"""
 
 import os
 import subprocess
