@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from genomil.scoring.scores import Explanation
+from genomil.scoring.scores import SITUATIONS, Explanation
 from genomil.scoring.tumor_types import NAMES, NOT_COVERED, full_name
 from genomil.scoring.verdict import Verdict
 
@@ -33,8 +33,10 @@ def _record(verdict: Verdict, situation: str = "") -> list[str]:
     band = verdict.record
     if band is None or verdict.withheld:
         return []
+    if situation == SITUATIONS["panel"]:
+        situation = "a simulated panel, cut from an exome"
     return [
-        f"Calls at {100 * band.low:.0f}–{band.high:.0%} were right for {band.right:,} of {band.tumors:,} "
+        f"Calls {100 * band.low:.0f}–{band.high:.0%} sure were right for {band.right:,} of {band.tumors:,} "
         f"held-out tumors ({band.right / band.tumors:.1%}){situation and f', each given as {situation}'}."
     ]
 
