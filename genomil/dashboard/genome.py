@@ -193,7 +193,8 @@ def embeddings(choice: Choice) -> None:
         return
     unit = _unit(table["unit"].unique().tolist())
     table = table[table["unit"] == unit]
-    fold = choice.fold if choice.fold in table["fold"].to_numpy() else table["fold"].iloc[0]
+    folds = table["fold"].unique().tolist()
+    fold = choice.fold if choice.fold is not None and choice.fold in folds else folds[0]
     table = table[table["fold"] == fold]
     if unit == "bin":
         shown, guide = tracks.embedding(table, tracks.layout().index), "Each column is a bin, in genome order"

@@ -54,7 +54,7 @@ def precision_recall(table: pd.DataFrame, by: str) -> go.Figure:
         go.Scatter(x=own["recall"], y=own["precision"], name=label(name), mode="lines", line={"color": color})
         for color, (name, own) in zip(PALETTE, table.groupby(by, sort=False), strict=False)
     ]
-    axes = {"xaxis": _SHARE | {"title": "Recall"}, "yaxis": {"title": "Precision", "tickformat": ".0%"}}
+    axes: dict = {"xaxis": _SHARE | {"title": "Recall"}, "yaxis": {"title": "Precision", "tickformat": ".0%"}}
     return figure(curves, showlegend=True, hovermode="x unified", **axes)
 
 

@@ -28,7 +28,8 @@ def _letter(base: str) -> Path:
 
 def _slots(counts: pd.DataFrame) -> tuple[dict[tuple[str, str, int], float], float]:
     """Where each kind's positions stand, so that the rows line up; and the whole width."""
-    slots, x = {}, 0.0
+    slots: dict[tuple[str, str, int], float] = {}
+    x = 0.0
     present = set(counts[["kind", "part", "position"]].itertuples(index=False, name=None))
     for kind in filter(set(counts["kind"]).__contains__, KINDS):
         start = x
@@ -48,7 +49,7 @@ def logos(counts: pd.DataFrame, *, bits: bool, dark: bool) -> bytes:
         (0, 0, 1, 1), xlim=(-0.3, width + 0.3), ylim=(-_ROW * (len(titles) - 1) - 0.32, 1.45)
     )
     axes.set_axis_off()
-    words = {"color": ink, "fontsize": 9, "parse_math": False}
+    words: dict = {"color": ink, "fontsize": 9, "parse_math": False}
     letters, colors = [], []
     for (title, kind), own in counts.groupby(["title", "kind"], sort=False):
         floor = -_ROW * titles.index(title)
@@ -59,7 +60,10 @@ def logos(counts: pd.DataFrame, *, bits: bool, dark: bool) -> bytes:
                 if stack[base] > 0.01:
                     unit = _letter(BASES[base])
                     letters.append(
-                        Path(unit.vertices * (1, stack[base]) + (x, floor + top - stack[base]), unit.codes)
+                        Path(
+                            np.asarray(unit.vertices) * (1, stack[base]) + (x, floor + top - stack[base]),
+                            unit.codes,
+                        )
                     )
                     colors.append(theme.BASES[BASES[base]])
         share = f"{own['share'].iloc[0]:.1%} " if "share" in own else ""
@@ -67,12 +71,8 @@ def logos(counts: pd.DataFrame, *, bits: bool, dark: bool) -> bytes:
         axes.text(left, floor + 1.09, f"{title[:40]}: {share}{kind}s", **words)
     spans = pd.Series(slots).groupby(level=[0, 1]).agg(["min", "max"])
     floors = -_ROW * np.arange(len(titles)) - 0.03
-    axes.hlines(
-        np.tile(floors, len(spans)),
-        *np.repeat(spans.add([0, 1]).to_numpy(), len(floors), axis=0).T,
-        theme.GRAY,
-        lw=0.6,
-    )
+    starts, stops = np.repeat(spans.to_numpy(), len(floors), axis=0).T
+    axes.hlines(np.tile(floors, len(spans)), starts, stops + 1, theme.GRAY, lw=0.6)
     for (_, part), first, last in spans.itertuples():
         axes.text((first + last + 1) / 2, floors[-1] - 0.06, _PARTS[part], ha="center", va="top", **words)
     axes.add_collection(PathCollection(letters, facecolors=colors, linewidths=0), autolim=False)
