@@ -107,7 +107,7 @@ def _logos(choice: Choice, counts: pd.DataFrame, name: str, key: object, *, titl
 
 
 def _cluster_logos(clusters: Clusters) -> pd.DataFrame:
-    counts = clusters.logos(MOST_LOGOS)
+    counts = clusters.logos(4)
     return counts if counts.empty else counts.assign(title="Cluster " + counts["cluster"].astype(str))
 
 
@@ -136,7 +136,7 @@ def clusters(choice: Choice) -> None:
         guide = "Cluster 1 gets the most attention."
         widgets.figure(plots.violins(spreads), spreads, "attention", title="What it attends to", guide=guide)
     widgets.table(summary, "clusters", column_config=COLUMNS)
-    guide = "The clusters of most attention, with each kind of mutation's share of the cluster."
+    guide = "The four clusters of most attention, with each kind of mutation's share of the cluster."
     _logos(choice, counts, "cluster-logos", k, title="What is in the clusters", guide=guide)
 
 

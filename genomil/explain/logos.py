@@ -44,12 +44,12 @@ def one_hot(table: pd.DataFrame) -> np.ndarray:
 
 def as_table(counts: np.ndarray) -> pd.DataFrame:
     """A sum of `one_hot` rows as `part`, `position` and a count per base, from 5′ to 3′."""
-    table = pd.DataFrame(counts.reshape(-1, 4).round().astype(np.int32), columns=BASES)
-    table.insert(0, "part", np.repeat(PARTS, REACH))
-    table.insert(1, "position", np.tile(np.arange(1, REACH + 1), len(PARTS)))
-    table.loc[: REACH - 1, "position"] *= -1
-    table = pd.concat([table.iloc[REACH - 1 :: -1], table.iloc[REACH:]])
-    return table[table[BASES].any(axis=1)].reset_index(drop=True)
+    rows = counts.reshape(-1, 4).round().astype(np.int32)
+    order = np.r_[REACH - 1 : -1 : -1, REACH : len(rows)]
+    order = order[rows[order].any(axis=1)]
+    part, place = np.divmod(order, REACH)
+    columns = {"part": np.array(PARTS)[part], "position": (place + 1) * np.where(part, 1, -1)}
+    return pd.DataFrame(columns | dict(zip(BASES, rows[order].T, strict=True)))
 
 
 def base_counts(table: pd.DataFrame) -> pd.DataFrame:
@@ -61,8 +61,9 @@ def heights(counts: pd.DataFrame, *, bits: bool = False) -> pd.DataFrame:
 
     A position that only some motifs reach, such as a long indel's tail, is lowered to their share.
     """
-    totals = counts[BASES].sum(axis=1).to_numpy()[:, None]
-    shares = counts[BASES].to_numpy() / totals
+    values = counts[BASES].to_numpy()
+    totals = values.sum(axis=1, keepdims=True)
+    shares = values / totals
     scale = totals / totals.max(initial=1)
     if bits:
         # The last term is what chance alone gives a small sample.
