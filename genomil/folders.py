@@ -4,6 +4,7 @@ A folder holds only JSON, TOML, Markdown, Parquet and plain arrays, so opening o
 """
 
 import hashlib
+import io
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -103,11 +104,14 @@ def save_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
 def load_arrays(path: Path) -> dict[str, np.ndarray]:
     """Read named arrays. Pickled objects are refused."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_ARRAY_BYTES:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_ARRAY_BYTES >> 30} GB")
-            return {name: np.asarray(archive[name]) for name in archive.files}
-    except (OSError, ValueError, MemoryError, zipfile.BadZipFile) as error:
+            return {
+                name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+                for name in archive.namelist()
+            }
+    except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile) as error:
         raise InputError(f"The model is refused: {path.name} does not hold plain arrays.") from error
 
 
