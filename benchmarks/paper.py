@@ -34,7 +34,7 @@ BASELINES = {
     name: [f"{name}-{method}" for method in METHODS]
     for name in ("contexts", "bins", "genes", "pcawg", "sequence")
 }
-BASELINES |= {"tumor-type": ["all-logistic"]}
+BASELINES |= {"histology": ["histology-logistic"], "tumor-type": ["all-logistic"]}
 
 
 def outcomes(name: str) -> Outcomes:
