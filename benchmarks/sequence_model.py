@@ -34,7 +34,7 @@ def rates() -> dict[str, float]:
     fit = Fit(max_instances=int(burdens.max()))
     trainer = Trainer(Design([bag], [[0]], Head(hidden=[HIDDEN]), CLASSES), [target], fit)
     weights = trainer.runner.current()
-    score = median_seconds(lambda: trainer.runner.logits(weights, samples()))
+    score = median_seconds(lambda: trainer.runner.logits(weights, samples()), repeats=15)
 
     truth = np.stack([rng.integers(0, CLASSES, TUMORS), np.ones(TUMORS)], axis=1).astype(np.float32)
     sampler = Sampler(samples(), [bag], fit, [], rng)

@@ -68,14 +68,15 @@ class SequenceEncoder(keras.layers.Layer):
 
     def call(self, codes: Tensor) -> Tensor:
         one_hot = np.eye(5, dtype="float32")[TRIPLETS, 1:].reshape(len(TRIPLETS), -1)
-        table = ops.einsum("tb,cgbk->cgtk", one_hot, self.kernels)
+        # In the product's own order: XLA would fuse a transpose into every lookup.
+        table = ops.einsum("tb,cgbk->tcgk", one_hot, self.kernels)
         table = ops.reshape(table, (-1, self.kernels.shape[-1]))
         codes = ops.cast(codes, "int32")
         return ops.maximum(self._strand(codes[:, 0], table), self._strand(codes[:, 1], table))
 
     def _strand(self, codes: Tensor, table: Tensor) -> Tensor:
-        starts = np.arange(COMPONENTS * self.groups, dtype="int32") * len(TRIPLETS)
-        rows = codes[:, :-2] + starts
+        slots = COMPONENTS * self.groups
+        rows = codes[:, :-2] * slots + np.arange(slots, dtype="int32")
         lookups = (ops.take(table, rows[:, group :: self.groups], axis=0) for group in range(self.groups))
         responses = self.activation(ops.reshape(reduce(ops.add, lookups), (-1, self.units)))
         fused = ops.matmul(responses * ops.take(ops.exp(self.roles), codes[:, -2:-1]), self.fusion)

@@ -21,10 +21,11 @@ Weights = list[Any]
 SAMPLES_AT_ONCE = 512
 ON_GPU = device().startswith("GPU")
 # On a CPU, a chunk's features fit the cache.
-CHUNK_BLOCKS, CHUNK_SAMPLES = (2048, 512) if ON_GPU else (128, 128)
+CHUNK_BLOCKS, CHUNK_SAMPLES = (2048, 512) if ON_GPU else (256, 128)
 SMALL_BLOCKS = 16
 """One ordinary exome gets small shapes of its own, since a page waits for it."""
-_threads = ThreadPoolExecutor(min(8, cpu_count()))
+# More than the cores, since each thread also waits for the interpreter.
+_threads = ThreadPoolExecutor(min(8, 2 * cpu_count()))
 
 
 def _numpy(tensors: Any) -> Any:
