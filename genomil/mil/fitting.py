@@ -102,7 +102,7 @@ class Trainer:
             for variable, value in zip(layer.variables, new.variables, strict=True):
                 variable.assign(value)
         for variable in self.network.optimizer.variables:
-            variable.assign(ops.zeros_like(variable))
+            variable.assign(ops.zeros(variable.shape, variable.dtype))
         for name, variable in self.network.named_weights().items():
             if name in start and (array := fitted(start[name], name, tuple(variable.shape))) is not None:
                 variable.assign(array)

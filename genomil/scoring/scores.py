@@ -128,7 +128,7 @@ class Scores:
             first[by_class],
             *others,
         ]
-        return pd.concat(columns, axis=1).assign(
+        table = pd.concat(columns, axis=1).assign(
             differential=[", ".join(names[row[kept]]) for row, kept in zip(order, listed, strict=True)],
             scored_by=[
                 f"fold {fold + 1}, which left this patient out" if fold >= 0 else "all folds"
@@ -137,6 +137,7 @@ class Scores:
             input=self._screen["situation"].map(SITUATIONS),
             warnings=[" ".join(sentences[row]) for row in flags],
         )
+        return table.drop(columns="differential") if calls.target.kind == "number" else table
 
     def evidence(self) -> pd.DataFrame:
         """A row per scored mutation, as in `evidence.tsv`: its evidence for its tumor's call."""
