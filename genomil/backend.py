@@ -4,6 +4,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from genomil.errors import InputError
+
+# Keras would otherwise take the backend that another project left in ~/.keras.
+os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # oneDNN's kernels announce themselves on stderr and round differently from batch to batch.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -19,6 +23,9 @@ import keras
 from keras import ops
 
 __all__ = ["compiled", "device", "keras", "ops", "out_of_memory"]
+
+if keras.backend.backend() not in ("tensorflow", "jax") or keras.config.dtype_policy().name != "float32":
+    raise InputError("The models need Keras on TensorFlow or JAX, in float32. Check KERAS_BACKEND and floatx.")
 
 if keras.backend.backend() == "tensorflow":
     import tensorflow as tf

@@ -1,6 +1,7 @@
 """One vocabulary of consequences, from the words of MAFs, the Sequence Ontology and ANNOVAR."""
 
 import re
+from functools import cache
 from urllib.parse import unquote
 
 import numpy as np
@@ -73,21 +74,28 @@ def of_protein_change(change: str) -> int:
     return of_amino_acids(match[1], match[2].replace("=", match[1]).replace("X", "*"))
 
 
-def worst_effects(annotations: pd.Series, alt: pd.Series, several: np.ndarray) -> dict[str, pd.Series]:
-    """The worst of the transcripts that VEP or SnpEff list for each row. Both start `allele|consequence|`."""
-    ranks: dict[str, int] = {}
+def worst_effects(
+    annotations: pd.Series, alt: pd.Series, several: np.ndarray, layout: list[str]
+) -> dict[str, pd.Series]:
+    """The worst of the transcripts that VEP or SnpEff list for each row, from the parts named in `layout`.
 
-    def rank(fields: list[str]) -> int:
-        if fields[1] not in ranks:
-            ranks[fields[1]] = SEVERITY[consequence(fields[1])]
-        return ranks[fields[1]]
-
+    By default both start `allele|consequence|`, but VEP's `--fields` can choose any order.
+    """
+    word_at, allele_at = (
+        layout.index(name) if name in layout else usual for name, usual in (("consequence", 1), ("allele", 0))
+    )
+    by_allele = "allele" in layout or "consequence" not in layout
+    last, rank = max(word_at, allele_at), cache(lambda word: SEVERITY[consequence(word)])
     words, changes = [], []
     for text, allele, shared in zip(annotations, alt, several, strict=True):
-        entries = [entry.split("|", 2) for entry in text.split(",")]
-        entries = [fields for fields in entries if len(fields) == 3 and (not shared or fields[0] == allele)]
-        _, word, rest = min(entries, key=rank, default=("", "", ""))
-        change = re.search(r"[|:](p\.[^|]+)", f"|{rest}")
+        entries = [
+            (parts[word_at], entry)
+            for entry in text.split(",")
+            if len(parts := entry.split("|", last + 1)) > last
+            and (not shared or (by_allele and parts[allele_at] == allele))
+        ]
+        word, entry = min(entries, key=lambda pair: rank(pair[0]), default=("", ""))
+        change = re.search(r"[|:](p\.[^|]+)", f"|{entry}")
         words.append(word)
         changes.append(change[1] if change else "")
     return {"consequence": series(words), "protein_change": series(changes)}

@@ -26,6 +26,7 @@ FIELDS = {
     "three": "Bases after the mutation",
     "filter": "Filter",
     "status": "Somatic or germline",
+    "validation": "Result of validation",
     "normal": "Matched normal's name",
 }
 """Our fields, and what to call them on a page."""
@@ -61,6 +62,7 @@ _NAMES = {
     "three": "three",
     "filter": "filter filters judgement",
     "status": "mutationstatus somaticstatus",
+    "validation": "validationstatus",
     "normal": "matchednormsamplebarcode",
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from genomil.mutations.calls import read_support
+from genomil.mutations.calls import fails, read_support
 from genomil.mutations.cells import decimals, parts, per_value, series, whole_numbers
 
 
@@ -19,6 +19,8 @@ class Genotypes:
     denied: np.ndarray
     homozygous: np.ndarray
     status: pd.Series
+    failed: np.ndarray
+    """By the sample's own filter, FT."""
 
     @property
     def look_inherited(self) -> bool:
@@ -58,6 +60,14 @@ def genotypes(
         """From a list that starts with the reference's count. VarScan's AD is no such list."""
         return np.where(value(name).str.contains(",", regex=False), count(name, index), np.nan)
 
+    def local() -> np.ndarray:
+        """Each allele's place in the lists of VCF 4.5, which cover only the sample's own alleles; else -1."""
+        pairs = zip(value("LAA").str.split(","), allele.astype(str), strict=True)
+        return np.array([own.index(number) + 1 if number in own else -1 for own, number in pairs], int)
+
+    def stranded(index: np.ndarray | int) -> np.ndarray:
+        return listed("ADF", index) + listed("ADR", index)
+
     def base_count(bases: pd.Series) -> np.ndarray:
         return np.select(
             [(bases == base).to_numpy() for base in "ACGT"], [count(f"{b}U") for b in "ACGT"], np.nan
@@ -71,6 +81,8 @@ def genotypes(
         size,
         ("AD" in offered, lambda: listed("AD", allele)),
         ("ADT" in offered, lambda: listed("ADT", allele)),
+        ("LAD" in offered, lambda: listed("LAD", local())),
+        ("ADF" in offered, lambda: stranded(allele)),
         ("TIR" in offered, lambda: count("TIR")),
         ("AU" in offered, lambda: base_count(alt)),
         ("AO" in offered, lambda: count("AO", allele - 1)),
@@ -82,6 +94,8 @@ def genotypes(
         size,
         ("AD" in offered, lambda: listed("AD", 0)),
         ("ADT" in offered, lambda: listed("ADT", 0)),
+        ("LAD" in offered, lambda: listed("LAD", 0)),
+        ("ADF" in offered, lambda: stranded(0)),
         ("TAR" in offered, lambda: count("TAR")),
         ("AU" in offered, lambda: base_count(ref)),
         ("RO" in offered, lambda: count("RO")),
@@ -98,9 +112,9 @@ def genotypes(
     called = held & bit > 0
     diploid = per_value(genotype, lambda text: len(text) > 2 and "." not in text, bool)
     status = value("SS") if "SS" in offered else series([""]).take(np.zeros(size, int))
-    return Genotypes(
-        read_support(ref_count, alt_count, vaf), called, (held > 0) & ~called, (held == bit) & diploid, status
-    )
+    failed = per_value(value("FT"), fails, bool) if "FT" in offered else np.zeros(size, bool)
+    support = read_support(ref_count, alt_count, vaf)
+    return Genotypes(support, called, (held > 0) & ~called, (held == bit) & diploid, status, failed)
 
 
 def _allele_bits(genotype: str) -> int:

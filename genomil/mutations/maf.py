@@ -23,6 +23,8 @@ _TEXT = (
     "three",
 )
 _STATUS = {"somatic": 1, "germline": -1, "loh": -1, "germlineloh": -1, "reference": -1}
+_REFUTED = {"invalid", "wildtype", "redacted", "posttranscriptionalmodification"}
+"""What the status columns say of a call that a second assay did not find in the tumor's DNA."""
 _ROWS_TO_JUDGE = 10_000
 _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
 
@@ -104,6 +106,9 @@ def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places)
             calls.germline = set(sample[inherited].unique()) - set(sample[~inherited].unique())
     if "filter" in text:
         calls.drops[FAILED] = per_value(text["filter"], fails, bool)
+    if verdicts := [text[field] for field in ("status", "validation") if field in text]:
+        refuted = [per_value(words, lambda word: key(word) in _REFUTED, bool) for words in verdicts]
+        calls.drops["failed validation"] = np.any(refuted, axis=0)
     if "normal" in text:
         alone = per_value(text["normal"], lambda name: any(word in key(name) for word in _NO_NORMAL), bool)
         calls.tumor_only = set(sample[alone].unique())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -118,23 +119,29 @@ def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> C
     others = set(samples) - {*chosen, *header.tumors()}
     normal = column(others.pop()) if len(samples) == 2 and others else None
     common = {"chrom": cells[_CHROM], "position": cells[_POS], "ref": cells[_REF], "alt": cells[_ALT]}
-    if header.declares("CSQ") or header.declares("ANN"):
-        common |= worst_effects(_info(info, "(?:CSQ|ANN)"), cells[_ALT], several)
+    annotated, layout = header.effects()
+    if annotated:
+        common |= worst_effects(_info(info, annotated), cells[_ALT], several, layout)
     extra = {name: cells[index] for name, index in carried.items()}
-    extra |= {name: _info(info, re.escape(name)) for name in keep if header.declares(name)}
+    extra |= {
+        name: rewritten(_info(info, re.escape(name)), unquote)
+        for name in keep
+        if header.declares(name)
+    }
 
     somatic = header.somatic() or bool(info.head(1000).str.contains(r"(?:^|;)SOMATIC(?:;|$)").any())
     crowd = len(samples) > 2 or len(chosen) > 1
     found: Mapping[str, Genotypes | None]
     found = {header.real_name(name): column(name) for name in chosen} or {"": None}
-    frames, inherited, absent, germline = [], [], [], set()
+    frames, inherited, filtered, absent, germline = [], [], [], [], set()
     for name, tumor in found.items():
-        frames.append(pd.DataFrame({"sample": name} | common | _support(info, tumor), copy=False))
+        frames.append(pd.DataFrame({"sample": name} | common | _support(cells, tumor), copy=False))
+        filtered.append(failed | tumor.failed if tumor else failed)
         inherited.append(_not_somatic(info, tumor, normal))
         absent.append(_absent(tumor, several, crowd=crowd) if tumor else np.zeros(len(cells), bool))
         if not somatic and not normal and (header.germline() or (tumor and tumor.look_inherited)):
             germline.add(name)
-    drops = {GERMLINE: inherited, FAILED: [failed] * len(found), "not in the tumor": absent}
+    drops = {GERMLINE: inherited, FAILED: filtered, "not in the tumor": absent}
     return Calls(
         file,
         pd.concat(frames, ignore_index=True),
@@ -150,12 +157,19 @@ def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> C
     )
 
 
-def _support(info: pd.Series, tumor: Genotypes | None) -> dict[str, np.ndarray]:
+def _support(cells: pd.DataFrame, tumor: Genotypes | None) -> dict[str, np.ndarray]:
     if tumor and not np.isnan(tumor.support["vaf"]).all():
         return tumor.support
+
+    def own(name: str, *, per_allele: bool = True) -> pd.Series:
+        text = _info(cells[_INFO], name)
+        if per_allele and cells.several.any():
+            return text.mask(cells.several, parts(text, ",")(cells.allele.to_numpy() - 1))
+        return text
+
     # Some files keep the tumor's reads in INFO. A plain AF there is the samples' or a population's.
-    ref, alt = (whole_numbers(_info(info, name)) for name in ("t_ref_count", "t_alt_count"))
-    support = read_support(ref, alt, decimals(_info(info, "(?:TVAF|VAF|TUMOR_AF)")))
+    ref, alt = whole_numbers(own("t_ref_count", per_allele=False)), whole_numbers(own("t_alt_count"))
+    support = read_support(ref, alt, decimals(own("(?:TVAF|VAF|TUMOR_AF)")))
     return (
         {name: np.fmax(values, tumor.support[name]) for name, values in support.items()} if tumor else support
     )

@@ -213,3 +213,11 @@ def test_the_table_reads_back_as_itself(maf):
     rows = "s 1 10 C T GGGGGCATTTT 9 3 Silent", "t X 20 - A CCCCCCTTTTT _ _ _"
     table = read(maf(*rows, more="CONTEXT t_ref_count t_alt_count Consequence")).table
     pd.testing.assert_frame_equal(read(Upload("again.tsv", to_tsv(table))).table, table)
+
+
+def test_calls_that_validation_refuted_are_dropped_and_counted(maf, mutations, account):
+    statuses = ["Somatic Valid", "None _", "None Invalid", "Post-transcriptional_modification Valid"]
+    rows = [f"s 1 {10 * place} A C {words}" for place, words in enumerate(statuses, 1)]
+    cohort = read(maf(*rows, more="Mutation_Status Validation_Status"))
+    assert mutations(cohort, "start") == ["10", "20"]
+    assert account(cohort)["failed validation"] == 2

@@ -148,3 +148,53 @@ def test_two_peoples_vcfs_in_one_file_are_never_pooled(vcf):
     joined = vcf(PAIR, samples="a b").data + vcf(PAIR, samples="c d").data
     with pytest.raises(InputError, match="separate files"):
         read(Upload("both.vcf", joined))
+
+
+def test_the_fields_of_a_header_line_may_come_in_any_order(vcf, mutations):
+    meta = [
+        'SAMPLE=<Description="a, ID=b",SampleName=PD1,ID=a>',
+        "PEDIGREE=<Original=b,ID=a>",
+        'INFO=<Number=1,Description="Clone, as \\"ID=x\\"",ID=CLONE>',
+        "contig=<length=249250621,ID=1>",
+    ]
+    cohort = read(vcf("1 10 A C PASS CLONE=a%3Bb AD 30,10 20,20", samples="a b", meta=meta), keep=["CLONE"])
+    assert mutations(cohort, "sample vaf CLONE") == ["PD1 0.25 a;b"]
+    assert cohort.origins["build"].tolist() == ["GRCh37"]
+
+
+def test_a_pedigree_of_later_versions_names_several_tumors(vcf):
+    meta = ["PEDIGREE=<ID=a,Original=n>", "PEDIGREE=<ID=b,Original=n>", "PEDIGREE=<ID=n,Father=f,Mother=m>"]
+    assert read(vcf("1 10 A C PASS . GT 0/0 0/1 0/1", samples="n a b", meta=meta)).samples == ["a", "b"]
+
+
+def test_the_tumors_own_filter_counts_and_the_normals_does_not(vcf, mutations, account):
+    records = "1 10 A C . . GT:FT 0/1:PASS 0/0:LowDepth", "1 20 A C . . GT:FT 0/1:Strand;Depth 0/0:PASS"
+    cohort = read(vcf(*records, "1 30 A C . . GT:FT 0/1 0/0", samples="TUMOR NORMAL"))
+    assert mutations(cohort, "start") == ["10", "30"]
+    assert account(cohort)["failed FILTER"] == 1
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        ". GT:LAA:LAD 0/2:2:30,10",
+        ". GT:ADF:ADR /0/2:14,0,4:16,0,6",
+        "t_ref_count=30;t_alt_count=0,10 GT 0/2",
+        "VAF=0,0.25 GT 0/2",
+    ],
+)
+def test_each_allele_of_a_record_gets_its_own_reads(rest, vcf, mutations):
+    assert mutations(read(vcf(f"1 10 A C,G PASS {rest}", samples="a")), "alt vaf") == ["G 0.25"]
+
+
+@pytest.mark.parametrize(
+    ("layout", "entries"),
+    [
+        ("Consequence|SYMBOL|HGVSp", "intron_variant|X|,stop_gained|X|ENSP1:p.Arg5Ter"),
+        ("SYMBOL|HGVSp|Allele|Consequence", "X||C|intron_variant,X|p.R5*|C|stop_gained"),
+    ],
+)
+def test_veps_fields_are_found_in_the_order_that_its_header_gives(layout, entries, vcf, mutations):
+    meta = [f'INFO=<ID=CSQ,Number=.,Type=String,Description="From Ensembl VEP. Format: {layout}">']
+    cohort = read(vcf(f"1 10 A C PASS CSQ={entries}", meta=meta))
+    assert mutations(cohort, "consequence protein_change") == ["nonsense p.R5*"]
