@@ -12,6 +12,7 @@ install: .venv/installed
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --editable ".[test$(GPU)]"
+	$(BIN)/python -m compileall -q genomil
 	touch $@
 
 test: install

@@ -104,7 +104,7 @@ def pooling_results(
         (answer, number), (positive, truth) = trainer.runner.logits(weights, fresh.samples).T, fresh.labels.T
         score = r2_score(truth, number) if np.isfinite(truth).all() else np.mean((answer > 0) == positive)
         (instances,) = fresh.samples.bags
-        attention = trainer.runner.instances(weights, 0, instances).attention[:, 0]
+        attention = trainer.runner.look(weights, 0, instances)[1].attention[:, 0]
         yield task, float(score), roc_auc_score(np.isin(instances.inputs[0], KEYS), attention)
 
 

@@ -1,8 +1,10 @@
 """The sequence model at the paper's shapes, beside the ragged-tensor baseline, in mutations per second."""
 
 import resource
+from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.baseline import baseline_rates
 from benchmarks.common import median_seconds, print_table
@@ -15,9 +17,10 @@ from genomil.mil.targets import Target
 from genomil.mil.windows import pack_windows
 
 TUMORS, CLASSES, WINDOW, KERNELS, WIDTH, HIDDEN = 256, 24, 6, 16, 128, 256
+ROUNDS = 3
 
 
-def rates() -> dict[str, float]:
+def prepare() -> Callable[[], dict[str, float]]:
     """Packing is included, and every instance is shown: none is dropped or merged with an equal one."""
     rng = np.random.default_rng(0)
     burdens = np.maximum(1, rng.lognormal(4.7, 1.35, TUMORS).astype(int))
@@ -34,18 +37,24 @@ def rates() -> dict[str, float]:
     fit = Fit(max_instances=int(burdens.max()))
     trainer = Trainer(Design([bag], [[0]], Head(hidden=[HIDDEN]), CLASSES), [target], fit)
     weights = trainer.runner.current()
-    score = median_seconds(lambda: trainer.runner.logits(weights, samples()), repeats=15)
-
     truth = np.stack([rng.integers(0, CLASSES, TUMORS), np.ones(TUMORS)], axis=1).astype(np.float32)
-    sampler = Sampler(samples(), [bag], fit, [], rng)
-    train = median_seconds(lambda: trainer.network.train_on_batch(sampler.draw(np.arange(TUMORS)), truth))
-    return {"score": burdens.sum() / score, "train": burdens.sum() / train}
+
+    def train() -> None:
+        trainer.network.train_on_batch(Sampler(samples(), [bag], fit, [], rng).draw(np.arange(TUMORS)), truth)
+
+    return lambda: {
+        "score": burdens.sum()
+        / median_seconds(lambda: trainer.runner.logits(weights, samples()), repeats=15),
+        "train": burdens.sum() / median_seconds(train),
+    }
 
 
 def main() -> None:
-    ours = rates()
+    # A shared machine's speed drifts, so the two take turns.
+    rates = prepare()
+    rounds = [(rates(), baseline_rates()) for _ in range(ROUNDS)]
+    ours, theirs = (pd.DataFrame(side).median() for side in zip(*rounds, strict=True))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    theirs = baseline_rates()
     square = np.ones((2048, 2048), np.float32)
     machine = 2 * 2048**3 / median_seconds(lambda: square @ square)
     # Useful multiply-adds per mutation: kernels and fusion on two strands, then attention and pooling.
@@ -54,7 +63,7 @@ def main() -> None:
         (
             work,
             f"{ours[work]:,.0f}",
-            f"{theirs[work]:,}",
+            f"{theirs[work]:,.0f}",
             f"{ours[work] / theirs[work]:.1f}",
             f"{ours[work] * forward * passes / machine:.0%}",
         )

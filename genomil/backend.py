@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from genomil.errors import InputError
 
 # Keras would otherwise take the backend that another project left in ~/.keras.
@@ -25,7 +27,9 @@ from keras import ops
 __all__ = ["compiled", "device", "keras", "ops", "out_of_memory"]
 
 if keras.backend.backend() not in ("tensorflow", "jax") or keras.config.dtype_policy().name != "float32":
-    raise InputError("The models need Keras on TensorFlow or JAX, in float32. Check KERAS_BACKEND and floatx.")
+    raise InputError(
+        "The models need Keras on TensorFlow or JAX, in float32. Check KERAS_BACKEND and floatx."
+    )
 
 if keras.backend.backend() == "tensorflow":
     import tensorflow as tf
@@ -43,15 +47,29 @@ def device() -> str:
 
 
 def compiled(function: Callable[..., Any], *, xla: bool = True) -> Callable[..., Any]:
-    """`function` as one graph on the active backend. Each new input shape compiles again.
+    """`function` as one graph on the active backend, with NumPy arrays for results.
 
-    Without `xla`, TensorFlow starts sooner and runs slower.
+    Each new input shape compiles again. Without `xla`, TensorFlow starts sooner and runs slower.
     """
     if keras.backend.backend() == "jax":
         import jax
 
-        return jax.jit(function)
-    return tf.function(function, jit_compile=xla, autograph=False)
+        jitted = jax.jit(function)
+        return lambda *arguments: jax.device_get(jitted(*arguments))
+    traced, graphs = tf.function(function, jit_compile=xla, autograph=False), {}
+
+    def run(*arguments: Any) -> Any:
+        """Matching the arguments to a signature takes TensorFlow longer than a small graph takes to run."""
+        leaves = (leaf for leaf in tf.nest.flatten(arguments) if leaf is not None)
+        tensors = [tf.constant(leaf) if isinstance(leaf, np.ndarray) else leaf for leaf in leaves]
+        shapes = tuple((tuple(tensor.shape), tensor.dtype) for tensor in tensors)
+        if shapes not in graphs:
+            graphs[shapes] = traced.get_concrete_function(*arguments)
+        graph = graphs[shapes]
+        results = graph.inference_fn.call_flat(*tensors, *graph.captured_inputs)
+        return tf.nest.pack_sequence_as(graph.structured_outputs, [tensor.numpy() for tensor in results])
+
+    return run
 
 
 def out_of_memory(error: Exception) -> bool:

@@ -1,5 +1,7 @@
 """The `genomil` command. Each subcommand lives in `commands/` and imports its work only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -19,6 +21,9 @@ for command in app.app, read.read, predict.predict, report.report, train.train, 
 
 
 def main() -> None:
+    # By default Python walks all that is imported again and again: while importing more, and on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         cli()
     except BrokenPipeError:

@@ -101,7 +101,7 @@ def _batched(weights: Weights, inputs: Features, network: Network, *, attend: bo
         {name: ops.convert_to_tensor(it) for name, it in weights.items()},
     )
     batches = (inputs.take(np.arange(start, start + size) % count) for start in range(0, count, size))
-    return np.concatenate([ops.convert_to_numpy(run(tensors, *batch)) for batch in batches])[:count]
+    return np.concatenate([run(tensors, *batch) for batch in batches])[:count]
 
 
 @lru_cache(maxsize=8)

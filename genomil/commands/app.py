@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 import threading
@@ -46,8 +45,6 @@ def app(
     if allow:
         os.environ[settings.ALLOW] = ",".join(allow)
     worker.start()
-    # The default has Python walk all that is imported, again and again, while the first page waits.
-    gc.set_threshold(50_000)
 
     from streamlit.web import cli
 

@@ -21,7 +21,8 @@ def _one_fold(
 ) -> pd.DataFrame:
     runner, weights, recipe = ensemble.runner, ensemble.weights[fold], ensemble.recipe
     target, samples = recipe.targets[0], ensemble.folds[fold].encoding.encode(tumors)
-    before = runner.logits(weights, samples)
+    found = evidence(runner, weights, samples)
+    before = found.logits
     own, width = before[:, : target.width], target.width
     # The call's logit less the mean; with one output, how far it leans to the side that it is on.
     toward = np.eye(width)[own.argmax(axis=1)] - 1 / width if width > 1 else np.where(own < 0, -1.0, 1.0)
@@ -31,8 +32,8 @@ def _one_fold(
 
     owners = tumors.plain.bags.members()[1]
     signed, attention = np.zeros((2, len(owners)))
-    for bag in evidence(runner, weights, samples, directions[:, :, None]).bags:
-        signed[bag.rows] += bag.evidence[:, 0]
+    for bag in found.bags:
+        signed[bag.rows] += np.einsum("io,io->i", bag.evidence, directions[bag.owners])
         attention[bag.rows] += np.einsum("ih,ih->i", bag.attention, heads[bag.owners])
 
     parts = []

@@ -25,42 +25,45 @@ class BagEvidence:
     """`[instances]`: the table row of each."""
     owners: np.ndarray
     evidence: np.ndarray
-    """`[instances, directions]`"""
+    """`[instances, outputs]`"""
     attention: np.ndarray
     """`[instances, heads]`"""
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """For each sample and direction: the instances, the covariates and the baseline add up to the logit."""
+    """For each sample and output: the instances, the covariates and the baseline add up to the logit."""
 
+    logits: np.ndarray
+    """`[samples, outputs]`"""
     bags: list[BagEvidence]
     covariates: np.ndarray
-    """`[samples, inputs, directions]`"""
+    """`[samples, inputs, outputs]`"""
     baseline: np.ndarray
-    """`[samples, directions]`: the logit of a tumor with no mutations; with leave-one-out, the remainder."""
+    """`[samples, outputs]`: the logit of a tumor with no mutations; with leave-one-out, the remainder."""
 
 
 def is_additive(runner: "Runner") -> bool:
     return all(bag.pooling == "sum" for bag in runner.network.design.bags)
 
 
-def _split(
-    shares: np.ndarray, sums: "Sums", instances: "Instances", owners: np.ndarray, directions: np.ndarray
-) -> np.ndarray:
-    """Each instance's linear term and part of `[samples, directions, heads, width]` shares, per count."""
+def _split(shares: np.ndarray, sums: "Sums", instances: "Instances", owners: np.ndarray) -> np.ndarray:
+    """Each instance's linear term and part of `[samples, groups, outputs per group, inputs]`, per count."""
     from genomil.mil.pooling import damping
 
-    per_unit = shares / np.maximum(sums.features, 1e-12)[:, None]
-    damped = directions * damping(sums.count)[:, :, None].astype(np.float32)
-    parts = np.zeros((len(owners), directions.shape[2]), np.float32)
-    for sample, (start, stop) in enumerate(pairwise(np.searchsorted(owners, np.arange(len(shares) + 1)))):
-        weights = per_unit[sample].reshape(-1, per_unit.shape[3]).T
+    size, groups, outputs, _ = shares.shape
+    width = sums.features.shape[2]
+    per_unit = shares / np.maximum(sums.features, 1e-12).reshape(size, groups, 1, -1)
+    parts = instances.linear * damping(sums.count)[owners]
+    for sample, (start, stop) in enumerate(pairwise(np.searchsorted(owners, np.arange(size + 1)))):
         for first in range(start, stop, _AT_ONCE):
             rows = slice(first, min(stop, first + _AT_ONCE))
-            by_head = (instances.features[rows] @ weights).reshape(-1, *per_unit.shape[1:3])
-            parts[rows] = np.einsum("idh,ih->id", by_head, instances.attention[rows])
-            parts[rows] += instances.linear[rows] @ damped[sample]
+            by_head = instances.features[rows] @ per_unit[sample].reshape(-1, width).T
+            attention = instances.attention[rows].reshape(len(by_head), groups, -1)
+            weighed = np.einsum(
+                "igoh,igh->igo", by_head.reshape(len(by_head), groups, outputs, -1), attention
+            )
+            parts[rows] += weighed.reshape(len(by_head), -1)
     return parts
 
 
@@ -94,35 +97,28 @@ def _left_out(
     return np.concatenate(logits)
 
 
-def evidence(runner: "Runner", weights: "Weights", samples: Samples, directions: np.ndarray) -> Evidence:
-    """Explain `logits @ directions`, where `directions` is `[samples, outputs, directions]`."""
-    design, size = runner.network.design, len(samples)
-    directions = directions.astype(np.float32)
-    sums = runner.sums(weights, samples)
-    logits = np.empty(0) if is_additive(runner) else runner.head(weights, sums, samples.covariates)
-    by_group = directions.reshape(size, design.groups, -1, directions.shape[2])
-    shares = np.einsum("sgoi,sgod->sdgi", runner.shares(weights, sums, samples.covariates), by_group)
+def evidence(runner: "Runner", weights: "Weights", samples: Samples) -> Evidence:
+    """One fold's logits, and their parts."""
+    design, additive = runner.network.design, is_additive(runner)
+    looks = [runner.look(weights, which, bags) for which, bags in enumerate(samples.bags)]
+    sums = [total for total, _ in looks]
+    logits, baseline, shares = runner.shares(weights, sums, samples.covariates)
     edges = np.cumsum([bag.width * design.heads // design.groups for bag in design.bags])
     *of_bags, of_covariates = np.split(shares, edges, axis=3)
+    covariates = of_covariates.reshape(*logits.shape, design.covariates).transpose(0, 2, 1)
 
     found = []
-    covariates = of_covariates.sum(axis=2).transpose(0, 2, 1)
-    for which, bags in enumerate(samples.bags):
+    for which, (bags, (_, instances)) in enumerate(zip(samples.bags, looks, strict=True)):
         rows, owners = bags.members()
-        instances, counts = runner.instances(weights, which, bags), bags.counts[rows]
-        if is_additive(runner):
-            own = of_bags[which].reshape(*shares.shape[:2], design.heads, -1)
-            parts = _split(own, sums[which], instances, owners, directions) * counts[:, None]
+        counts = bags.counts[rows]
+        if additive:
+            parts = _split(of_bags[which], sums[which], instances, owners) * counts[:, None]
         else:
             without = _left_out(runner, weights, sums, samples.covariates, which, instances, owners, counts)
-            parts = np.einsum("io,iod->id", logits[owners] - without, directions[owners])
+            parts = logits[owners] - without
         found.append(BagEvidence(rows, owners, parts, instances.attention))
-
-    if is_additive(runner):
-        empty = [type(total)(*(np.zeros_like(part[:1]) for part in total)) for total in sums]
-        baseline = runner.head(weights, empty, np.zeros_like(samples.covariates[:1]))[0] @ directions
-    else:
-        baseline = np.einsum("so,sod->sd", logits, directions) - covariates.sum(axis=1)
+    if not additive:
+        baseline = logits - covariates.sum(axis=1)
         for bag in found:
             np.subtract.at(baseline, bag.owners, bag.evidence)
-    return Evidence(found, covariates, baseline)
+    return Evidence(logits, found, covariates, baseline)

@@ -97,7 +97,7 @@ def _look(
         if not len(owners):
             continue
         bags = ensemble.folds[fold].encoding.bags(bag, rows)
-        found = ensemble.runner.instances(ensemble.weights[fold], which, bags)
+        _, found = ensemble.runner.look(ensemble.weights[fold], which, bags)
         kind = np.select([columns.single, columns["substitution"] == "doublet", columns.indel], [0, 1, 2], -1)
         table = columns.table.filter(["five", "ref", "alt", "three", "gene", "bin"])
         table = table.assign(

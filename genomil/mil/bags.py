@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 BLOCK = 32
 """Instances per block. A block belongs to one bag, so that it pools as one matrix product."""
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,21 @@ class Bags:
         rows = np.arange(len(owners)) + (self.stops - np.cumsum(sizes))[owners]
         present = self.counts[rows] > 0
         return rows[present], owners[present]
+
+    def distinct(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | slice]:
+        """`members` with a bag's equal instances as one, their counts, and each member's place among them."""
+        rows, owners = self.members()
+        # Only category codes repeat enough to pay for the search.
+        if any(values.ndim > 1 for values in self.inputs):
+            return rows, owners, self.counts[rows], slice(None)
+        keys = owners.astype(np.uint64)
+        for values in self.inputs:
+            keys *= _MIXER
+            keys += values.take(rows).astype(np.uint64)
+        places, found = pd.factorize(keys)
+        kept = np.empty(len(found), np.intp)
+        kept[places] = np.arange(len(places))
+        return rows[kept], owners[kept], np.bincount(places, self.counts[rows], len(found)), places
 
 
 @dataclass(frozen=True)

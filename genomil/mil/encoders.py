@@ -1,7 +1,5 @@
 """Encoders: each turns one input of `[instances, ...]` into `[instances, width]`, before activation."""
 
-from functools import reduce
-
 import numpy as np
 
 from genomil.backend import keras, ops
@@ -77,8 +75,10 @@ class SequenceEncoder(keras.layers.Layer):
     def _strand(self, codes: Tensor, table: Tensor) -> Tensor:
         slots = COMPONENTS * self.groups
         rows = codes[:, :-2] * slots + np.arange(slots, dtype="int32")
-        lookups = (ops.take(table, rows[:, group :: self.groups], axis=0) for group in range(self.groups))
-        responses = self.activation(ops.reshape(reduce(ops.add, lookups), (-1, self.units)))
+        rows = ops.transpose(ops.reshape(rows, (-1, COMPONENTS, self.groups)), (2, 0, 1))
+        # Summed over an axis, the lookups are copied row by row. XLA would fuse an addition number by number.
+        responses = ops.sum(ops.take(table, rows, axis=0), axis=0)
+        responses = self.activation(ops.reshape(responses, (-1, self.units)))
         fused = ops.matmul(responses * ops.take(ops.exp(self.roles), codes[:, -2:-1]), self.fusion)
         if self.frame:
             fused += ops.take(self.frames, codes[:, -1], axis=0)

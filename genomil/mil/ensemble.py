@@ -1,5 +1,6 @@
 """A recipe's trained folds, ready to score. Keras is imported only when one first does."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 
 from genomil.errors import InputError
 from genomil.folders import load_arrays, save_arrays
+from genomil.mil.bags import Samples
 from genomil.mil.features.encoding import Encoding
 from genomil.mil.features.tumors import Tumors
 from genomil.mil.recipe import Recipe
@@ -75,17 +77,21 @@ class Ensemble:
             [ops.convert_to_tensor(checked(fold, *entry)) for entry in shapes.items()] for fold in self.folds
         ]
 
-    def outputs(self, tumors: Tumors, folds: np.ndarray) -> np.ndarray:
-        """`[folds, tumors, outputs]`, before calibration. NaN where a fold is not asked.
+    def encoded(self, tumors: Tumors, folds: np.ndarray) -> Iterator[tuple[int, np.ndarray, Samples]]:
+        """Each fold's number, the tumors that it may score, and those as it reads them.
 
         `folds` gives the one fold that may score each tumor, or -1 where all may.
         """
-        outputs = np.full((len(self.folds), len(tumors), self.recipe.outputs), np.nan)
         for number, fold in enumerate(self.folds):
-            asked = np.flatnonzero(np.isin(folds, (number, -1)))
-            if len(asked):
-                samples = fold.encoding.encode(tumors.select(asked))
-                outputs[number, asked] = fold.in_units(self.runner.logits(self.weights[number], samples))
+            if len(asked := np.flatnonzero((folds == number) | (folds < 0))):
+                yield number, asked, fold.encoding.encode(tumors).select(asked)
+
+    def outputs(self, tumors: Tumors, folds: np.ndarray) -> np.ndarray:
+        """`[folds, tumors, outputs]`, before calibration. NaN where a fold is not asked."""
+        outputs = np.full((len(self.folds), len(tumors), self.recipe.outputs), np.nan)
+        for number, asked, samples in self.encoded(tumors, folds):
+            logits = self.runner.logits(self.weights[number], samples)
+            outputs[number, asked] = self.folds[number].in_units(logits)
         return outputs
 
     def out_of_fold(self, tumors: Tumors, folds: np.ndarray) -> np.ndarray:

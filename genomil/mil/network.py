@@ -44,14 +44,22 @@ def fitted(array: np.ndarray, name: str, shape: tuple[int, ...]) -> np.ndarray |
 class GroupedDense(keras.layers.Layer):
     """Independent dense layers side by side, on `[groups, samples, inputs]`."""
 
-    def __init__(self, groups: int, inputs: int, units: int) -> None:
+    def __init__(self, groups: int, inputs: int, units: int, centering: float = 0) -> None:
         super().__init__()
+        self.centering = centering
         start = keras.initializers.RandomNormal(stddev=(inputs + units) ** -0.5)
         self.kernel = self.add_weight((groups, inputs, units), start, name="kernel")
         self.bias = self.add_weight((groups, 1, units), "zeros", name="bias")
 
+    @property
+    def matrix(self) -> Tensor:
+        """The kernel as it acts: centering it is the same as centering the inputs."""
+        if not self.centering:
+            return self.kernel
+        return self.kernel - self.centering * ops.mean(self.kernel, axis=1, keepdims=True)
+
     def call(self, x: Tensor) -> Tensor:
-        return ops.matmul(x, self.kernel) + self.bias
+        return ops.matmul(x, self.matrix) + self.bias
 
 
 class Network(keras.Model):
@@ -66,8 +74,12 @@ class Network(keras.Model):
         ]
         pooled = sum(bag.width for bag in design.bags) * design.heads // design.groups
         widths = [pooled + design.covariates, *design.head.hidden, design.outputs // design.groups]
-        self.stack = [GroupedDense(design.groups, *shape) for shape in pairwise(widths)]
-        self.dropout = keras.layers.Dropout(design.head.dropout)
+        first, *later = pairwise(widths)
+        self.stack = [GroupedDense(design.groups, *first, design.head.centering)] + [
+            GroupedDense(design.groups, *shape) for shape in later
+        ]
+        # The groups share no weights, so they may share a mask. Drawing one each took a third of a step.
+        self.dropout = keras.layers.Dropout(design.head.dropout, noise_shape=(1, None, None))
         self.built = True
 
     def call(self, batch: dict[str, Any], training: bool = False) -> Tensor:
@@ -85,7 +97,7 @@ class Network(keras.Model):
 
         def add_up(summary: Tensor) -> Sums:
             summary = None if summary is None else ops.take(summary, owners, axis=0)
-            parts = pooling.block_sums(blocks["inputs"], blocks["counts"], summary, training)
+            parts, _ = pooling.look(blocks["inputs"], blocks["counts"], summary, training)
             return Sums(*(ops.segment_sum(part, owners, num_segments=size) for part in parts))
 
         return add_up(pooling.summarize(add_up))
@@ -105,14 +117,16 @@ class Network(keras.Model):
         x = self._join(sums, covariates)
         for layer in self.stack[:-1]:
             x = self.dropout(ops.relu(layer(x)), training=training)
-        logits = ops.reshape(ops.transpose(self.stack[-1](x), (1, 0, 2)), (-1, self.design.outputs))
-        return logits + sum(total.linear * damping(total.count) for total in sums)
+        return self._last(x) + sum(total.linear * damping(total.count) for total in sums)
 
-    def shares(self, sums: list[Sums], covariates: Tensor) -> Tensor:
-        """Each hidden-layer input's share of each logit: `[samples, groups, outputs per group, inputs]`.
+    def _last(self, hidden: Tensor) -> Tensor:
+        return ops.reshape(ops.transpose(self.stack[-1](hidden), (1, 0, 2)), (-1, self.design.outputs))
 
-        The shares add up to the logit less that of an empty tumor. Each ReLU counts with its mean slope
-        between the two, which for one hidden layer is exactly the integrated gradient.
+    def shares(self, sums: list[Sums], covariates: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits; those of an empty tumor; and each hidden-layer input's share of the difference.
+
+        The shares are `[samples, groups, outputs per group, inputs]`. Each ReLU counts with its mean slope
+        between the two tumors, which for one hidden layer is exactly the integrated gradient.
         """
         joined = self._join(sums, covariates)
         x, empty, slopes = joined, ops.zeros_like(joined[:, :1]), []
@@ -121,10 +135,11 @@ class Network(keras.Model):
             empty, x = ops.relu(before), ops.relu(after)
             moved = ops.abs(after - before) > 1e-6
             slopes.append(ops.where(moved, (x - empty) / ops.where(moved, after - before, 1), 0.5))
-        weights = ops.transpose(self.stack[-1].kernel, (0, 2, 1))[:, None]
+        weights = ops.transpose(self.stack[-1].matrix, (0, 2, 1))[:, None]
         for layer, slope in zip(self.stack[-2::-1], slopes[::-1], strict=True):
-            weights = ops.einsum("gbok,gik->gboi", weights * slope[:, :, None], layer.kernel)
-        return ops.transpose(weights * joined[:, :, None], (1, 0, 2, 3))
+            weights = ops.einsum("gbok,gik->gboi", weights * slope[:, :, None], layer.matrix)
+        logits, shares = self.logits(sums, covariates), weights * joined[:, :, None]
+        return logits, self._last(empty) + ops.zeros_like(logits), ops.transpose(shares, (1, 0, 2, 3))
 
     def named_weights(self) -> dict[str, keras.Variable]:
         """Every learned weight, under the name that it has in a model folder."""

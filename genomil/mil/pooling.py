@@ -83,17 +83,21 @@ class Pooling(keras.layers.Layer):
         attention = self.activation(scores + self.gate_bias)
         return Instances(features, attention, ops.reshape(linear, (-1, BLOCK, self.outputs)))
 
-    def block_sums(
+    def look(
         self, inputs: list[Tensor], counts: Tensor, summary: Tensor = None, training: bool = False
-    ) -> Sums:
-        features, attention, linear = self.instances(inputs, summary, training)
+    ) -> tuple[Sums, Instances]:
+        """Each block's sums, and what went into them."""
+        features, attention, linear = seen = self.instances(inputs, summary, training)
         counts = counts[:, :, None]
         attention = attention * counts
         # One product per block, so that no instances × heads × features tensor is ever built.
         pooled = ops.einsum("nih,nif->nhf", attention, features)
-        return Sums(
-            pooled, ops.sum(attention, axis=1), ops.sum(linear * counts, axis=1), ops.sum(counts, axis=1)
-        )
+        rest = (ops.sum(part, axis=1) for part in (attention, linear * counts, counts))
+        return Sums(pooled, *rest), seen
+
+    def block_sums(self, *arguments: Tensor) -> tuple[Sums, tuple[()]]:
+        """`look`, for when the instances need not leave the device."""
+        return self.look(*arguments)[0], ()
 
     def summarize(self, add_up: Callable[[Tensor], Sums]) -> Tensor:
         """What dynamic attention learns of each bag from a first round; None for the other poolings.

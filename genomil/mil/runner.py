@@ -28,13 +28,10 @@ SMALL_BLOCKS = 16
 _threads = ThreadPoolExecutor(min(8, 2 * cpu_count()))
 
 
-def _numpy(tensors: Any) -> Any:
-    return keras.tree.map_structure(np.asarray, tensors)
-
-
 def _padded(values: np.ndarray, start: int, length: int) -> np.ndarray:
     part = values[start : start + length]
-    return np.concatenate([part, np.zeros((length - len(part), *part.shape[1:]), part.dtype)])
+    spare = length - len(part)
+    return np.concatenate([part, np.zeros((spare, *part.shape[1:]), part.dtype)]) if spare else part
 
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -63,7 +60,7 @@ class Runner:
         self.network, self.blocks, self.samples = network, CHUNK_BLOCKS, CHUNK_SAMPLES
         self._variables = list(network.named_weights().values())
         self._block_sums = [self._compile(p.block_sums, [p]) for p in network.poolings]
-        self._instances = [self._compile(p.instances, [p]) for p in network.poolings]
+        self._looks = [self._compile(p.look, [p]) for p in network.poolings]
         self._logits = self._compile(network.logits, network.stack)
         self._shares = self._compile(network.shares, network.stack)
 
@@ -82,8 +79,8 @@ class Runner:
         small, large = compiled(with_weights, xla=False), compiled(with_weights)
 
         def run(weights: Weights, *arguments: Any) -> Any:
-            graph = small if len(keras.tree.flatten(arguments)[0]) <= SMALL_BLOCKS else large
-            return _numpy(graph(list(compress(weights, used)), *arguments))
+            graph = small if len(arguments[1]) <= SMALL_BLOCKS else large
+            return graph(list(compress(weights, used)), *arguments)
 
         return run
 
@@ -96,89 +93,93 @@ class Runner:
         chunks = [slice(start, start + size) for start in range(0, total, size)]
         return (_threads.map if len(chunks) > 1 else map)(work, chunks)
 
-    def _pack(self, bags: Bags) -> Blocks:
-        rows, owners = bags.members()
+    def _pack(self, bags: Bags) -> tuple[Blocks, np.ndarray | slice]:
+        """The blocks, and each member's place among their filled slots."""
+        rows, owners, counts, places = bags.distinct()
         small = len(bags) == 1 and len(rows) <= SMALL_BLOCKS * BLOCK
         multiple = min(SMALL_BLOCKS, self.blocks) if small else self.blocks
-        return Blocks.pack(rows, owners, bags.counts[rows], multiple=multiple)
+        return Blocks.pack(rows, owners, counts, multiple=multiple), places
 
-    def _add_up(self, weights: Weights, which: int, bags: Bags, blocks: Blocks, summary: Any) -> Sums:
-        def work(chunk: slice) -> tuple[slice, list[np.ndarray]]:
-            owners = blocks.owners[chunk]
+    def _add_up(
+        self,
+        graph: Callable[..., Any],
+        weights: Weights,
+        which: int,
+        bags: Bags,
+        blocks: Blocks,
+        summary: Any,
+    ) -> tuple[Sums, list[list[np.ndarray]]]:
+        """The bags' sums, and for each chunk whatever else the graph says of its instances."""
+
+        def work(chunk: slice) -> tuple[slice, list[np.ndarray], list[np.ndarray]]:
+            owners, counts = blocks.owners[chunk], blocks.counts[chunk]
             inputs = [gather(values, blocks.rows[chunk]) for values in bags.inputs]
-            context = None if summary is None else summary[owners]
-            parts = self._block_sums[which](weights, inputs, blocks.counts[chunk], context)
+            parts, seen = graph(weights, inputs, counts, None if summary is None else summary[owners])
             edges = np.searchsorted(owners, np.arange(owners[0], owners[-1] + 2))
             adder = csr_array((np.ones(len(owners), np.float32), np.arange(len(owners)), edges))
             added = [(adder @ part.reshape(len(owners), -1)).reshape(-1, *part.shape[1:]) for part in parts]
-            return slice(owners[0], owners[-1] + 1), added
+            return slice(owners[0], owners[-1] + 1), added, [part[counts > 0] for part in seen]
 
         design = self.network.design
-        shapes = (design.heads, design.bags[which].width), (design.heads,), (design.outputs,), (1,)
+        width, heads, outputs = design.bags[which].width, design.heads, design.outputs
+        shapes = (heads, width), (heads,), (outputs,), (1,)
         totals = Sums(*(np.zeros((len(bags), *shape), np.float32) for shape in shapes))
-        if blocks.counts.any():
-            for span, parts in self._chunks(work, len(blocks.owners), self.blocks):
-                for total, part in zip(totals, parts, strict=True):
-                    total[span] += part
-        return totals
+        if not blocks.counts.any():
+            return totals, [[np.zeros((0, size), np.float32) for size in (width, heads, outputs)]]
+        chunks = []
+        for span, parts, seen in self._chunks(work, len(blocks.owners), self.blocks):
+            chunks.append(seen)
+            for total, part in zip(totals, parts, strict=True):
+                total[span] += part
+        return totals, chunks
 
     def _summary(self, weights: Weights, which: int, bags: Bags, blocks: Blocks) -> np.ndarray | None:
         if self.network.design.bags[which].pooling != "dynamic":
             return None
-        first_round = self._add_up(weights, which, bags, blocks, None)
+        first_round, _ = self._add_up(self._block_sums[which], weights, which, bags, blocks, None)
         with self._using(weights):
-            return _numpy(self.network.poolings[which].summarize(lambda _: first_round))
+            return ops.convert_to_numpy(self.network.poolings[which].summarize(lambda _: first_round))
 
     @_halving
-    def sums(self, weights: Weights, samples: Samples) -> list[Sums]:
-        """Each kind of bag's sums, for every sample."""
-        sums = []
-        for which, bags in enumerate(samples.bags):
-            blocks = self._pack(bags)
-            sums.append(
-                self._add_up(weights, which, bags, blocks, self._summary(weights, which, bags, blocks))
-            )
-        return sums
-
-    @_halving
-    def instances(self, weights: Weights, which: int, bags: Bags) -> Instances:
-        """Features, attention and linear terms of `bags.members()`, for bag number `which` of the network."""
-        blocks = self._pack(bags)
+    def sums(self, weights: Weights, which: int, bags: Bags) -> Sums:
+        """Each bag's sums, for bag number `which` of the network."""
+        blocks, _ = self._pack(bags)
         summary = self._summary(weights, which, bags, blocks)
-
-        def work(chunk: slice) -> list[np.ndarray]:
-            inputs = [gather(values, blocks.rows[chunk]) for values in bags.inputs]
-            context = None if summary is None else summary[blocks.owners[chunk]]
-            filled = blocks.counts[chunk].reshape(-1) > 0
-            parts = self._instances[which](weights, inputs, context)
-            return [part.reshape(len(filled), -1)[filled] for part in parts]
-
-        chunks = self._chunks(work, len(blocks.owners), self.blocks)
-        return Instances(*map(np.concatenate, zip(*chunks, strict=True)))
+        return self._add_up(self._block_sums[which], weights, which, bags, blocks, summary)[0]
 
     @_halving
-    def _per_sample(self, graph: Callable[..., Any], weights: Weights, *arguments: Any) -> np.ndarray:
+    def look(self, weights: Weights, which: int, bags: Bags) -> tuple[Sums, Instances]:
+        """`sums`, with the features, attention and linear terms of `bags.members()`."""
+        blocks, places = self._pack(bags)
+        summary = self._summary(weights, which, bags, blocks)
+        sums, chunks = self._add_up(self._looks[which], weights, which, bags, blocks, summary)
+        return sums, Instances(*(np.concatenate(parts)[places] for parts in zip(*chunks, strict=True)))
+
+    @_halving
+    def _per_sample(self, graph: Callable[..., Any], weights: Weights, *arguments: Any) -> Any:
         total = len(arguments[-1])
         size = 1 if total == 1 else self.samples
 
-        def work(chunk: slice) -> np.ndarray:
+        def work(chunk: slice) -> Any:
             pad = partial(_padded, start=chunk.start, length=size)
             return graph(weights, *keras.tree.map_structure(pad, arguments))
 
-        return np.concatenate(list(self._chunks(work, max(1, total), size)))[:total]
+        chunks = self._chunks(work, max(1, total), size)
+        return keras.tree.map_structure(lambda *parts: np.concatenate(parts)[:total], *chunks)
 
     def head(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> np.ndarray:
         """`Network.logits` for any number of samples."""
         return self._per_sample(self._logits, weights, sums, covariates)
 
-    def shares(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> np.ndarray:
+    def shares(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> list[np.ndarray]:
         """`Network.shares` for any number of samples."""
         return self._per_sample(self._shares, weights, sums, covariates)
 
     def logits(self, weights: Weights, samples: Samples) -> np.ndarray:
         """`[samples, outputs]`"""
-        starts = range(0, max(1, len(samples)), SAMPLES_AT_ONCE)
-        parts = (samples.select(slice(start, start + SAMPLES_AT_ONCE)) for start in starts)
-        return np.concatenate(
-            [self.head(weights, self.sums(weights, part), part.covariates) for part in parts]
-        )
+        logits = []
+        for start in range(0, max(1, len(samples)), SAMPLES_AT_ONCE):
+            part = samples.select(slice(start, start + SAMPLES_AT_ONCE))
+            sums = [self.sums(weights, which, bags) for which, bags in enumerate(part.bags)]
+            logits.append(self.head(weights, sums, part.covariates))
+        return np.concatenate(logits)

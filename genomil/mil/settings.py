@@ -76,6 +76,8 @@ class Head(Section):
     """Heads shared by all outputs. By default each class has its own head and its own hidden layers."""
     hidden: list[Width] = Field(default=[256], max_length=8)
     dropout: Rate = 0.2
+    centering: Rate = 0
+    """The share of their mean that pooled features lose. All rise with the burden, which drowns the rest."""
 
 
 class Fit(Section):

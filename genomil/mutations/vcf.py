@@ -124,9 +124,7 @@ def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> C
         common |= worst_effects(_info(info, annotated), cells[_ALT], several, layout)
     extra = {name: cells[index] for name, index in carried.items()}
     extra |= {
-        name: rewritten(_info(info, re.escape(name)), unquote)
-        for name in keep
-        if header.declares(name)
+        name: rewritten(_info(info, re.escape(name)), unquote) for name in keep if header.declares(name)
     }
 
     somatic = header.somatic() or bool(info.head(1000).str.contains(r"(?:^|;)SOMATIC(?:;|$)").any())

@@ -1,11 +1,12 @@
 """One model's calibrated calls for some tumors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from genomil.explain.evidence import Evidence, evidence
 from genomil.mil.calibration import Situation, differential
 from genomil.mil.features.tumors import Tumors, needs_flanks
 from genomil.mil.saved import Model
@@ -39,10 +40,21 @@ class Calls:
     """`[folds, tumors, outputs]`, NaN where a fold may not."""
     ruled_out: np.ndarray | bool = False
     index: int = 0
+    evidence: dict[int, Evidence] = field(default_factory=dict)
+    """By fold, where the calls were made by `explained`."""
 
     @classmethod
     def of(cls, model: Model, tumors: Tumors, screen: pd.DataFrame, folds: np.ndarray) -> "Calls":
         return cls(model, tumors, screen, folds, model.outputs(tumors, folds))
+
+    @classmethod
+    def explained(cls, model: Model, tumors: Tumors, screen: pd.DataFrame, folds: np.ndarray) -> "Calls":
+        """`of`, for a single tumor: one pass gives both its outputs and their evidence."""
+        outputs, found = np.full((len(model.folds), 1, model.recipe.outputs), np.nan), {}
+        for number, _, samples in model.encoded(tumors, folds):
+            found[number] = evidence(model.runner, model.weights[number], samples)
+            outputs[number] = model.folds[number].in_units(found[number].logits)
+        return cls(model, tumors, screen, folds, outputs, evidence=found)
 
     @property
     def target(self) -> Target:

@@ -52,7 +52,9 @@ class Explanation:
 
 
 class Scores:
-    """Scores lazily. `Scores(cohort.select([name])).explain()` touches one tumor only."""
+    """Scores lazily. `explain` touches one tumor only."""
+
+    _score = Calls.of
 
     def __init__(
         self, cohort: Cohort, *, model: str | Path | None = None, request: Request | None = None
@@ -83,7 +85,7 @@ class Scores:
             tumors = tumors.without_indel_flanks()
         if recipe.habits.panel:
             tumors = tumors.as_panels(self._screen["panel"].to_numpy())
-        return Calls.of(model, tumors, self._screen, model.folds_of(samples))
+        return self._score(model, tumors, self._screen, model.folds_of(samples))
 
     @cached_property
     def calls(self) -> Calls:
@@ -148,13 +150,17 @@ class Scores:
 
     def explain(self, sample: str | None = None) -> Explanation:
         """One tumor in full; by default the first."""
+        sample = self.cohort.samples[0] if sample is None else sample
+        alone = self.cohort if self.cohort.samples == [sample] else self.cohort.select([sample])
+        return _OneTumor(alone, model=self.model.folder, request=self.request).explanation()
+
+
+class _OneTumor(Scores):
+    _score = Calls.explained
+
+    def explanation(self) -> Explanation:
         from genomil.backend import device
 
-        sample = self.cohort.samples[0] if sample is None else sample
-        if self.cohort.samples != [sample]:
-            return Scores(
-                self.cohort.select([sample]), model=self.model.folder, request=self.request
-            ).explain()
         columns = self.calls.tumors.plain.columns
         mutations = columns.table.assign(
             **{name: columns[name].array for name in ("substitution", "sbs96", "context")}
@@ -165,7 +171,7 @@ class Scores:
             self.msi.model.metrics[self.msi.target.column]["groups"],
         )
         return Explanation(
-            sample=sample,
+            sample=self.cohort.samples[0],
             summary=self.table.iloc[0],
             mutations=mutations,
             verdict=answer,

@@ -1,12 +1,11 @@
 """One model's answer for one tumor, with its evidence. Plain tables: a page needs no model to show them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from genomil.explain.evidence import Evidence, evidence, is_additive
+from genomil.explain.evidence import evidence, is_additive
 from genomil.mil.calibration import Band
 from genomil.mil.ensemble import UNITS
 from genomil.scoring.calls import REASONS, Calls
@@ -40,9 +39,6 @@ class Verdict:
     record: Band | None
     """How often calls with about this probability, from this kind of file, were right."""
     logits: pd.Series
-    evidence: pd.DataFrame
-    bag_evidence: dict[str, pd.DataFrame]
-    """The part of `evidence` from each bag."""
     fold_evidence: np.ndarray
     """`[folds that scored, mutations, classes]`, of which `evidence` is the mean."""
     others: pd.DataFrame
@@ -52,23 +48,9 @@ class Verdict:
     additive: bool
     """False where the pooling is not a sum, and evidence is the change on leaving each mutation out."""
 
-
-def _by_fold(
-    calls: Calls, tumors: np.ndarray, directions: np.ndarray
-) -> Iterator[tuple[np.ndarray, Evidence]]:
-    """Each fold's evidence for some of the `tumors` that it may score, with their places among them."""
-    model = calls.model
-    for number, fold in enumerate(model.folds):
-        asked = np.flatnonzero(np.isin(calls.folds[tumors], (number, -1)))
-        if not len(asked):
-            continue
-        shift, scale = fold.arrays[UNITS]
-        for places in np.split(asked, range(TUMORS_AT_ONCE, len(asked), TUMORS_AT_ONCE)):
-            own = directions[places]
-            samples = fold.encoding.encode(calls.tumors.select(tumors[places]))
-            found = evidence(model.runner, model.weights[number], samples, own * scale[:, None])
-            found.baseline[:] += shift @ own
-            yield places, found
+    @property
+    def evidence(self) -> pd.DataFrame:
+        return pd.DataFrame(self.fold_evidence.mean(axis=0), self.attention.index, self.logits.index)
 
 
 def _attention_weights(calls: Calls) -> np.ndarray:
@@ -82,16 +64,20 @@ def _attention_weights(calls: Calls) -> np.ndarray:
 
 def call_evidence(calls: Calls) -> tuple[np.ndarray, np.ndarray]:
     """Each mutation's evidence for its tumor's call, and its attention, for a whole cohort."""
-    tumors, best = np.arange(len(calls.tumors)), calls.best
-    directions = calls.directions(tumors)[tumors, :, best, None]
-    share = np.where(calls.folds < 0, 1 / len(calls.model.folds), 1)
+    model, tumors, best = calls.model, np.arange(len(calls.tumors)), calls.best
+    share = np.where(calls.folds < 0, 1 / len(model.folds), 1)
+    directions = calls.directions(tumors)[tumors, :, best] * share[:, None]
     heads = _attention_weights(calls).T[best]
     total, attention, seen = np.zeros((3, len(calls.tumors.plain.columns.table)))
-    for places, found in _by_fold(calls, tumors, directions):
-        for bag in found.bags:
-            total[bag.rows] += bag.evidence[:, 0] * share[places][bag.owners]
-            attention[bag.rows] += np.einsum("ih,ih->i", bag.attention, heads[places][bag.owners])
-            seen[bag.rows] += 1
+    for number, asked, samples in model.encoded(calls.tumors, calls.folds):
+        toward = (directions * model.folds[number].arrays[UNITS][1]).astype(np.float32)
+        for start in range(0, len(asked), TUMORS_AT_ONCE):
+            part = slice(start, start + TUMORS_AT_ONCE)
+            for bag in evidence(model.runner, model.weights[number], samples.select(part)).bags:
+                owners = asked[part][bag.owners]
+                total[bag.rows] += np.einsum("io,io->i", bag.evidence, toward[owners])
+                attention[bag.rows] += np.einsum("ih,ih->i", bag.attention, heads[owners])
+                seen[bag.rows] += 1
     return total, attention / np.where(seen, seen, np.nan)
 
 
@@ -109,9 +95,10 @@ def _ranking(calls: Calls) -> pd.DataFrame:
 
 
 def _groups(ranking: pd.DataFrame) -> pd.DataFrame:
-    members = {group: [code for code in codes if code in ranking.index] for group, codes in GROUPS.items()}
+    probability = ranking["probability"].to_dict()
+    members = {group: [code for code in codes if code in probability] for group, codes in GROUPS.items()}
     rows = [
-        (group, ranking["probability"][codes].sum(), codes)
+        (group, sum(probability[code] for code in codes), codes)
         for group, codes in members.items()
         if len(codes) > 1
     ]
@@ -119,26 +106,33 @@ def _groups(ranking: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("probability", ascending=False, ignore_index=True)
 
 
+def _parts(calls: Calls, index: pd.Index) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
+    """A verdict's `fold_evidence`, `others` and `attention`."""
+    model, names, directions = calls.model, calls.names, calls.directions(slice(1))[0]
+    places, heads = index.get_indexer(calls.tumors.plain.columns.index), _attention_weights(calls)
+    by_fold, rest = np.zeros((len(calls.evidence), len(index), len(names)), np.float32), []
+    for total, (number, found) in zip(by_fold, calls.evidence.items(), strict=True):
+        shift, scale = model.folds[number].arrays[UNITS]
+        toward = (directions * scale[:, None]).astype(np.float32)
+        rest.append(np.vstack([found.baseline @ toward + shift @ directions, found.covariates[0] @ toward]))
+        for bag in found.bags:
+            total[places[bag.rows]] += bag.evidence @ toward
+    attention, seen = np.zeros((len(index), len(heads)), np.float32), np.zeros((len(index), 1), np.float32)
+    # Every fold reads the same rows of a bag.
+    for bags in zip(*(found.bags for found in calls.evidence.values()), strict=True):
+        attention[places[bags[0].rows]] += sum(bag.attention for bag in bags)
+        seen[places[bags[0].rows]] += len(bags)
+    attention = attention @ heads.astype(np.float32) / np.where(seen, seen, np.float32("nan"))
+    others = pd.DataFrame(np.mean(rest, axis=0), ["baseline", *model.recipe.covariate_names], names)
+    others = others.groupby(level=0, sort=False).sum()
+    others = others[others.to_numpy().any(axis=1) | (others.index == "baseline")]
+    return by_fold, others, pd.DataFrame(attention, index, names)
+
+
 def verdict(calls: Calls, index: pd.Index) -> Verdict:
-    """For `calls` of a single tumor. `index` holds that of its table's rows, and perhaps more."""
-    model, names, only = calls.model, calls.names, np.zeros(1, int)
-    folds = [found for _, found in _by_fold(calls, only, calls.directions(only))]
-    places = index.get_indexer(calls.tumors.plain.columns.index)
-    parts = np.zeros((len(model.recipe.bags), len(folds), len(index), len(names)), np.float32)
-    attention, seen = np.zeros((len(index), len(names))), np.zeros((len(index), 1))
-    for number, found in enumerate(folds):
-        for which, bag in enumerate(found.bags):
-            rows = places[bag.rows]
-            parts[which, number, rows] = bag.evidence
-            attention[rows] += bag.attention @ _attention_weights(calls)
-            seen[rows] += 1
-    rows = np.mean([np.vstack([found.baseline, found.covariates[0]]) for found in folds], axis=0)
-    others = (
-        pd.DataFrame(rows, ["baseline", *model.recipe.covariate_names], names)
-        .groupby(level=0, sort=False)
-        .sum()
-    )
-    ranking, fold_evidence, number = _ranking(calls), parts.sum(axis=0), calls.target.kind == "number"
+    """For `Calls.explained`. `index` holds that of its table's rows, and perhaps more."""
+    model, names, ranking, number = calls.model, calls.names, _ranking(calls), calls.target.kind == "number"
+    fold_evidence, others, attention = _parts(calls, index)
     # How often the mutations alone were right: ruling out raises the probability, but has no record.
     own = replace(calls, ruled_out=False).probabilities[0, calls.best[0]]
     return Verdict(
@@ -154,13 +148,8 @@ def verdict(calls: Calls, index: pd.Index) -> Verdict:
         groups=_groups(ranking),
         record=None if number else calls.situation(calls.screen["situation"].iloc[0]).band(own),
         logits=pd.Series(calls.logits[0], names),
-        evidence=pd.DataFrame(fold_evidence.mean(axis=0), index, names),
-        bag_evidence={
-            bag.name: pd.DataFrame(part.mean(axis=0), index, names)
-            for bag, part in zip(model.recipe.bags, parts, strict=True)
-        },
         fold_evidence=fold_evidence,
-        others=others[(others != 0).any(axis=1) | (others.index == "baseline")],
-        attention=pd.DataFrame(attention / np.where(seen, seen, np.nan), index, names),
+        others=others,
+        attention=attention,
         additive=is_additive(model.runner),
     )

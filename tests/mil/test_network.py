@@ -24,9 +24,8 @@ class Toy:
         rng = np.random.default_rng(0)
         features = [Feature(columns=["gene"]), Feature(columns=["site"], linear=True)]
         self.bag = Bag(name="a", features=features, width=6, pooling=pooling, instance_dropout=0)
-        design = Design(
-            [self.bag], [[20, 9]], Head(attention_heads=heads, hidden=[8, 5]), CLASSES, covariates=2
-        )
+        head = Head(attention_heads=heads, hidden=[8, 5], centering=0.5)
+        design = Design([self.bag], [[20, 90]], head, CLASSES, covariates=2)
         self.network = Network(design)
         self.arrays = {}
         for name, weight in self.network.named_weights().items():
@@ -34,7 +33,7 @@ class Toy:
             weight.assign(self.arrays[name])
         self.runner = Runner(self.network)
         self.weights = self.runner.current()
-        inputs = [rng.integers(0, size, SIZES.sum(), dtype="int32") for size in (20, 9)]
+        inputs = [rng.integers(0, size, SIZES.sum(), dtype="int32") for size in (20, 90)]
         bags = Bags.of(inputs, SIZES, rng.integers(1, 4, SIZES.sum()))
         self.samples = Samples([bags], rng.normal(size=(len(SIZES), 2)).astype("float32"))
 
@@ -62,6 +61,7 @@ class Toy:
         logits = []
         for group, vector in enumerate(pooled.reshape(self.network.design.groups, -1)):
             x = np.concatenate([vector, self.samples.covariates[sample]])
+            x -= 0.5 * x.mean()
             for depth in range(3):
                 x = (np.maximum(0, x) if depth else x) @ w[f"dense{depth}.kernel"][group] + w[
                     f"dense{depth}.bias"
@@ -109,20 +109,18 @@ def test_a_chunk_that_does_not_fit_is_split():
 
 
 def test_evidence_adds_up_or_is_the_change_on_leaving_out(toy):
-    directions = np.tile(np.eye(CLASSES) - 1 / CLASSES, (len(SIZES), 1, 1))
-    found = evidence(toy.runner, toy.weights, toy.samples, directions)
-    logits, [bag] = toy.logits(toy.samples) @ directions[0], found.bags
+    found = evidence(toy.runner, toy.weights, toy.samples)
+    logits, [bag] = toy.logits(toy.samples), found.bags
+    np.testing.assert_allclose(found.logits, logits, rtol=1e-4, atol=1e-4)
     total = found.baseline + found.covariates.sum(axis=1)
     np.add.at(total, bag.owners, bag.evidence)
     np.testing.assert_allclose(total, logits, rtol=1e-3, atol=1e-3)
     if toy.bag.pooling == "sum":
         empty = replace(toy.samples.select(np.array([1])), covariates=np.zeros((1, 2), "float32"))
-        np.testing.assert_allclose(found.baseline[0], (toy.logits(empty) @ directions[0])[0], atol=1e-5)
+        np.testing.assert_allclose(found.baseline[0], toy.logits(empty)[0], atol=1e-5)
     if toy.bag.pooling == "mean":
         [bags] = toy.samples.bags
         edited = replace(
             toy.samples, bags=[replace(bags, counts=bags.counts * (np.arange(SIZES.sum()) != 1))]
         )
-        np.testing.assert_allclose(
-            bag.evidence[1], (logits - toy.logits(edited) @ directions[0])[0], atol=1e-4
-        )
+        np.testing.assert_allclose(bag.evidence[1], (logits - toy.logits(edited))[0], atol=1e-4)

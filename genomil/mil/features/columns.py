@@ -55,6 +55,7 @@ class Columns:
     def __init__(self, table: pd.DataFrame) -> None:
         self.index, self.table = table.index, table.reset_index(drop=True)
         self._keys: dict[str, np.ndarray] = {}
+        self._categories: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
         self._windows: dict[tuple[int, int], np.ndarray] = {}
 
     def __getitem__(self, name: str) -> pd.Series:
@@ -65,11 +66,18 @@ class Columns:
             raise InputError(f"The model needs a column named {name!r}. There are: {known}.")
         return self.table[name]
 
-    def keys(self, names: list[str], rows: np.ndarray) -> np.ndarray:
+    def keys(self, names: list[str], rows: np.ndarray | slice) -> np.ndarray:
         """A key for each of these rows' combination of these columns."""
         for name in set(names) - set(self._keys):
             self._keys[name] = hashed(self[name])
         return combined([self._keys[name][rows] for name in names])
+
+    def categories(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's place among the distinct `keys`, and those. Every fold then looks up only these few."""
+        if tuple(names) not in self._categories:
+            places, keys = pd.factorize(self.keys(names, slice(None)))
+            self._categories[tuple(names)] = places.astype(np.int32), keys
+        return self._categories[tuple(names)]
 
     def windows(self, window: int, flank: int) -> np.ndarray:
         if (window, flank) not in self._windows:

@@ -110,21 +110,17 @@ class Encoding:
             name: pd.Index(combined([hashed(table[column]) for column in table])) for name, table in tables
         }
 
-    def _feature(self, bag: Bag, feature: Feature, columns: Columns, rows: np.ndarray) -> np.ndarray:
+    def _feature(self, bag: Bag, feature: Feature, columns: Columns) -> np.ndarray:
         if feature.kind == "sequence":
             return columns.windows(feature.window, feature.flank)
         if feature.kind == "number":
             return _standard(_numbers(columns[feature.columns[0]]), *self.scales[key(bag, feature)])
-        codes = np.zeros(len(columns.table), np.int32)
-        codes[rows] = self._lookups[key(bag, feature)].get_indexer(columns.keys(feature.columns, rows)) + 1
-        return codes
+        places, keys = columns.categories(feature.columns)
+        return (self._lookups[key(bag, feature)].get_indexer(keys) + 1).astype(np.int32).take(places)
 
     def bags(self, bag: Bag, source: Rows) -> Bags:
-        """With each encoder's input. It has a place for every row, but only the bags' own are looked up."""
-        rows, _ = source.bags.members()
-        return replace(
-            source.bags, inputs=[self._feature(bag, f, source.columns, rows) for f in bag.features]
-        )
+        """With each encoder's input."""
+        return replace(source.bags, inputs=[self._feature(bag, f, source.columns) for f in bag.features])
 
     def _covariate(self, covariate: Covariate, table: pd.DataFrame) -> np.ndarray:
         if covariate.column not in table:
@@ -144,7 +140,7 @@ class Encoding:
 
     def covariates(self, table: pd.DataFrame) -> np.ndarray:
         parts = [self._covariate(covariate, table) for covariate in self.recipe.covariates]
-        parts += [table[["panel"]].to_numpy()] * bool(self.recipe.habits.panel)
+        parts += [table["panel"].to_numpy()[:, None]] * bool(self.recipe.habits.panel)
         return np.hstack([np.zeros((len(table), 0)), *parts]).astype(np.float32)
 
     def encode(self, tumors: Tumors) -> Samples:
