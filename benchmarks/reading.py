@@ -1,4 +1,4 @@
-"""Reading simulated MAFs and VCFs, beside `pandas.read_csv`; and how the two builds agree on TCGA."""
+"""Reading simulated MAFs and VCFs, beside `pandas.read_csv`."""
 
 import sys
 import tempfile
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import DATA, GENOMIL, cost_of, median_seconds, print_table
+from benchmarks.common import GENOMIL, cost_of, median_seconds, print_table
 from genomil.genome import coding_positions, genes
 from genomil.mutations import Upload, annotate, read
 from genomil.sheets import write_tsv
@@ -117,37 +117,12 @@ def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
     )
 
 
-def build_agreement() -> list[tuple[str, str]]:
-    """SNVs in both GDC (GRCh38) and MC3 (GRCh37), paired by the files' own gene and protein change."""
-    key = ["sample", "chrom", "named", "named_change", "ref", "alt"]
-    sides = []
-    for name in "gdc", "mc3":
-        cohort = read(DATA / "tcga" / f"{name}.parquet")
-        table = annotate(cohort).table.assign(
-            named=cohort.table.gene, named_change=cohort.table.protein_change
-        )
-        table = table[
-            (table.named_change != "") & (table.ref.str.len() == 1) & (table.ref != "-") & (table.alt != "-")
-        ]
-        sides.append(table.astype({"sample": str, "named": str}).drop_duplicates(key, keep=False))
-    both = sides[0].merge(sides[1], on=key)
-    same = {
-        name: both[f"{name}_x"] == both[f"{name}_y"]
-        for name in ("coding", "gene", "codon", "bin", "consequence")
-    }
-    same["all five"] = pd.DataFrame(same).all(axis=1)
-    counts = [("SNVs", f"{len(both):,}"), ("Tumors", f"{both['sample'].nunique():,}")]
-    return counts + [(f"Same {name}", f"{marks.mean():.3%}") for name, marks in same.items()]
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             ["Work (simulated files; fresh processes unless warm)", "Seconds", "Peak MB"],
             _timings(Path(folder)),
         )
-    if DATA.is_dir():
-        print_table(["TCGA mutations called on both builds", ""], build_agreement())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Recipes of every kind: read one, and hand it to the trainer of its kind."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from importlib import import_module
@@ -29,11 +30,14 @@ class Section(BaseModel):
 def load_recipe(path: Path) -> dict[str, Any]:
     """The settings in a TOML file."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}") from error
+        # Escaped, the line shows what an editor hides: a no-break space, or a word processor's quotes.
+        number = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1][:100] if number else ""
+        raise InputError(f"{path.name} is not valid TOML: {error}" + f": {line!a}" * bool(line)) from error
 
 
 def save_recipe(recipe: Section, path: Path) -> None:

@@ -44,7 +44,10 @@ def app(
         os.environ[settings.READ_DIRS] = os.pathsep.join(map(str, read_dir))
     if allow:
         os.environ[settings.ALLOW] = ",".join(allow)
-    worker.start()
+    # The first page has the cores to itself, and then starts the worker. This is for when nobody comes.
+    loading = threading.Timer(5, worker.start)
+    loading.daemon = True
+    loading.start()
 
     from streamlit.web import cli
 

@@ -1,14 +1,29 @@
 """Options that mean the same in every command."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from genomil.errors import InputError
 
 Files = Annotated[list[Path], typer.Argument(help="MAF, VCF or spreadsheet files.", metavar="FILE...")]
 Model = Annotated[str | None, typer.Option(help="A model folder, or the name of a shipped model.")]
 Reference = Annotated[Path | None, typer.Option(help="The reference genome, as FASTA or 2bit.")]
 Build = Annotated[str | None, typer.Option(help="GRCh37 or GRCh38, where the file does not settle it.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="FIELD=NAME", help="The file's column for a field, such as start=Locus."
+    ),
+]
+Join = Annotated[
+    bool, typer.Option("--join", help="The files are parts of one sample, such as SNVs and indels.")
+]
+Tumor = Annotated[list[str] | None, typer.Option(metavar="NAME", help="The tumor's column in a VCF.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local processes to use.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Sex = Annotated[str | None, typer.Option(help="male or female. It rules out the other sex's tumor types.")]
@@ -22,3 +37,41 @@ Panel = Annotated[
     typer.Option("--panel/--exome", help="The kind of assay, if the mutations should not decide."),
 ]
 MinVaf = Annotated[float, typer.Option(help="Leave out mutations below this allele fraction.")]
+
+
+def column_mapping(pairs: list[str] | None) -> dict[str, str]:
+    if bad := [pair for pair in pairs or () if "=" not in pair]:
+        raise InputError(f"--column takes FIELD=NAME, such as start=Locus, not {bad[0]}.")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def _scoring(
+    *,
+    model: Model = None,
+    reference: Reference = None,
+    build: Build = None,
+    column: Columns = None,
+    join: Join = False,
+    tumor: Tumor = None,
+    sex: Sex = None,
+    age: Age = None,
+    samples: Samples = None,
+    rule_out: RuleOut = None,
+    panel: Panel = None,
+    min_vaf: MinVaf = 0,
+) -> None:
+    """The options of `genomil.score`, as a command spells them."""
+
+
+def with_scoring(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer those options too. The command gets them as `**scoring`."""
+
+    @wraps(command)
+    def run(*, column: list[str] | None, rule_out: list[str] | None, **others: Any) -> None:
+        command(columns=column_mapping(column), rule_out=rule_out or (), **others)
+
+    *own, _ = inspect.signature(command).parameters.values()
+    signature = inspect.Signature([*own, *inspect.signature(_scoring).parameters.values()])
+    run.__signature__ = signature  # type: ignore[attr-defined]
+    run.__annotations__ = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+    return run

@@ -5,26 +5,9 @@ from typing import Annotated
 
 import typer
 
-from genomil.commands.options import Build, Files, Reference
-from genomil.errors import InputError
+from genomil.commands.options import Build, Columns, Files, Join, Reference, Tumor, column_mapping
 
-Columns = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--column", metavar="FIELD=NAME", help="The file's column for a field, such as start=Locus."
-    ),
-]
-Join = Annotated[
-    bool, typer.Option("--join", help="The files are parts of one sample, such as SNVs and indels.")
-]
-Tumor = Annotated[list[str] | None, typer.Option(metavar="NAME", help="The tumor's column in a VCF.")]
 Annotate = Annotated[bool, typer.Option("--annotate", help="Add each mutation's gene, codon and bin.")]
-
-
-def column_mapping(pairs: list[str] | None) -> dict[str, str]:
-    if bad := [pair for pair in pairs or () if "=" not in pair]:
-        raise InputError(f"--column takes FIELD=NAME, such as start=Locus, not {bad[0]}.")
-    return dict(pair.split("=", 1) for pair in pairs or ())
 
 
 def read(

@@ -53,10 +53,11 @@ class SequenceEncoder(keras.layers.Layer):
     def __init__(self, feature: Feature, width: int) -> None:
         super().__init__()
         self.groups, self.frame = groups(feature.window), feature.frame
+        self.letters = 4 + feature.gaps
         self.units = COMPONENTS * feature.kernels
         start = keras.initializers.RandomNormal(stddev=feature.window**-0.5)
         self.kernels = self.add_weight(
-            (COMPONENTS, self.groups, 3 * 4, feature.kernels), start, name="kernels"
+            (COMPONENTS, self.groups, 3 * self.letters, feature.kernels), start, name="kernels"
         )
         self.activation = ARU(self.units)
         self.fusion = self.add_weight((self.units, width), regularizer=_l2(feature.l2), name="fusion")
@@ -65,7 +66,7 @@ class SequenceEncoder(keras.layers.Layer):
             self.frames = self.add_weight((4, width), name="frames")
 
     def call(self, codes: Tensor) -> Tensor:
-        one_hot = np.eye(5, dtype="float32")[TRIPLETS, 1:].reshape(len(TRIPLETS), -1)
+        one_hot = np.eye(5, dtype="float32")[TRIPLETS, -self.letters :].reshape(len(TRIPLETS), -1)
         # In the product's own order: XLA would fuse a transpose into every lookup.
         table = ops.einsum("tb,cgbk->tcgk", one_hot, self.kernels)
         table = ops.reshape(table, (-1, self.kernels.shape[-1]))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -112,6 +113,12 @@ class Trainer:
         logits = self.runner.logits(weights, validation.samples)
         return float(ops.mean(self.loss(ops.convert_to_tensor(truth), ops.convert_to_tensor(logits))))
 
+    def _step(self, batch: dict[str, Any], truth: np.ndarray) -> float:
+        first = self.targets[0]
+        if first.kind == "classes" and not self.design.head.attention_heads:
+            batch["classes"] = (truth[:, :1] == np.arange(first.width)) * truth[:, [len(self.targets)]]
+        return float(self.network.train_on_batch(batch, truth))
+
     def fit(
         self,
         training: Labelled,
@@ -136,7 +143,7 @@ class Trainer:
         best, best_loss, since_best, losses = self.runner.current(), np.inf, 0, []
         for step in range(1, settings.steps + 1):
             for views, truth in islice(draws, self.parts):
-                losses.append(float(self.network.train_on_batch(sampler.draw(views), truth)))
+                losses.append(self._step(sampler.draw(views), truth))
             report(step)
             if step % -(-settings.steps // CHECKS) and step < settings.steps:
                 continue

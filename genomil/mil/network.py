@@ -8,7 +8,7 @@ import numpy as np
 
 from genomil.backend import keras, ops
 from genomil.mil.activations import Tensor
-from genomil.mil.pooling import Pooling, Sums, damping
+from genomil.mil.pooling import Instances, Pooling, Sums, damping
 from genomil.mil.settings import Bag, Head
 
 
@@ -63,7 +63,10 @@ class GroupedDense(keras.layers.Layer):
 
 
 class Network(keras.Model):
-    """ATGC. It is called on `{"bags": [{"inputs", "counts", "owners"}, ...], "covariates"}`."""
+    """ATGC. It is called on `{"bags": [{"inputs", "counts", "owners"}, ...], "covariates"}`.
+
+    `attention_focus` acts where it also has `"classes"`: each sample's weight in the loss, under its class.
+    """
 
     def __init__(self, design: Design) -> None:
         super().__init__()
@@ -83,24 +86,30 @@ class Network(keras.Model):
         self.built = True
 
     def call(self, batch: dict[str, Any], training: bool = False) -> Tensor:
-        size = batch["covariates"].shape[0]
         pairs = zip(self.poolings, batch["bags"], strict=True)
-        sums = [self._add_up(pooling, blocks, size, training) for pooling, blocks in pairs]
-        for bag, total in zip(self.design.bags, sums, strict=True):
-            if bag.attention_l1:
-                self.add_loss(bag.attention_l1 * ops.mean(total.attention / (total.count + 1e-6)))
+        sums = [self._add_up(pooling, blocks, batch, training) for pooling, blocks in pairs]
         return self.logits(sums, batch["covariates"], training)
 
-    @staticmethod
-    def _add_up(pooling: Pooling, blocks: dict[str, Any], size: int, training: bool) -> Sums:
-        owners = blocks["owners"]
+    def _add_up(
+        self, pooling: Pooling, blocks: dict[str, Any], batch: dict[str, Any], training: bool
+    ) -> Sums:
+        bag, owners, size = pooling.bag, blocks["owners"], batch["covariates"].shape[0]
 
-        def add_up(summary: Tensor) -> Sums:
+        def look(summary: Tensor) -> tuple[Sums, Instances]:
             summary = None if summary is None else ops.take(summary, owners, axis=0)
-            parts, _ = pooling.look(blocks["inputs"], blocks["counts"], summary, training)
-            return Sums(*(ops.segment_sum(part, owners, num_segments=size) for part in parts))
+            parts, seen = pooling.look(blocks["inputs"], blocks["counts"], summary, training)
+            return Sums(*(ops.segment_sum(part, owners, num_segments=size) for part in parts)), seen
 
-        return add_up(pooling.summarize(add_up))
+        sums, seen = look(pooling.summarize(lambda summary: look(summary)[0]))
+        if bag.attention_l1:
+            self.add_loss(bag.attention_l1 * ops.mean(sums.attention / (sums.count + 1e-6)))
+        if bag.attention_focus and "classes" in batch:
+            own = ops.take(batch["classes"], owners, axis=0)[:, None]
+            attention = seen.attention[:, :, : own.shape[2]]
+            misses = -ops.sum(ops.log(ops.where(own > 0, attention, 1 - attention) + 1e-4), axis=2)
+            weights = blocks["counts"] * ops.sum(own, axis=2)
+            self.add_loss(bag.attention_focus * ops.sum(misses * weights) / (ops.sum(weights) + 1e-6))
+        return sums
 
     def _join(self, sums: list[Sums], covariates: Tensor) -> Tensor:
         """The hidden layers' input, `[groups, samples, inputs]`."""

@@ -29,6 +29,8 @@ class Feature(Section):
     """Flanking bases to trust. Set it to what the training files had, so that longer ones read the same."""
     kernels: Width = 16
     frame: bool = False
+    gaps: bool = False
+    """Read a missing base as a fifth letter. As mere zeros, an indel looks like an average substitution."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -53,6 +55,8 @@ class Bag(Section):
     width: Width = 128
     pooling: Literal["sum", "mean", "dynamic"] = "sum"
     attention_l1: Penalty = 0
+    attention_focus: Penalty = 0
+    """The weight of a second loss: it draws each head toward its class's probability for an instance."""
     dropout: Rate = 0.2
     instance_dropout: Rate = 0.4
     """The rest weigh more, so that the pooled sum keeps its size."""

@@ -72,7 +72,8 @@ def _open(content: Path | bytes) -> IO[bytes]:
 
 def digest(content: Path | bytes | pd.DataFrame) -> str:
     if isinstance(content, pd.DataFrame):
-        cells = pd.util.hash_pandas_object(content.astype(str), index=False).to_numpy()
+        texts = content.apply(lambda column: column.map(ascii) if column.dtype == object else column)
+        cells = pd.util.hash_pandas_object(texts.astype(str), index=False).to_numpy()
         content = repr(list(content.columns)).encode() + cells.tobytes()
     with _open(content) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]

@@ -87,7 +87,10 @@ def _frame_sheet(file: str, frame: pd.DataFrame) -> Sheet:
 
     def cells(column: pd.Series) -> pa.Array:
         mixed = column.dtype == object or isinstance(column.dtype, pd.CategoricalDtype)
-        return pa.array(column.astype(str) if mixed else column, from_pandas=True)
+        try:
+            return pa.array(column.astype(str) if mixed else column, from_pandas=True)
+        except UnicodeError as error:
+            raise InputError(f"The column {column.name} of {file} does not hold plain text.") from error
 
     def pieces(wanted: list[int]) -> Iterator[pa.Table]:
         yield pa.table({str(index): cells(frame.iloc[:, index]) for index in wanted})

@@ -27,7 +27,7 @@ RECIPE = {
                 {"columns": ["gene"], "min_patients": 4},
                 {"columns": ["gene"], "min_patients": 4, "linear": True},
                 {"kind": "number", "columns": ["score"], "kernels": 4},
-                {"kind": "sequence", "window": 2, "kernels": 2, "frame": True},
+                {"kind": "sequence", "window": 2, "kernels": 2, "frame": True, "gaps": True},
             ],
         }
     ],

@@ -91,3 +91,9 @@ def test_a_bad_folder_is_refused_and_runs_nothing(tmp_path, damage, message):
     with pytest.raises(InputError, match=message):
         score(model)
     assert not (model / "ran").exists()
+
+
+def test_a_recipes_invisible_fault_is_shown(tmp_path):
+    (tmp_path / "r.toml").write_text('seed = 1\ntitle =\xa0"a"\n', encoding="utf-8")
+    with pytest.raises(InputError, match=r"line 2.*title =\\xa0"):
+        load_recipe(tmp_path / "r.toml")

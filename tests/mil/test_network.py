@@ -9,9 +9,11 @@ from genomil.backend import ops
 from genomil.explain.evidence import evidence
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.batches import Sampler
+from genomil.mil.fitting import Labelled, Trainer
 from genomil.mil.network import Design, Network
 from genomil.mil.runner import Runner
 from genomil.mil.settings import Bag, Feature, Fit, Head
+from genomil.mil.targets import Target
 
 pytestmark = pytest.mark.backend
 # Empty, one block exactly, one instance more, and larger than a chunk.
@@ -124,3 +126,16 @@ def test_evidence_adds_up_or_is_the_change_on_leaving_out(toy):
             toy.samples, bags=[replace(bags, counts=bags.counts * (np.arange(SIZES.sum()) != 1))]
         )
         np.testing.assert_allclose(bag.evidence[1], (logits - toy.logits(edited))[0], atol=1e-4)
+
+
+def test_focus_draws_each_head_toward_its_class_probability_for_the_instance():
+    rng, classes = np.random.default_rng(0), np.arange(200) % 2
+    # Code 1 is found in the first class alone, code 2 in the second, and code 3 in both alike.
+    codes = np.where(rng.random((200, 20)) < 0.3, 1 + classes[:, None], 3).astype("int32")
+    samples = Samples([Bags.of([codes.ravel()], np.full(200, 20))], np.zeros((200, 0), "float32"))
+    bag = Bag(name="a", features=[Feature(columns=["code"])], width=8, dropout=0, attention_focus=3)
+    fit = Fit(steps=150, batch=32, learning_rate=0.05)
+    trainer = Trainer(Design([bag], [[4]], Head(hidden=[]), 2), [Target(column="c", classes=["a", "b"])], fit)
+    weights, _ = trainer.fit(Labelled(samples, classes[:, None].astype(float)))
+    _, seen = trainer.runner.look(weights, 0, Bags.of([np.array([1, 2, 3], "int32")], np.array([3])))
+    np.testing.assert_allclose(seen.attention, [[1, 0], [0, 1], [0.5, 0.5]], atol=0.1)

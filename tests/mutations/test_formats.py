@@ -243,3 +243,11 @@ def test_a_header_over_endless_prose_is_refused():
     )
     with pytest.raises(InputError, match="100,000 lines that are not rows"):
         read(Upload("prose.maf", text))
+
+
+def test_undecodable_text_in_a_frame_matters_only_where_it_is_used(mutations):
+    odd = pd.Series([b"M\xfcller".decode(errors="surrogateescape")], dtype=object)
+    frame = pd.DataFrame({"sample": "a", "chrom": 1, "start": 10, "ref": "A", "alt": "C", "note": odd})
+    assert mutations(read(frame)) == ["a 1 10 A C"]
+    with pytest.raises(InputError, match="column sample of table does not hold plain text"):
+        read(frame.assign(sample=odd))
