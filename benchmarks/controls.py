@@ -82,7 +82,7 @@ def pooling_results(
     pooling: Any, *, bags: int, largest: int, steps: int
 ) -> Iterator[tuple[str, float, float]]:
     """For each task: accuracy or R² on fresh bags, and the AUC of attention for telling the key instances."""
-    features = [Feature(columns=["kind"], l2=0.01)]
+    features = [Feature(columns=["kind"], l2=0.001)]
     bag = Bag(
         name="all",
         features=features,
@@ -121,7 +121,7 @@ def _encoder_rows() -> Iterator[tuple[str, str]]:
 
 def main() -> None:
     print_table(["Sequence encoder, on distinct GDC mutations", "Balanced accuracy"], _encoder_rows())
-    found = [list(pooling_results(pooling, bags=1000, largest=300, steps=400)) for pooling in POOLINGS]
+    found = [list(pooling_results(pooling, bags=1000, largest=300, steps=1000)) for pooling in POOLINGS]
     rows = [
         [TASKS[cells[0][0]], *(f"{score:.3f} ({attention:.2f})" for _, score, attention in cells)]
         for cells in zip(*found, strict=True)

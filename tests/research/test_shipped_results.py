@@ -49,13 +49,13 @@ def test_melanomas_top_cluster_is_ultraviolet_damage(fold):
 
 
 @pytest.mark.parametrize("fold", range(5))
-def test_lung_adenocarcinoma_has_a_cluster_of_tobaccos_c_to_a(fold):
-    assert purity(clusters_of("sequence", "LUAD", fold), ["C>A", "CC>AA"]).max() > 0.8
+def test_lung_adenocarcinomas_top_cluster_is_tobaccos_c_to_a(fold):
+    assert purity(clusters_of("sequence", "LUAD", fold), ["C>A", "CC>AA"])[1] > 0.9
 
 
 @pytest.mark.parametrize("fold", range(5))
-def test_colorectal_tumors_have_a_cluster_of_deletions_in_homopolymers(fold):
-    assert purity(clusters_of("tumor-type", "COAD", fold), SLIPPED).max() > 0.7
+def test_colorectal_tumors_top_cluster_is_deletions_in_homopolymers(fold):
+    assert purity(clusters_of("sequence", "COAD", fold), SLIPPED)[1] > 0.6
 
 
 @pytest.mark.parametrize("fold", range(5))
@@ -68,7 +68,7 @@ def test_cancer_genes_are_enriched_among_the_genes_of_most_attention(data, model
     known = set((data / "annotation/intogen_genes.txt").read_text().split())
     z = tracks.scores(load_results(MODELS / model)["genes"])["z"]
     hits, all_hits = (names.isin(known).sum() for names in (z.nlargest(50).index, z.index))
-    assert hits >= 30
+    assert z.nlargest(20).index.isin(known).sum() >= 15
     assert hypergeom.sf(hits - 1, len(z), all_hits, 50) < 1e-6
 
 
@@ -87,9 +87,10 @@ def test_five_mutations_by_evidence_cost_five_times_what_five_at_random_do():
     assert lost["evidence"] > 5 * lost["chance"] > 0
 
 
-def test_atgc_on_contexts_comes_near_the_papers_figures():
-    found = [estimate.value for estimate in outcomes("contexts").estimates.values()]
-    assert all(own > theirs - 0.02 for own, theirs in zip(found, PAPER["contexts"], strict=True))
+@pytest.mark.parametrize("model", ["contexts", "bins", "genes", "pcawg"])
+def test_atgc_comes_near_the_papers_figures(model):
+    found = [estimate.value for estimate in outcomes(model).estimates.values()]
+    assert all(own > theirs - 0.02 for own, theirs in zip(found, PAPER[model], strict=True))
 
 
 @pytest.mark.parametrize("method", ["logistic", "forest", "net"])
