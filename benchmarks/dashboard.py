@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,23 @@ from tests.browser import driver, wire
 OPEN = "Or a file on the server"
 SAMPLE_TABS = ["Why this call", "Why not another", "What if", "Is it typical", "MSI", "What was read"]
 COHORT_TABS = ["Calls", "Map", "Oncoplot"]
+RESEARCH = {
+    "clusters": (
+        ["class=LUAD", "class=COAD&fold=2", "k=10", "heights=Bits", "bag=locus", "model=sequence"],
+        ["Each head's top 5%", "Repeats"],
+    ),
+    "genome": (
+        ["class=SKCM", "fold=2", "model=genes"],
+        ["Embeddings", "Attention and mutation count", "Bins and genes"],
+    ),
+    "folds": (
+        ["fold=2", "model=genes"],
+        ["Models side by side", "Classes", "Confusion", "Learning curves", "Do the folds agree?"],
+    ),
+    "variants": ([], ["Accuracy", "Mean attention", "Sites"]),
+    "models": (["model=msi"], ["Train your own"]),
+}
+"""For each page: the controls to change, which live in its address, and the tabs to open."""
 
 
 def write_inputs(folder: Path) -> None:
@@ -100,13 +118,24 @@ def on_server(server: driver.Server) -> Iterator[list[str]]:
         )
 
 
+def research_pages(server: driver.Server) -> Iterator[list[str]]:
+    with wire.session(server) as session:
+        for page, (changes, tabs) in RESEARCH.items():
+            yield _row(f"{page.title()}: opening it", session, [(page,)])
+            steps: list[tuple] = [(f"{page}?{change}",) for change in changes]
+            yield _row(
+                f"{page.title()}: each control", session, steps + [(page, "Tabs", tab) for tab in tabs]
+            )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, driver.chromium(shutil.which("chromium")) as browser:
         write_inputs(Path(folder))
         start = time.perf_counter()
         with driver.serving(Path(folder), stdout=subprocess.DEVNULL) as server:
             print_table(["In Chromium", "Time", "Target"], in_browser(browser, server, start))
-            print_table(["On the server", "Median", "Slowest", "Largest message"], on_server(server))
+            rows = chain(on_server(server), research_pages(server))
+            print_table(["On the server", "Median", "Slowest", "Largest message"], rows)
 
 
 if __name__ == "__main__":

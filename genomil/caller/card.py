@@ -103,17 +103,15 @@ def _card(
         f"with the {network.features} features, "
         f"width {network.preparation[-1]}, {network.layers} layers of {network.heads} heads, focal loss.",
         "## Training",
-        f"{len(recipe.pairs)} real and {simulated} simulated pairs, "
-        f"{found.megabases:.1f} Mb in all. Of their "
-        f"{found.mutations:,} true mutations, {somatic:,} pass the candidate rules, along with "
+        f"{len(recipe.pairs)} real and {simulated} simulated pairs, {found.megabases:.1f} Mb in all. Of "
+        f"their {found.mutations:,} true mutations, {somatic:,} pass the candidate rules, along with "
         f"{len(found.table) - somatic:,} other sites."
         + f" It starts from the model {Path(recipe.training.start_from or '').name}."
         * bool(recipe.training.start_from),
         recipe.notes.strip(),
         "## Out of fold",
-        f"The {recipe.training.folds} folds are made of stretches of "
-        f"{recipe.training.region:,} bases. The figures "
-        "count candidates only, at the mutation rate of training, by the allele fraction seen.",
+        f"The {recipe.training.folds} folds are made of stretches of {recipe.training.region:,} bases. The "
+        "figures count candidates only, at the mutation rate of training, by the allele fraction seen.",
         _table([{"candidates": name, **row} for name, row in scores.items()]),
     ]
     if sweep:

@@ -56,9 +56,8 @@ def check(counts: Counter[str], *, force: bool) -> list[str]:
     """Refuse a pair that cannot be right, unless forced. Returns what the user should know."""
     if counts["off reference"] >= max(10, 0.2 * counts["covered"]):
         raise InputError(
-            "The reads differ from the reference at "
-            f"{counts['off reference'] / counts['covered']:.0%} of the "
-            "positions looked at. Give the reference that they were aligned to."
+            f"The reads differ from the reference at {counts['off reference'] / counts['covered']:.0%} of "
+            "the positions looked at. Give the reference that they were aligned to."
         )
     if fault := _fault(counts):
         if not force:
@@ -66,9 +65,8 @@ def check(counts: Counter[str], *, force: bool) -> list[str]:
         return [fault]
     if counts["pure normal only"] >= max(10, 0.1 * counts["pure normal"], 5 * counts["pure tumor only"]):
         return [
-            f"At {counts['pure normal only']:,} sites the normal has one "
-            "allele and the tumor two. Either the "
-            "tumor holds another person's DNA, or tumor and normal are swapped."
+            f"At {counts['pure normal only']:,} sites the normal has one allele and the tumor two. Either "
+            "the tumor holds another person's DNA, or tumor and normal are swapped."
         ]
     if not counts["covered"]:
         return ["Hardly any position has enough reads in both the tumor and the normal."]
@@ -84,16 +82,13 @@ def _fault(counts: Counter[str]) -> str | None:
         and counts["pure normal only"] >= max(3, 0.05 * counts["pure normal"])
     ):
         return (
-            "The tumor and the normal seem to come from two people: "
-            f"{counts['normal only']:,} of the normal's "
-            f"{counts['normal']:,} variants are not in the tumor, and "
-            f"{counts['tumor only']:,} of the tumor's "
-            f"{counts['tumor']:,} are not in the normal."
+            f"The tumor and the normal seem to come from two people: {counts['normal only']:,} of the "
+            f"normal's {counts['normal']:,} variants are not in the tumor, and {counts['tumor only']:,} of "
+            f"the tumor's {counts['tumor']:,} are not in the normal."
         )
     if counts["blocks lost"] >= 8 + 4 * counts["blocks gained"]:
         return (
-            "The tumor and the normal seem to be swapped: "
-            f"{counts['normal only']:,} variants are only in the "
-            f"normal, and {counts['tumor only']:,} only in the tumor."
+            f"The tumor and the normal seem to be swapped: {counts['normal only']:,} variants are only in "
+            f"the normal, and {counts['tumor only']:,} only in the tumor."
         )
     return None

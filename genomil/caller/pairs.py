@@ -112,10 +112,8 @@ class PileupPair:
         if len(wrong := np.flatnonzero(expected != run.bases)):
             raise InputError(
                 f"{self.pileup.name} has {BASES[run.bases[wrong[0]]]} at "
-                f"{run.contig}:{run.positions[wrong[0]] + 1}, "
-                f"where the reference has {BASES[expected[wrong[0]]]}. Give the "
-                "reference that it was made with: "
-                f"{COMMAND}"
+                f"{run.contig}:{run.positions[wrong[0]] + 1}, where the reference has "
+                f"{BASES[expected[wrong[0]]]}. Give the reference that it was made with: {COMMAND}"
             )
 
 

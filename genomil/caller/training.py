@@ -154,9 +154,8 @@ def deal(sites: pd.DataFrame, training: Training) -> tuple[np.ndarray, np.ndarra
             if sites["somatic"][rows].nunique() < 2:
                 raise InputError(
                     f"{sites['somatic'].sum():,} true and {(~sites['somatic']).sum():,} false candidates in "
-                    f"{len(set(stretch)):,} regions are too few for "
-                    f"{training.folds} folds, each of which needs "
-                    "both kinds. Give more reads, fewer folds or a smaller training.region."
+                    f"{len(set(stretch)):,} regions are too few for {training.folds} folds, each of which "
+                    "needs both kinds. Give more reads, fewer folds or a smaller training.region."
                 )
     return fold, held_out
 

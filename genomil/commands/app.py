@@ -1,8 +1,6 @@
 import os
 import sys
-import threading
 from enum import StrEnum
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +34,7 @@ def app(
     browser: Annotated[bool, typer.Option(help="Open a browser, where there is a screen.")] = True,
 ) -> None:
     """Open the dashboard."""
-    from genomil.dashboard import settings, worker
+    from genomil.dashboard import ahead, settings
 
     if data_dir:
         os.environ[settings.DATA_DIR] = str(data_dir)
@@ -44,16 +42,9 @@ def app(
         os.environ[settings.READ_DIRS] = os.pathsep.join(map(str, read_dir))
     if allow:
         os.environ[settings.ALLOW] = ",".join(allow)
-    # The first page has the cores to itself, and then starts the worker. This is for when nobody comes.
-    loading = threading.Timer(5, worker.start)
-    loading.daemon = True
-    loading.start()
-
     from streamlit.web import cli
 
-    # While the browser loads its own part. app.py imports the same module, and so waits its turn.
-    threading.Thread(target=import_module, args=["genomil.dashboard.page"], daemon=True).start()
-
+    ahead.first_page()
     flags = [f"--server.address={host}"]
     flags += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * (not browser)
     if not settings.is_loopback(host):

@@ -136,9 +136,8 @@ def controls(view: View) -> Choice:
             )
     if view.model.manifest.kind == "caller":
         st.caption(
-            "Each row is a candidate site, and the somatic ones are simulated mutations in real "
-            "reads. Sites count "
-            "alike here, while the model's card weighs them as they occur."
+            "Each row is a candidate site, and the somatic ones are simulated mutations in real reads. Sites "
+            "count alike here, while the model's card weighs them as they occur."
         )
     elif view.opened and found and (left := len(view.opened.samples) - len(found.pooled.table)):
         st.warning(

@@ -27,9 +27,8 @@ def _of_fold(table: pd.DataFrame, fold: int | None) -> pd.DataFrame:
 def learning(choice: Choice) -> None:
     table = _of_fold(pd.read_parquet(choice.view.model.folder / "history.parquet"), choice.fold)
     guide = (
-        "A line for each fold. Where the held-out loss turns up, the model has begun to memorize. "
-        "The training loss "
-        "includes its penalties and dropout, so it can be the higher one."
+        "A line for each fold. Where the held-out loss turns up, the model has begun to memorize. The "
+        "training loss includes its penalties and dropout, so it can be the higher one."
     )
     widgets.figure(plots.learning(table), table.assign(fold=table["fold"] + 1), "learning", guide=guide)
 
@@ -62,8 +61,7 @@ def deletions(choice: Choice) -> None:
     st.markdown(
         f"On {table['tumors'].iloc[0]:,} tumors, deleting the five mutations of most evidence takes "
         f"**{lost['evidence']:.2f}** from the answer's score; the five of most attention, "
-        f"**{lost['attention']:.2f}**; "
-        f"five at random, **{lost['chance']:.2f}**."
+        f"**{lost['attention']:.2f}**; five at random, **{lost['chance']:.2f}**."
     )
     guides = {
         "lost": "If the evidence is real, its curve rises far faster than chance. A class's "
@@ -126,8 +124,7 @@ def agreement(choice: Choice) -> None:
         table = own.samples(own.table["confident"] & (own.table["label"] != own.table["call"]))
         guide = (
             "Only one fold may judge a training patient. It confidently disputes the label of these "
-            f"{len(table):,}. "
-            "For your own files, this lists the tumors on which the folds differ."
+            f"{len(table):,}. For your own files, this lists the tumors on which the folds differ."
         )
     else:
         return

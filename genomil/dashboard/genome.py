@@ -91,9 +91,8 @@ def controls(view: View, opened: uploads.Opened) -> Choice | None:
     if not _reads(view.model, "bin"):
         known = view.remember("known", None, lambda: view.results.get("genes", bins[:0])["name"].nunique())
         st.caption(
-            f"This model's attention tells {known:,} genes apart, and no bins: a bin's score is "
-            "the mean over its "
-            "mutations. What a model takes from linear terms is no attention, and shows in the "
+            f"This model's attention tells {known:,} genes apart, and no bins: a bin's score is the mean "
+            "over its mutations. What a model takes from linear terms is no attention, and shows in the "
             "Sample page's evidence."
         )
     return Choice(
@@ -242,6 +241,5 @@ def against_genes(choice: Choice) -> None:
         "bins-and-genes",
         title="Drivers and their neighbors",
         guide="Each dot is a gene. Those at the top right earn their bin's attention, and those at "
-        "the bottom right only "
-        "share a bin with one that does." + choice.genes_from,
+        "the bottom right only share a bin with one that does." + choice.genes_from,
     )

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit import net_util
 from streamlit.navigation.page import StreamlitPage
 
-from genomil.dashboard import session, uploads, worker  # noqa: F401 (loaded ahead, for the first page)
+from genomil.dashboard import ahead, session
 from genomil.dashboard.widgets import plain_errors
 from genomil.paths import ROOT
 
@@ -44,7 +44,6 @@ def _navigation() -> StreamlitPage:
 
 def run() -> None:
     """Draw the page that was asked for. An `InputError` from it becomes a plain message."""
-    worker.start()
     session.close_when_left()
     chosen = _navigation()
     # A Material icon, here or on a page of the navigation, would be fetched from another host.
@@ -54,6 +53,7 @@ def run() -> None:
     st.sidebar.caption("For research, not diagnosis.")
     with plain_errors():
         chosen.run()
+    ahead.the_rest()
 
 
 def start(title: str | None = None, about: str | None = None) -> None:

@@ -1,14 +1,16 @@
 """What the pages ask of the worker. Nothing here imports Streamlit."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from genomil import examples
+from genomil.folders import locate
 from genomil.mutations import Cohort
 from genomil.scoring.request import Request
-from genomil.scoring.scores import Explanation, Scores
+from genomil.scoring.scores import DEFAULT_MODEL, Explanation, Scores
 
 
 def explain(tumor: Cohort, model: Path, request: Request, unticked: frozenset[int]) -> Explanation:
@@ -26,6 +28,9 @@ def evidence(cohort: Cohort, model: Path, request: Request) -> pd.DataFrame:
 
 def warm_up() -> None:
     """Load and compile the shipped models."""
-    # An ordinary and a hypermutated tumor have different shapes.
-    for name in "lung", "msi":
-        Scores(examples.tumor(examples.NAMES[name])).explain()
+    Scores(examples.tumor(examples.NAMES["lung"])).explain()
+
+
+def rehearse(task: Callable[[Cohort, Path, Request], object]) -> None:
+    """Compile the shapes that a task has for a cohort."""
+    task(examples.cohort(), locate(DEFAULT_MODEL), Request())

@@ -50,8 +50,7 @@ def show(opened: Opened, model: Entry, typed: str) -> None:
         "reads",
         title="Reads",
         guide=f"{order} Colors mark differences from the reference below; "
-        "bases of low quality are left blank. "
-        f"At most {sites.MAX_READS_SHOWN} reads are drawn.",
+        f"bases of low quality are left blank. At most {sites.MAX_READS_SHOWN} reads are drawn.",
     )
     if not alleles:
         verdict_box.info(

@@ -90,9 +90,11 @@ def spectrum(table: pd.DataFrame) -> go.Figure:
         [go.Bar(y=table["mutations"], **shared), go.Bar(y=table["evidence"], yaxis="y2", **shared)],
         height=340,
         showlegend=False,
-        margin_t=24,
+        margin={"t": 24, "b": 30},
         annotations=headings,
-        xaxis={"tickvals": places, "ticktext": [theme.label(tick) for tick in ticks], "anchor": "y2"}
+        # An automatic margin has the browser measure all 96 labels, several times over.
+        xaxis={"tickvals": places, "ticktext": [theme.label(tick) for tick in ticks]}
+        | {"anchor": "y2", "automargin": False}
         | ({"tickangle": -90, "tickfont": {"size": 9, "family": "monospace"}} if contexts else {}),
         yaxis={"domain": [0.52, 1], "title": "Mutations"},
         yaxis2={"domain": [0, 0.44], "title": "Evidence", "anchor": "x"},

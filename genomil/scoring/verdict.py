@@ -122,11 +122,11 @@ def _parts(calls: Calls, index: pd.Index) -> tuple[np.ndarray, pd.DataFrame, pd.
     for bags in zip(*(found.bags for found in calls.evidence.values()), strict=True):
         attention[places[bags[0].rows]] += sum(bag.attention for bag in bags)
         seen[places[bags[0].rows]] += len(bags)
-    attention = attention @ heads.astype(np.float32) / np.where(seen, seen, np.float32("nan"))
+    mean = attention @ heads.astype(np.float32) / np.where(seen, seen, np.float32("nan"))
     others = pd.DataFrame(np.mean(rest, axis=0), ["baseline", *model.recipe.covariate_names], names)
     others = others.groupby(level=0, sort=False).sum()
     others = others[others.to_numpy().any(axis=1) | (others.index == "baseline")]
-    return by_fold, others, pd.DataFrame(attention, index, names)
+    return by_fold, others, pd.DataFrame(mean, index, names)
 
 
 def verdict(calls: Calls, index: pd.Index) -> Verdict:

@@ -1,41 +1,32 @@
-import io
-
-import pandas as pd
 from playwright.sync_api import expect
 
 from genomil import examples
-from tests.browser.driver import choose, download, settle, upload
-
-
-def table(page, name):
-    return pd.read_csv(
-        io.BytesIO(download(page, page.locator(f".st-key-download-{name}-tsv button").first)), sep="\t"
-    )
+from tests.browser.driver import choose, settle, table_under, upload
 
 
 def test_a_link_opens_the_clusters_and_logos_of_a_class(visit):
     page = visit("clusters?model=sequence&class=LUAD&fold=2&k=4")
     expect(page.get_by_test_id("stImage").locator("img")).to_be_visible()
-    clusters = table(page, "clusters")
+    clusters = table_under(page, "clusters")
     assert clusters["cluster"].tolist() == [1, 2, 3, 4]
     assert clusters["attention"].is_monotonic_decreasing
     assert clusters["changes"].str.startswith("C>A").any()
 
     choose(page, "Class", "Cutaneous melanoma")
-    assert table(page, "clusters")["changes"][0].startswith(("C>T", "CC>TT"))
+    assert table_under(page, "clusters")["changes"][0].startswith(("C>T", "CC>TT"))
     page.get_by_text("Bits", exact=True).click()
     settle(page)
-    assert 1.5 < table(page, "cluster-logos")["T"].max() <= 2
+    assert 1.5 < table_under(page, "cluster-logos")["T"].max() <= 2
 
     page.get_by_role("tab", name="Each head's top 5%").click()
     settle(page)
-    assert set(table(page, "head-logos")["title"]) == {"SKCM"}
+    assert set(table_under(page, "head-logos")["title"]) == {"SKCM"}
 
 
 def test_the_msi_model_attends_to_indels_in_repeats(visit):
-    attention = table(visit("clusters?model=msi&view=Repeats"), "repeats").groupby(["kind", "in_repeat"])[
-        "attention"
-    ]
+    attention = table_under(visit("clusters?model=msi&view=Repeats"), "repeats").groupby(
+        ["kind", "in_repeat"]
+    )["attention"]
     assert attention.median().idxmax() == ("indel", "yes")
 
 
@@ -44,4 +35,4 @@ def test_uploaded_tumors_are_clustered_by_their_call(visit):
     upload(page, examples.maf("melanoma"), examples.maf("lung"))
     expect(page.get_by_role("combobox", name="Tumors called")).to_be_visible()
     settle(page)
-    assert "C>T" in table(page, "clusters")["changes"][0]
+    assert "C>T" in table_under(page, "clusters")["changes"][0]

@@ -5,36 +5,30 @@ from playwright.sync_api import expect
 
 from genomil import examples
 from genomil.paths import MODELS
-from tests.browser.driver import settle, upload
-from tests.browser.test_clusters import table
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    settle(page)
+from tests.browser.driver import open_tab, settle, table_under, upload
 
 
 def test_metrics_match_the_card_and_models_are_paired_on_the_same_patients(visit):
     page = visit("folds?model=sequence")
     card = json.loads((MODELS / "sequence/metrics.json").read_text())["tumor_type"]
-    accuracy = table(page, "fold-metrics").query("metric == 'accuracy'")["value"]
+    accuracy = table_under(page, "fold-metrics").query("metric == 'accuracy'")["value"]
     expected = [part["accuracy"] for part in (card["situations"]["full"], *card["folds"].values())]
     assert accuracy.tolist() == pytest.approx(expected, abs=1e-4)
-    tab(page, "Models side by side")
-    names = table(page, "models")["name"].unique()
+    open_tab(page, "Models side by side")
+    names = table_under(page, "models")["name"].unique()
     assert len(names) == 4 and all(name.startswith("11 types") for name in names)
 
 
 def test_a_cell_of_the_confusion_matrix_lists_its_samples(visit):
     page = visit("folds?model=sequence&view=Confusion")
-    counts = table(page, "confusion").set_index("label").stack()
+    counts = table_under(page, "confusion").set_index("label").stack()
     counts = counts[counts > 0]
     cell = counts.index.get_loc(("LUSC", "LUAD"))
     page.locator(".st-key-figure-confusion .points .point").nth(cell).click(force=True)
     expect(
         page.get_by_text("labelled “Lung squamous carcinoma” and called “Lung adenocarcinoma”")
     ).to_be_visible()
-    samples = table(page, "samples")
+    samples = table_under(page, "samples")
     assert len(samples) == counts.iloc[cell] and set(samples["label"] + samples["call"]) == {"LUSCLUAD"}
 
 
@@ -46,13 +40,13 @@ def test_every_view_of_every_kind_of_model_draws(visit, model, views):
     names = page.get_by_role("tab").all_inner_texts()
     assert len(names) == views
     for name in names:
-        tab(page, name)
+        open_tab(page, name)
         assert not page.get_by_test_id("stException").count(), name
         assert not page.get_by_test_id("stAlertContentError").count(), name
 
 
 def test_msi_stands_beside_mantis_and_msisensor(visit):
-    tools = table(visit("folds?model=msi&view=Other+tools"), "tools")
+    tools = table_under(visit("folds?model=msi&view=Other+tools"), "tools")
     assert tools["tool"].tolist() == ["This model", "MANTIS", "MSIsensor"]
     assert tools["average_precision"].is_monotonic_decreasing
 
@@ -65,6 +59,6 @@ def test_uploaded_tumors_are_measured_against_a_label_table(visit):
     upload(page, ("labels.tsv", "\n".join(["sample\tdiagnosis", *rows]).encode()), label="Label table")
     expect(page.get_by_text("Left out: 1 of 3 tumors")).to_be_visible()
     settle(page)
-    assert table(page, "fold-metrics").query("metric == 'accuracy'")["value"].tolist() == [0.5] * 6
-    tab(page, "Do the folds agree?")
+    assert table_under(page, "fold-metrics").query("metric == 'accuracy'")["value"].tolist() == [0.5] * 6
+    open_tab(page, "Do the folds agree?")
     expect(page.get_by_text("of your 3 tumors")).to_be_visible()

@@ -1,8 +1,7 @@
 from playwright.sync_api import expect
 
 from genomil import examples
-from tests.browser.driver import choose, settle, upload
-from tests.browser.test_clusters import table
+from tests.browser.driver import choose, settle, table_under, upload
 
 
 def find(page, gene):
@@ -13,11 +12,11 @@ def find(page, gene):
 
 def test_a_search_or_a_click_zooms_to_a_bin(visit):
     page = visit("genome")
-    track = table(page, "track")
+    track = table_under(page, "track")
     assert track["chrom"].nunique() >= 23 and (track["low"] <= track["high"]).all()
     find(page, " idh1")
     expect(page.get_by_text("Chromosome 2, 208–209 Mb")).to_be_visible()
-    assert table(page, "bin-genes").set_index("name")["z"].idxmax() == "IDH1"
+    assert table_under(page, "bin-genes").set_index("name")["z"].idxmax() == "IDH1"
 
     smad4 = track.index[track["gene"] == "SMAD4"][0]
     page.locator(".st-key-figure-track .points .point").nth(smad4).click(force=True)
@@ -29,7 +28,7 @@ def test_a_search_or_a_click_zooms_to_a_bin(visit):
 def test_a_head_has_its_own_genes_and_every_view_draws(visit):
     page = visit("genome?model=genes")
     choose(page, "Attention head", "Clear cell renal")
-    assert "VHL" in table(page, "top-genes")["name"][:5].tolist()
+    assert "VHL" in table_under(page, "top-genes")["name"][:5].tolist()
     views = {
         "Embeddings": "embeddings",
         "Attention and mutation count": "attention-and-mutations",
@@ -38,15 +37,15 @@ def test_a_head_has_its_own_genes_and_every_view_draws(visit):
     for view, name in views.items():
         page.get_by_role("tab", name=view).click()
         settle(page)
-        assert len(table(page, name)) >= 60
+        assert len(table_under(page, name)) >= 60
 
 
 def test_an_uploaded_tumor_is_laid_over_the_track_or_has_its_own(visit):
     page = visit("genome?model=tumor-type")
     upload(page, examples.maf("glioma"))
     expect(page.get_by_text("The sample's mutations")).to_be_visible()
-    stored = len(table(page, "track"))
+    stored = len(table_under(page, "track"))
     page.get_by_text("Your files", exact=True).click()
     settle(page)
-    assert 0 < len(table(page, "track")) < stored / 10
-    assert "IDH1" in table(page, "top-genes")["name"].tolist()
+    assert 0 < len(table_under(page, "track")) < stored / 10
+    assert "IDH1" in table_under(page, "top-genes")["name"].tolist()

@@ -1,17 +1,19 @@
-"""Every page opens by a link of its own. test_privacy.py does so on a fresh server."""
+"""Every page opens by a link of its own, also as a server's very first request."""
 
 import pytest
 from playwright.sync_api import expect
 
 from genomil.dashboard.page import PAGES
-from tests.browser import wire
+from tests.browser import driver
 
 
 @pytest.mark.parametrize("name", PAGES[1:])
-def test_a_link_opens_its_page(server, name):
-    with wire.session(server) as session:
-        assert session.run(name).of("heading")[0].body == name.title()
-        assert not [alert.body for alert in session.of("alert") if alert.format == alert.ERROR]
+def test_a_link_opens_its_page_on_a_fresh_server(browser, tmp_path, name):
+    with driver.serving(tmp_path) as server, browser.new_page() as page:
+        page.goto(server.url + name)
+        expect(page.get_by_role("heading", level=1)).to_have_text(name.title())
+        expect(page.get_by_test_id("stTopNavLink")).to_have_count(len(PAGES))
+        expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
 def test_the_first_page_has_an_address_too(visit):

@@ -1,13 +1,25 @@
 """The Models page."""
 
+import re
 import shutil
 
 import pandas as pd
+import psutil
 from playwright.sync_api import expect
 
 from genomil import examples
 from genomil.paths import MODELS
-from tests.browser.driver import PATIENCE, choose, open_tab, settle, upload
+from tests.browser import wire
+from tests.browser.driver import choose, open_tab, settle, upload
+from tests.dashboard.test_processes import until
+
+VIEWS = {
+    "": ["Why not another", "What if", "Is it typical"],
+    "cohort": ["Calls", "Map", "Oncoplot"],
+    "clusters": ["Clusters", "Repeats"],
+    "genome": ["Track"],
+    "folds": ["Models side by side", "Learning curves", "Is the explanation real?", "Do the folds agree?"],
+}
 
 
 def two_kinds_of_tumor():
@@ -17,12 +29,26 @@ def two_kinds_of_tumor():
         maf.assign(Tumor_Sample_Barcode=[f"{kind}{row % 13}" for row in range(len(maf))])
         for kind, maf in zip(("smoke", "sun"), mafs, strict=True)
     ]
-    rows = [f"{kind}{number},{kind},{number % 2}" for kind in ("smoke", "sun") for number in range(12)]
-    labels = "\n".join(["sample,cause,fold", *rows, "sun12,rare,0"])
+    doses = {"smoke": 100, "sun": 900}
+    rows = [f"{kind}{n},{kind},{dose + n},{n % 2}" for kind, dose in doses.items() for n in range(12)]
+    labels = "\n".join(["sample,cause,dose,fold", *rows, "sun12,rare,,0"])
     return pd.concat(mafs).to_csv(sep="\t", index=False).encode(), labels.encode()
 
 
-def test_training_warns_first_survives_a_closed_tab_and_its_model_scores(visit, server):
+def train(page):
+    settle(page)
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+
+
+def job_of(server):
+    (job,) = (
+        child for child in psutil.Process(server.process.pid).children() if "jobs" in child.cmdline()[-1]
+    )
+    return job
+
+
+def test_training_warns_first_outlasts_mishaps_and_its_model_gets_every_page(visit, server):
     mutations, labels = two_kinds_of_tumor()
     page = visit("models?view=Train+your+own")
     upload(page, ("cohort.maf", mutations))
@@ -32,23 +58,41 @@ def test_training_warns_first_survives_a_closed_tab_and_its_model_scores(visit, 
     expect(page.get_by_text("match no row in use of the label table (smoke12)")).to_be_visible()
     expect(page.get_by_text("(rare: 1)")).to_be_visible()
     choose(page, "Design it like", "Microsatellite")
-    page.get_by_role("button", name="Train", exact=True).click()
+    choose(page, "Column to predict", "dose")
+    page.get_by_text("It is a number, not a class").click()
+    train(page)
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Training cause was cancelled.")).to_be_visible()
-    settle(page)
-    page.get_by_role("button", name="Train", exact=True).click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    page.close()
+    expect(page.get_by_text("Training dose was cancelled.")).to_be_visible()
 
+    # As on a full disk, it can write nothing more.
+    train(page)
+    job_of(server).rlimit(psutil.RLIMIT_FSIZE, (100, 100))
+    expect(page.get_by_text("File too large")).to_be_visible()
+
+    train(page)
+    job, models = job_of(server), server.data_dir / "models"
+    until(lambda: list(models.glob("dose.partial/*/fold0/weights.npz")))
+    job.kill()
+    expect(page.get_by_text("The process stopped before it finished")).to_be_visible()
+    assert not (models / "dose").exists()
+
+    train(page)
+    expect(page.get_by_text("Fold 1:")).to_have_count(0)
+    page.close()
     page = visit("models")
-    expect(page.get_by_text("Training cause has finished.")).to_be_visible(timeout=3 * PATIENCE)
-    assert (server.data_dir / "models" / "cause" / "model.json").is_file()
-    choose(page, "Model", "cause")
-    expect(page.get_by_text("smoke (12), sun (12)")).to_be_visible()
+    expect(page.get_by_text("Training dose has finished.")).to_be_visible()
+    assert [path.name for path in models.glob("dose*")] == ["dose"]
+    choose(page, "Model", "dose")
+    expect(page.get_by_text("24 samples of 24 patients")).to_be_visible()
     page.get_by_role("link", name="Score a tumor").click()
-    expect(page.locator(".st-key-call")).to_contain_text("smoke")
-    for tab in "Why not another", "What if", "Is it typical":
-        open_tab(page, tab)
+    expect(page.locator(".st-key-call")).to_contain_text(re.compile(r"dose: -?\d"))
+    with wire.session(server) as session:
+        for name, views in VIEWS.items():
+            session.run(link := f"{name}?model=own/dose")
+            for view in views:
+                session.run(link, "Tabs", view)
+                assert not [alert.body for alert in session.of("alert") if alert.format == alert.ERROR]
+        assert float(session.run(link, "Tabs", "Metrics").of("metric")[1].body) > 0.5, "R²"
 
 
 def test_a_folder_is_added_only_when_whole_and_can_be_removed(visit, server, tmp_path):

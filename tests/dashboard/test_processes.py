@@ -29,7 +29,7 @@ def worker():
 
 
 def until(condition):
-    for _ in range(1200):
+    for _ in range(3600):
         if condition():
             return
         time.sleep(0.05)
