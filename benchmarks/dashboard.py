@@ -20,7 +20,14 @@ SAMPLE_TABS = ["Why this call", "Why not another", "What if", "Is it typical", "
 COHORT_TABS = ["Calls", "Map", "Oncoplot"]
 RESEARCH = {
     "clusters": (
-        ["class=LUAD", "class=COAD&fold=2", "k=10", "heights=Bits", "bag=locus", "model=sequence"],
+        [
+            "class=LUAD",
+            "class=COAD&fold=2",
+            "k=10",
+            "heights=Bits",
+            "model=tumor-type&bag=locus",
+            "model=msi",
+        ],
         ["Each head's top 5%", "Repeats"],
     ),
     "genome": (

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from genomil.dashboard import pickers, widgets
+from genomil.dashboard import pickers, research, widgets
+from genomil.dashboard.catalog import Entry
 from genomil.dashboard.research import View
 from genomil.explain.clusters import Clusters, cluster, spread
 from genomil.explain.logos import heights
@@ -16,9 +17,9 @@ from genomil.scoring.tumor_types import full_name
 FIRST_CLASSES = ["SKCM", "MSI-H", "Skin-Melanoma"]
 MOST_LOGOS = 6
 COLUMNS = {
-    "cluster": "Cluster",
-    "share": st.column_config.NumberColumn("Share of mutations", format="percent", step=0.001),
-    "attention": st.column_config.NumberColumn("Median attention", format="%.3f"),
+    "cluster": st.column_config.Column("Cluster", width=70),
+    "share": st.column_config.NumberColumn("Share of mutations", format="percent", step=0.001, width=140),
+    "attention": st.column_config.NumberColumn("Median attention", format="%.3f", width=130),
     "changes": "Commonest changes",
     "genes": "Commonest genes",
 }
@@ -44,6 +45,11 @@ class Choice:
     def instances(self) -> pd.DataFrame:
         table = self.table("instances")
         return table[table["label"] == self.label]
+
+
+def models() -> list[Entry]:
+    """The sequence model first, as in the paper."""
+    return sorted(research.with_table("instances"), key=lambda model: model.name != "sequence")
 
 
 def controls(view: View) -> Choice | None:

@@ -11,7 +11,7 @@ from genomil.explain.logos import KINDS, as_table, motifs, one_hot
 from genomil.mil.bags import Bags
 from genomil.mil.ensemble import Ensemble
 from genomil.mil.features.columns import Columns
-from genomil.mil.features.encoding import key
+from genomil.mil.features.encoding import Encoding, key
 from genomil.mil.features.tumors import Rows, needs_flanks
 from genomil.mil.recipe import Recipe
 from genomil.mil.settings import Bag
@@ -220,14 +220,10 @@ def _track(
         yield "embeddings", pd.DataFrame({"unit": unit, "name": table["name"][shown], "features": vectors})
 
 
-def _embedded_genes(ensemble: Ensemble, bag: Bag) -> set[str]:
+def _embedded_genes(encoding: Encoding, bag: Bag) -> set[str]:
+    """Those that one fold tells apart. All others share one embedding, so they have no score of their own."""
     features = [feature for feature in bag.features if "gene" in feature.columns and not feature.linear]
-    return {
-        gene
-        for fold in ensemble.folds
-        for f in features
-        for gene in fold.encoding.vocabularies[key(bag, f)]["gene"]
-    }
+    return {gene for feature in features for gene in encoding.vocabularies[key(bag, feature)]["gene"]}
 
 
 def survey(ensemble: Ensemble, sources: list[list[Source]]) -> dict[str, pd.DataFrame]:
@@ -246,7 +242,8 @@ def survey(ensemble: Ensemble, sources: list[list[Source]]) -> dict[str, pd.Data
                 parts += _top_motifs(seen, heads, rng)
             if bag is placed:
                 parts += _track(seen, "bin", heads, None, embedded=attends_to(bag, "bin"))
-                parts += _track(seen, "gene", heads, _embedded_genes(ensemble, bag), embedded=True)
+                genes = _embedded_genes(ensemble.folds[fold].encoding, bag)
+                parts += _track(seen, "gene", heads, genes, embedded=True)
             for name, table in parts:
                 found.setdefault(name, []).append(table.assign(bag=bag.name, fold=np.int8(fold)))
     return {name: pd.concat(tables, ignore_index=True) for name, tables in found.items()}

@@ -23,7 +23,7 @@ from genomil.mutations.sources import Source, Upload, digest, resolve
 from genomil.mutations.tables import open_sheet
 from genomil.mutations.vcf import is_vcf, read_vcf
 
-PART_ROWS = 2_000_000
+PART_ROWS = 1_500_000
 
 
 def _names(names: str | Iterable[str] | None) -> list[str]:

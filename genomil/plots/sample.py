@@ -12,7 +12,7 @@ MOST_POINTS = 1_500
 MSI_AXIS = "← stable · Evidence · MSI-high →"
 GUIDES = {
     "ranking": "Each bar is the probability of a class, and its whisker spans the model's folds.",
-    "mutations": "Bars show how far each mutation moves the log odds; whiskers span the folds, "
+    "mutations": "Bars show how far each mutation moves the model's score; whiskers span the folds, "
     f"and {DISPUTED} marks where they disagree on the direction.",
     "genes": "Each bar adds up the evidence of a gene's mutations.",
     "processes": "Each bar adds up one pattern's mutations; the cause in brackets is usual, not proven.",
