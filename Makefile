@@ -11,8 +11,9 @@ install: .venv/installed
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable ".[test$(GPU)]"
-	$(BIN)/python -m compileall -q genomil
+	$(BIN)/python -m pip install --no-compile --editable ".[test$(GPU)]"
+	@# On all cores, and without the libraries' own tests: pip would compile everything on one.
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib genomil || true
 	touch $@
 
 test: install

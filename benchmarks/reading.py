@@ -101,8 +101,11 @@ def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
     for rows in 100_000, 1_000_000:
         path = simulated("large.maf", rows)
         size = f"{rows:,} rows of {COLUMNS} columns ({path.stat().st_size / 2**20:,.0f} MB)"
-        yield row(f"`annotate(read(...))`, {size}", sys.executable, "-c", _READ, path)
-        yield row("`pandas.read_csv` of the same", sys.executable, "-c", _PANDAS, path)
+        # The two are close, and a shared machine's speed drifts, so they take turns.
+        turns = [[cost_of(sys.executable, "-c", code, path) for code in (_READ, _PANDAS)] for _ in range(5)]
+        titles = f"`annotate(read(...))`, {size}", "`pandas.read_csv` of the same"
+        for work, (seconds, megabytes) in zip(titles, np.median(turns, axis=0), strict=True):
+            yield work, f"{seconds:.2f}", f"{megabytes:,.0f}"
     yield row("`genomil read` of the same", GENOMIL, "read", path)
     for rows in 500_000, 5_000_000:
         path = simulated("tumor.vcf", rows)

@@ -1,6 +1,7 @@
 """Load what pages will need while the visitor is busy with something else."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -9,7 +10,7 @@ from importlib import import_module
 from genomil.dashboard import worker
 
 _PAGES = ["clusters", "genome", "folds_training", "variants"]
-UNVISITED_SECONDS = 5
+UNVISITED_SECONDS, LULL_SECONDS = 5, 15
 
 
 def _later(seconds: float, work: Callable[[], object]) -> None:
@@ -37,17 +38,18 @@ def first_page() -> None:
 @cache
 def the_rest() -> None:
     """Once a page is drawn: the models, and then what the other pages use."""
-    ready = worker.start().ready
+    models = worker.start()
 
     def load() -> None:
         from genomil.dashboard import tasks
 
         for name in *(f"genomil.dashboard.{page}" for page in _PAGES), "sklearn.cluster":
             import_module(name)
-        # Step by step, so that an upload waits for one at most.
         with suppress(OSError):
-            ready.result()
             for step in tasks.calls, tasks.evidence:
+                # A step takes seconds, so it waits for a lull.
+                while not models.ready.done() or time.monotonic() < models.busy_at + LULL_SECONDS:
+                    time.sleep(1)
                 worker.call(tasks.rehearse, step)
 
     _later(4, load)

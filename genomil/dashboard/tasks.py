@@ -28,7 +28,9 @@ def evidence(cohort: Cohort, model: Path, request: Request) -> pd.DataFrame:
 
 def warm_up() -> None:
     """Load and compile the shipped models."""
-    Scores(examples.tumor(examples.NAMES["lung"])).explain()
+    # An ordinary and a hypermutated tumor have different shapes.
+    for name in "lung", "msi":
+        Scores(examples.tumor(examples.NAMES[name])).explain()
 
 
 def rehearse(task: Callable[[Cohort, Path, Request], object]) -> None:

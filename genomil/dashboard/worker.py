@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -33,6 +34,7 @@ def python(function: Callable[[], None]) -> list[str]:
 class Worker:
     def __init__(self, prepare: Callable[[], object] = int) -> None:
         self._prepare, self._queue = prepare, ThreadPoolExecutor(1, "worker")
+        self.busy_at = time.monotonic()
         self._launch()
         self.ready = self._queue.submit(self._exchange, prepare)
 
@@ -63,6 +65,7 @@ class Worker:
             if work is not self._prepare:
                 self.ready = self._queue.submit(self._exchange, self._prepare)
             raise WorkerLost(LOST) from None
+        self.busy_at = time.monotonic()
         if failed:
             raise result
         return result

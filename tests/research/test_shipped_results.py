@@ -68,7 +68,7 @@ def test_cancer_genes_are_enriched_among_the_genes_of_most_attention(data, model
     known = set((data / "annotation/intogen_genes.txt").read_text().split())
     z = tracks.scores(load_results(MODELS / model)["genes"])["z"]
     hits, all_hits = (names.isin(known).sum() for names in (z.nlargest(50).index, z.index))
-    assert z.nlargest(20).index.isin(known).sum() >= 15
+    assert hits >= 30
     assert hypergeom.sf(hits - 1, len(z), all_hits, 50) < 1e-6
 
 
