@@ -10,12 +10,13 @@ from genomil.caller.features import Features
 from genomil.caller.network import Tensor, focal_loss, forward
 from genomil.caller.settings import Network, Training
 from genomil.caller.weights import FIXED, Weights
+from genomil.chance import Chance
 
 
 class _Trainable(keras.Model):
-    def __init__(self, weights: Weights, network: Network) -> None:
+    def __init__(self, weights: Weights, network: Network, seed: int) -> None:
         super().__init__(name="caller")
-        self.network, self.drop = network, keras.layers.Dropout(network.dropout)
+        self.network, self.drop = network, Chance(seed).dropout(network.dropout)
         self.named = {
             name: self.add_weight(shape=values.shape, initializer="zeros", trainable=name not in FIXED)
             for name, values in weights.items()
@@ -74,7 +75,6 @@ def fit(
     training: Training,
 ) -> tuple[Weights, pd.DataFrame]:
     """Learn from the first set of `rows`, and keep the epoch that does best on the second."""
-    keras.utils.set_random_seed(training.seed)
     _, _, mean, _ = start["matrix.range"]
     learning = _Batches(features, somatic, rows[0], training, blank=mean)
     held_out = _Batches(features, somatic, rows[1], training, blank=None)
@@ -83,7 +83,7 @@ def fit(
     schedule = keras.optimizers.schedules.CosineDecay(
         0.1 * rate, steps - warm, warmup_target=rate, warmup_steps=max(1, warm)
     )
-    model = _Trainable(start, network)
+    model = _Trainable(start, network, training.seed)
     model.compile(
         keras.optimizers.Adam(
             schedule if training.decay else rate, weight_decay=training.weight_decay or None

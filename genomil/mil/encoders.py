@@ -3,6 +3,7 @@
 import numpy as np
 
 from genomil.backend import keras, ops
+from genomil.chance import Chance
 from genomil.mil.activations import ARU, Tensor
 from genomil.mil.settings import Feature
 from genomil.mil.windows import COMPONENTS, TRIPLETS, groups
@@ -29,15 +30,14 @@ class CategoryEncoder(keras.layers.Layer):
 class NumberEncoder(keras.layers.Layer):
     """A small smooth network on `[instances, 2]`: a standardized value, and 1 where it is known."""
 
-    def __init__(self, feature: Feature, width: int) -> None:
+    def __init__(self, feature: Feature, width: int, chance: Chance) -> None:
         super().__init__()
-        spread = keras.initializers.RandomNormal(stddev=1)
-        self.slopes = self.add_weight((feature.kernels,), spread, name="slopes")
-        self.shifts = self.add_weight(
-            (feature.kernels,), keras.initializers.RandomUniform(-1, 1), name="shifts"
-        )
+        self.slopes = self.add_weight((feature.kernels,), chance.normal(1), name="slopes")
+        self.shifts = self.add_weight((feature.kernels,), chance.uniform(-1, 1), name="shifts")
         self.activation = ARU(feature.kernels)
-        self.fusion = self.add_weight((feature.kernels, width), regularizer=_l2(feature.l2), name="fusion")
+        self.fusion = self.add_weight(
+            (feature.kernels, width), chance.glorot(), regularizer=_l2(feature.l2), name="fusion"
+        )
 
     def call(self, numbers: Tensor) -> Tensor:
         value, known = numbers[:, :1], numbers[:, 1:]
@@ -50,20 +50,22 @@ class SequenceEncoder(keras.layers.Layer):
     The input comes from `pack_windows`.
     """
 
-    def __init__(self, feature: Feature, width: int) -> None:
+    def __init__(self, feature: Feature, width: int, chance: Chance) -> None:
         super().__init__()
         self.groups, self.frame = groups(feature.window), feature.frame
         self.letters = 4 + feature.gaps
         self.units = COMPONENTS * feature.kernels
-        start = keras.initializers.RandomNormal(stddev=feature.window**-0.5)
+        start = chance.normal(feature.window**-0.5)
         self.kernels = self.add_weight(
             (COMPONENTS, self.groups, 3 * self.letters, feature.kernels), start, name="kernels"
         )
         self.activation = ARU(self.units)
-        self.fusion = self.add_weight((self.units, width), regularizer=_l2(feature.l2), name="fusion")
+        self.fusion = self.add_weight(
+            (self.units, width), chance.glorot(), regularizer=_l2(feature.l2), name="fusion"
+        )
         self.roles = self.add_weight((3,), "zeros", name="roles")
         if feature.frame:
-            self.frames = self.add_weight((4, width), name="frames")
+            self.frames = self.add_weight((4, width), chance.glorot(), name="frames")
 
     def call(self, codes: Tensor) -> Tensor:
         one_hot = np.eye(5, dtype="float32")[TRIPLETS, -self.letters :].reshape(len(TRIPLETS), -1)
@@ -86,8 +88,8 @@ class SequenceEncoder(keras.layers.Layer):
         return fused
 
 
-def encoder(feature: Feature, width: int, size: int) -> keras.layers.Layer:
+def encoder(feature: Feature, width: int, size: int, chance: Chance) -> keras.layers.Layer:
     """The encoder of a feature. `size` counts its categories, code 0 among them."""
     if feature.kind == "category":
         return CategoryEncoder(feature, width, size)
-    return {"number": NumberEncoder, "sequence": SequenceEncoder}[feature.kind](feature, width)
+    return {"number": NumberEncoder, "sequence": SequenceEncoder}[feature.kind](feature, width, chance)

@@ -97,8 +97,7 @@ class Trainer:
         return sampler.measure_room(views for views, _ in _draws(samples, self.targets, self.settings, rng))
 
     def _reset(self, seed: int, start: Mapping[str, np.ndarray]) -> None:
-        keras.utils.set_random_seed(seed)
-        fresh = Network(self.design)
+        fresh = Network(self.design, seed=seed)
         for layer, new in zip(self.network.layers, fresh.layers, strict=True):
             for variable, value in zip(layer.variables, new.variables, strict=True):
                 variable.assign(value)

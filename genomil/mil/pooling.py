@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from genomil.backend import keras, ops
+from genomil.chance import Chance
 from genomil.mil.activations import ASU, Tensor
 from genomil.mil.bags import BLOCK
 from genomil.mil.encoders import encoder
@@ -46,21 +47,21 @@ def weighted_mean(sums: Sums) -> Tensor:
 class Pooling(keras.layers.Layer):
     """Multi-head attention over the instances of one kind of bag."""
 
-    def __init__(self, bag: Bag, sizes: list[int], *, heads: int, outputs: int) -> None:
+    def __init__(self, bag: Bag, sizes: list[int], chance: Chance, *, heads: int, outputs: int) -> None:
         super().__init__()
         self.bag, self.heads, self.outputs = bag, heads, outputs
         self.encoders = [
-            encoder(feature, outputs if feature.linear else bag.width, size)
+            encoder(feature, outputs if feature.linear else bag.width, size, chance)
             for feature, size in zip(bag.features, sizes, strict=True)
         ]
-        self.bias = self.add_weight((bag.width,), keras.initializers.RandomUniform(0.02, 0.1), name="bias")
+        self.bias = self.add_weight((bag.width,), chance.uniform(0.02, 0.1), name="bias")
         # One mask serves every block: it still differs within a block, and costs next to nothing.
-        self.dropout = keras.layers.Dropout(bag.dropout, noise_shape=(1, BLOCK, bag.width))
-        self.gate = self.add_weight((bag.width, heads), name="gate")
+        self.dropout = chance.dropout(bag.dropout, (1, BLOCK, bag.width))
+        self.gate = self.add_weight((bag.width, heads), chance.glorot(), name="gate")
         self.gate_bias = self.add_weight((heads,), "zeros", name="gate_bias")
         self.activation = ASU(heads)
         if bag.pooling == "dynamic":
-            self.query = self.add_weight((heads, bag.width, bag.width), name="query")
+            self.query = self.add_weight((heads, bag.width, bag.width), chance.glorot(), name="query")
             self.second_bias = self.add_weight((heads, bag.width), "zeros", name="second_bias")
         self.built = True
 

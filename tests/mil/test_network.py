@@ -139,3 +139,13 @@ def test_focus_draws_each_head_toward_its_class_probability_for_the_instance():
     weights, _ = trainer.fit(Labelled(samples, classes[:, None].astype(float)))
     _, seen = trainer.runner.look(weights, 0, Bags.of([np.array([1, 2, 3], "int32")], np.array([3])))
     np.testing.assert_allclose(seen.attention, [[1, 0], [0, 1], [0.5, 0.5]], atol=0.1)
+
+
+def test_the_seed_alone_decides_the_start():
+    features = [Feature(kind="number", columns=["vaf"]), Feature(kind="sequence", frame=True)]
+    design = Design([Bag(name="a", features=features, width=4, pooling="dynamic")], [[0, 0]], Head(), 2)
+    first, again, other = (
+        np.concatenate([np.ravel(v.numpy()) for v in Network(design, seed=seed).variables])
+        for seed in (1, 1, 2)
+    )
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
