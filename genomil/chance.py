@@ -7,8 +7,6 @@ from random import Random
 
 from genomil.backend import keras
 
-Initializer = keras.initializers.Initializer
-
 
 class Chance:
     def __init__(self, seed: int) -> None:
@@ -17,13 +15,13 @@ class Chance:
     def _seed(self) -> int:
         return self._random.randint(1, 10**9)
 
-    def normal(self, spread: float) -> Initializer:
+    def normal(self, spread: float) -> keras.Initializer:
         return keras.initializers.RandomNormal(stddev=spread, seed=self._seed())
 
-    def uniform(self, low: float, high: float) -> Initializer:
+    def uniform(self, low: float, high: float) -> keras.Initializer:
         return keras.initializers.RandomUniform(low, high, seed=self._seed())
 
-    def glorot(self) -> Initializer:
+    def glorot(self) -> keras.Initializer:
         return keras.initializers.GlorotUniform(seed=self._seed())
 
     def dropout(self, rate: float, mask: tuple[int | None, ...] | None = None) -> keras.layers.Dropout:
