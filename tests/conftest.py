@@ -63,10 +63,6 @@ def cluster(tmp_path_factory):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Run side by side, a folder's tests stay in one process: they share servers and compiled models.
-
-    The browser's take as long as all the others together, so they start first.
-    """
-    items.sort(key=lambda item: item.path.parent.name != "browser")
+    """Run side by side, a folder's tests stay in one process: they share servers and compiled models."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
