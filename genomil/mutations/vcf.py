@@ -159,14 +159,14 @@ def _support(cells: pd.DataFrame, tumor: Genotypes | None) -> dict[str, np.ndarr
     if tumor and not np.isnan(tumor.support["vaf"]).all():
         return tumor.support
 
-    def own(name: str, *, per_allele: bool = True) -> pd.Series:
+    def own(name: str) -> pd.Series:
         text = _info(cells[_INFO], name)
-        if per_allele and cells.several.any():
+        if cells.several.any():
             return text.mask(cells.several, parts(text, ",")(cells.allele.to_numpy() - 1))
         return text
 
     # Some files keep the tumor's reads in INFO. A plain AF there is the samples' or a population's.
-    ref, alt = whole_numbers(own("t_ref_count", per_allele=False)), whole_numbers(own("t_alt_count"))
+    ref, alt = whole_numbers(_info(cells[_INFO], "t_ref_count")), whole_numbers(own("t_alt_count"))
     support = read_support(ref, alt, decimals(own("(?:TVAF|VAF|TUMOR_AF)")))
     return (
         {name: np.fmax(values, tumor.support[name]) for name, values in support.items()} if tumor else support

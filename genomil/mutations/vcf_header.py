@@ -20,16 +20,19 @@ class Header:
     def __init__(self, lines: Sequence[str], samples: Sequence[str]) -> None:
         self.text = "\n".join(line[:_LONGEST_LINE].rstrip("\t,;") for line in lines)
         self.samples = list(samples)
+        self._parsed: dict[str, list[dict[str, str]]] = {}
 
     def _values(self, pattern: str) -> list[str]:
         return [value.strip() for value in re.findall(pattern, self.text, re.MULTILINE)]
 
     def _records(self, kind: str) -> list[dict[str, str]]:
         """The fields of each `##kind=<...>` line, which may come in any order."""
-        return [
-            {name: quoted or bare.strip() for name, quoted, bare in _FIELD.findall(line.removesuffix(">"))}
-            for line in self._values(rf"^##{kind}=<(.*)")
-        ]
+        if kind not in self._parsed:
+            self._parsed[kind] = [
+                {name: quoted or bare.strip() for name, quoted, bare in _FIELD.findall(line)}
+                for line in (text.removesuffix(">") for text in self._values(rf"^##{kind}=<(.*)"))
+            ]
+        return self._parsed[kind]
 
     def _record(self, kind: str, name: str) -> dict[str, str]:
         return next((fields for fields in self._records(kind) if fields.get("ID") == name), {})
