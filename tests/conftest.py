@@ -66,3 +66,8 @@ def pytest_collection_modifyitems(items):
     """Run side by side, a folder's tests stay in one process: they share servers and compiled models."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes name no test: gzip and zip put the time in theirs, and all processes must agree on the names."""
+    return argname if isinstance(val, bytes) else None
