@@ -47,7 +47,7 @@ def device() -> str:
 
 
 def compiled(function: Callable[..., Any], *, xla: bool = True) -> Callable[..., Any]:
-    """`function` as one graph on the active backend, with NumPy arrays for results.
+    """`function` as one graph on the active backend, with read-only NumPy arrays for results.
 
     Each new input shape compiles again. Without `xla`, TensorFlow starts sooner and runs slower.
     """
@@ -67,7 +67,7 @@ def compiled(function: Callable[..., Any], *, xla: bool = True) -> Callable[...,
             graphs[shapes] = traced.get_concrete_function(*arguments)
         graph = graphs[shapes]
         results = graph.inference_fn.call_flat(*tensors, *graph.captured_inputs)
-        return tf.nest.pack_sequence_as(graph.structured_outputs, [tensor.numpy() for tensor in results])
+        return tf.nest.pack_sequence_as(graph.structured_outputs, list(map(np.asarray, results)))
 
     return run
 

@@ -14,14 +14,15 @@ from genomil.backend import compiled, device, keras, ops, out_of_memory
 from genomil.mil.bags import BLOCK, Bags, Blocks, Samples, gather
 from genomil.mil.network import Network
 from genomil.mil.pooling import Instances, Sums
+from genomil.mil.settings import Bag
 
 Weights = list[Any]
 """One fold's values for `Network.named_weights()`, in that order, as tensors."""
 
 SAMPLES_AT_ONCE = 512
 ON_GPU = device().startswith("GPU")
-# On a CPU, a chunk's features fit the cache.
 CHUNK_BLOCKS, CHUNK_SAMPLES = (2048, 512) if ON_GPU else (256, 128)
+PIECE_BLOCKS = CHUNK_BLOCKS if ON_GPU else 32
 SMALL_BLOCKS = 16
 """One ordinary exome gets small shapes of its own, since a page waits for it."""
 # More than the cores, since each thread also waits for the interpreter.
@@ -32,6 +33,23 @@ def _padded(values: np.ndarray, start: int, length: int) -> np.ndarray:
     part = values[start : start + length]
     spare = length - len(part)
     return np.concatenate([part, np.zeros((spare, *part.shape[1:]), part.dtype)]) if spare else part
+
+
+def _in_pieces(method: Callable[..., Any], bag: Bag) -> Callable[..., Any]:
+    """Loop within the graph: a piece's features fit a core's cache, and no piece costs a call from Python."""
+    # Embeddings make too few temporaries to repay the longer compilation.
+    if all(feature.kind != "sequence" for feature in bag.features):
+        return method
+
+    def looped(inputs: list[Any], counts: Any, summary: Any) -> Any:
+        if counts.shape[0] <= PIECE_BLOCKS:
+            return method(inputs, counts, summary)
+        whole = [inputs, counts] if summary is None else [inputs, counts, summary]
+        pieces = keras.tree.map_structure(lambda x: ops.reshape(x, (-1, PIECE_BLOCKS, *x.shape[1:])), whole)
+        results = ops.map(lambda piece: method(*piece), pieces)
+        return keras.tree.map_structure(lambda x: ops.reshape(x, (-1, *x.shape[2:])), results)
+
+    return looped
 
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -59,8 +77,8 @@ class Runner:
     def __init__(self, network: Network) -> None:
         self.network, self.blocks, self.samples = network, CHUNK_BLOCKS, CHUNK_SAMPLES
         self._variables = list(network.named_weights().values())
-        self._block_sums = [self._compile(p.block_sums, [p]) for p in network.poolings]
-        self._looks = [self._compile(p.look, [p]) for p in network.poolings]
+        self._block_sums = [self._compile(_in_pieces(p.block_sums, p.bag), [p]) for p in network.poolings]
+        self._looks = [self._compile(_in_pieces(p.look, p.bag), [p]) for p in network.poolings]
         self._logits = self._compile(network.logits, network.stack)
         self._shares = self._compile(network.shares, network.stack)
 

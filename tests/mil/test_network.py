@@ -14,6 +14,7 @@ from genomil.mil.network import Design, Network
 from genomil.mil.runner import Runner
 from genomil.mil.settings import Bag, Feature, Fit, Head
 from genomil.mil.targets import Target
+from genomil.mil.windows import pack_windows
 
 pytestmark = pytest.mark.backend
 # Empty, one block exactly, one instance more, and larger than a chunk.
@@ -95,6 +96,20 @@ def test_neither_row_order_nor_the_other_bags_matter(toy):
     backwards = Bags.of([values[::-1] for values in bags.inputs], SIZES[::-1], bags.counts[::-1])
     reversed_logits = toy.logits(Samples([backwards], toy.samples.covariates[::-1]))
     np.testing.assert_allclose(reversed_logits[::-1], together, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("pooling", ["sum", "dynamic"])
+def test_sequences_scored_piece_by_piece_equal_those_scored_at_once(pooling):
+    rng, sizes = np.random.default_rng(0), np.array([400, 0, 500, 33, 450])
+    strand = rng.integers(-1, 2, sizes.sum(), dtype="int8")
+    codes = pack_windows(rng.integers(0, 5, (sizes.sum(), 2, 4, 6), dtype="uint8"), strand, 0 * strand)
+    bag = Bag(name="a", features=[Feature(kind="sequence", kernels=2)], width=4, pooling=pooling)
+    runner, bags = Runner(Network(Design([bag], [[0]], Head(), 2))), Bags.of([codes], sizes)
+    sums, seen = runner.look(runner.current(), 0, bags)
+    # One small tumor takes the graph that has no loop.
+    alone = [runner.look(runner.current(), 0, bags.select(slice(n, n + 1))) for n in range(len(sizes))]
+    np.testing.assert_allclose(sums.features, np.vstack([s.features for s, _ in alone]), rtol=1e-4, atol=1e-5)
+    np.testing.assert_allclose(seen.attention, np.vstack([i.attention for _, i in alone]), atol=1e-5)
 
 
 def test_a_chunk_that_does_not_fit_is_split():
