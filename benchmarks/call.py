@@ -25,7 +25,8 @@ from genomil.caller.pairs import AlignedPair
 from genomil.caller.regions import read_bed, total
 
 SOURCE = READS / "hg002_hiseqx"
-TILES = 1, 84
+CASES = (1, 0), (84, 0), (1, 3 * 10**9)
+"""Tiles, and the length that the reference is padded to: the last is like a panel without its BED."""
 _BLOCK = 65280
 
 
@@ -35,7 +36,7 @@ def _bgzf(data: bytes) -> bytes:
     return header + packed + struct.pack("<II", zlib.crc32(data), len(data))
 
 
-def tiled(tiles: int, folder: Path) -> AlignedPair:
+def tiled(tiles: int, folder: Path, genome: int = 0) -> AlignedPair:
     """HG002 parted by read name, with each contig repeated under new names."""
     pair = AlignedPair(folder / "tumor.bam", folder / "normal.bam", folder / "ref.fa")
     if Path(f"{pair.normal}.bai").exists():
@@ -43,11 +44,13 @@ def tiled(tiles: int, folder: Path) -> AlignedPair:
     folder.mkdir(parents=True, exist_ok=True)
     with pysam.FastaFile(str(SOURCE / "ref.fa")) as source:
         contigs = [(f"{name}_{tile}", source[name]) for tile in range(tiles) for name in source.references]
-    pair.reference.write_text("".join(f">{name}\n{bases}\n" for name, bases in contigs))
+    least = genome // len(contigs)
+    with pair.reference.open("w") as fasta:
+        fasta.writelines(f">{name}\n{bases.ljust(least, 'N')}\n" for name, bases in contigs)
     pysam.faidx(str(pair.reference))
     header = b"BAM\1" + struct.pack("<ii", 0, len(contigs))
     header += b"".join(
-        struct.pack(f"<i{len(name) + 1}si", len(name) + 1, name.encode(), len(bases))
+        struct.pack(f"<i{len(name) + 1}si", len(name) + 1, name.encode(), max(least, len(bases)))
         for name, bases in contigs
     )
     with (
@@ -101,15 +104,15 @@ def command(pair: AlignedPair, out: Path) -> float:
                 continue
 
 
-def rows(tiles: int, scratch: Path) -> Iterator[list[str]]:
+def rows(tiles: int, genome: int, scratch: Path) -> Iterator[list[str]]:
     """The slow peers run on one tile only."""
-    pair = tiled(tiles, Path(tempfile.gettempdir(), "genomil-benchmark", f"tiles{tiles}"))
+    pair = tiled(tiles, Path(tempfile.gettempdir(), "genomil-benchmark", f"tiles{tiles}-{genome}"), genome)
     out = scratch / "calls.vcf.gz"
     tools: dict[str, Callable[[], object]] = {
         "samtools mpileup": lambda: mpileup(pair, Path(os.devnull)),
         "genomil call": lambda: command(pair, out),
     }
-    if tiles == 1:
+    if tiles == 1 and not genome:
         tools["genomil.call(), model loaded"] = lambda: genomil.call(**vars(pair), out=out, workers=1)
         tools["genomil.call(), model loaded"]()
         options = "-B", "-q", 10, "-Ou", "-f", pair.reference, pair.tumor, pair.normal
@@ -124,13 +127,19 @@ def rows(tiles: int, scratch: Path) -> Iterator[list[str]]:
         result = tool()
         seconds.append(time.perf_counter() - start)
         memory = f"{result:.1f} GB" if isinstance(result, float) else ""
-        yield [f"{size:.1f}", name, f"{seconds[-1]:.1f}", f"{seconds[0] / seconds[-1]:.2f}×", memory]
+        yield [
+            f"{size:.1f}" + f" of {genome / 1e6:,.0f}" * bool(genome),
+            name,
+            f"{seconds[-1]:.1f}",
+            f"{seconds[0] / seconds[-1]:.2f}×",
+            memory,
+        ]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         header = ["Mb", "Tool", "Seconds", "Speed against samtools mpileup", "Memory"]
-        print_table(header, (row for tiles in TILES for row in rows(tiles, Path(scratch))))
+        print_table(header, (row for case in CASES for row in rows(*case, Path(scratch))))
 
 
 if __name__ == "__main__":

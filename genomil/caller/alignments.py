@@ -1,12 +1,12 @@
 """One BAM or CRAM file: the checks made before work starts, and its reads as a forward stream."""
 
 import gzip
-import hashlib
 import os
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -116,12 +116,30 @@ class Alignments:
             file.seek(size - len(_CRAM_END))
             if major >= 3 and file.read() != _CRAM_END:
                 raise self._cut_off()
-        index = next(filter(Path.exists, (Path(f"{self.path}.crai"), self.path.with_suffix(".crai"))))
-        slices = [list(map(int, line.split())) for line in gzip.decompress(index.read_bytes()).splitlines()]
         # After the last slice come only a container's header and the end marker.
-        if slices and not 0 <= size - max(sum(row[3:]) for row in slices) < 256:
+        if len(self._slices) and not 0 <= size - self._slices[:, 3:].sum(axis=1).max() < 256:
             raise self._stale()
-        return {self._file.references[row[0]] for row in slices if row[0] >= 0}
+        return {self._file.references[number] for number in np.unique(self._slices[:, 0]) if number >= 0}
+
+    @cached_property
+    def _slices(self) -> np.ndarray:
+        """A CRAM's index: each slice's contig, start, span, container's offset, own offset, and size."""
+        index = next(filter(Path.exists, (Path(f"{self.path}.crai"), self.path.with_suffix(".crai"))))
+        return np.array(gzip.decompress(index.read_bytes()).split(), np.int64).reshape(-1, 6)
+
+    def offset(self, contig: str, start: int, end: int) -> int:
+        """About where in the file the reads over a span begin, or 0 if there are none."""
+        if self._file.is_cram:
+            number, first, span, offset = self._slices[:, :4].T
+            over = (
+                (number == self._file.get_tid(self._names[contig])) & (first <= end) & (first + span > start)
+            )
+            return int(offset[over][0]) if over.any() else 0
+        try:
+            found = next(self._file.fetch(self._names[contig], start, end), None)
+        except OSError as error:
+            raise self._damaged(contig) from error
+        return self._file.tell() >> 16 if found else 0
 
     def check_reference(self, contigs: Iterable[str]) -> None:
         """Refuse a reference that the reads on these contigs were not aligned to."""
@@ -144,15 +162,11 @@ class Alignments:
                     f"{reference.contigs[contig]:,} "
                     f"in {reference.path.name}, which suggests another build. {advice}."
                 )
-            if expected := digests.get(own):
-                digest = hashlib.md5(usedforsecurity=False)
-                for start in range(0, length, 2**24):
-                    digest.update(reference.fetch(contig, start, start + 2**24).encode())
-                if digest.hexdigest() != expected.lower():
-                    raise InputError(
-                        f"{self.path.name} was packed against other bases for contig {own} than those in "
-                        f"{reference.path.name}. {advice}."
-                    )
+            if (expected := digests.get(own)) and reference.md5(contig) != expected.lower():
+                raise InputError(
+                    f"{self.path.name} was packed against other bases for contig {own} than those in "
+                    f"{reference.path.name}. {advice}."
+                )
 
     def load(self, contig: str, start: int, end: int) -> int:
         """Read in the reads over a span. Returns its end, or an earlier one where reads lie very deep."""
@@ -191,6 +205,15 @@ class Alignments:
             return 0
         self._pieces.append((data[:used], reads))
         return used
+
+    def deep_from(self, start: int, depth: int) -> int:
+        """Among the loaded reads, a position from `start` on before which fewer than `depth` lie anywhere."""
+        reads = np.concatenate([np.empty((0, 2), np.int64), *(reads[:, :2] for _, reads in self._pieces)])
+        starts, ends = reads[reads[:, records.END] > start].T
+        # Reads that share a base start within the longest one's length of each other.
+        last = starts[depth - 1 :]
+        crowded = last[last - starts[: len(last)] < (ends - starts).max(initial=0)]
+        return max(start, int(crowded[0]) if len(crowded) else self._last)
 
     def sample_over(self, bases: np.ndarray, start: int) -> records.AlignedSample:
         """The loaded reads, over the reference `bases` that begin at `start`."""

@@ -141,6 +141,7 @@ def _plan(
     # A panel is small but deep, so it is still worth dividing.
     size = chunk or min(CHUNK_BASES, max(bed.total(wanted) // 16, 2**17))
     parts = bed.divide(wanted, size)
+    parts = parts if chunk else pair.evened(parts)
     return names, wanted, (((part, None), (done, len(parts))) for done, part in enumerate(parts, 1))
 
 
@@ -207,7 +208,7 @@ def _parts(
 
 def _work(task: _Task) -> Found | pd.DataFrame:
     if isinstance(task.pair, AlignedPair):
-        windows = task.pair.windows(task.regions or {})
+        windows = task.pair.windows(task.regions or {}, min(task.rules.min_depth, identity.MIN_DEPTH))
     else:
         assert task.block
         windows = task.pair.windows(task.block, task.regions)

@@ -11,7 +11,7 @@ MIN_READS = 4
 """A variant is looked at once this many reads of either sample show it."""
 ENOUGH_SITES = 5000
 """A pair is judged as soon as this many variants are seen, and again at the end."""
-_MIN_DEPTH = 12
+MIN_DEPTH = 12
 _BLOCK = 15  # sites within 2**15 bases may share a lost haplotype, so they count as one witness
 
 
@@ -26,7 +26,7 @@ def tally(
     pick = np.arange(len(positions)), (tumor + normal).argmax(axis=1)
     tumor, normal = tumor[pick], normal[pick]
     unlike = (window.tumor.differences[positions] != window.normal.differences[positions]).any(axis=1)
-    deep = np.minimum(tumor_depth, normal_depth) >= _MIN_DEPTH
+    deep = np.minimum(tumor_depth, normal_depth) >= MIN_DEPTH
     in_tumor = deep & (tumor >= np.maximum(MIN_READS, 0.25 * tumor_depth))
     in_normal = deep & (normal >= np.maximum(MIN_READS, 0.25 * normal_depth))
     pure_tumor, pure_normal = deep & (tumor >= 0.95 * tumor_depth), deep & (normal >= 0.95 * normal_depth)

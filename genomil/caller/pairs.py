@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,14 @@ import numpy as np
 from genomil.caller.alignments import Alignments
 from genomil.caller.observations import BASES, MARGIN, UNKNOWN, Window, encode
 from genomil.caller.pileup import COMMAND, Block, Run, runs
-from genomil.caller.regions import Regions, clip, read_bed, within
+from genomil.caller.regions import Regions, clip, join, read_bed, within
 from genomil.errors import InputError
 from genomil.genome.reference import Reference
 
 WINDOW = 2**16
 """Bases read at once. At common depths their reads then stay in the processor's cache."""
 _SKIP = 2**14  # a gap between regions that is worth a new window
+_FEW_TASKS, _TASK_BYTES = 32, 2**24
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,26 @@ class AlignedPair:
                 normal.sample,
             )
 
-    def windows(self, regions: Regions) -> Iterator[Window]:
+    def evened(self, parts: list[Regions]) -> list[Regions]:
+        """Join neighbors that hold few reads: each task loads both indexes, however little it has to read."""
+        if len(parts) <= _FEW_TASKS:
+            return parts
+        with Reference(self.reference) as reference, Alignments(self.tumor, reference) as tumor:
+            offsets = [
+                max(
+                    tumor.offset(contig, int(spans[0, 0]), int(spans[-1, 1]))
+                    for contig, spans in part.items()
+                )
+                for part in parts
+            ]
+        size = min(_TASK_BYTES, self.tumor.stat().st_size / _FEW_TASKS)
+        # A part without reads goes with the one before it.
+        places: Iterator[int] = accumulate(offsets, lambda before, own: own or before)
+        groups = groupby(zip(places, parts, strict=True), key=lambda pair: pair[0] // size)
+        return [join(part for _, part in group) for _, group in groups]
+
+    def windows(self, regions: Regions, depth: int = 0) -> Iterator[Window]:
+        """Stretches where a sample has fewer than `depth` reads may be left out: for a panel, nearly all."""
         with (
             Reference(self.reference) as reference,
             Alignments(self.tumor, reference) as tumor,
@@ -65,6 +86,10 @@ class AlignedPair:
                     while start < last:
                         low, high = start - MARGIN, min(last, start + WINDOW) + MARGIN
                         high = normal.load(contig, low, tumor.load(contig, low, high))
+                        deep = max(it.deep_from(start, depth) for it in (tumor, normal)) if depth else start
+                        if deep >= high - MARGIN:
+                            start = deep
+                            continue
                         bases = encode(sequence(low, high), low, high)
                         wanted = np.zeros(high - low, bool)
                         wanted[MARGIN:-MARGIN] = within(run, np.arange(start, high - MARGIN))

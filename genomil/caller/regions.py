@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +137,14 @@ def divide(regions: Regions, size: int) -> list[Regions]:
                 parts[-1].setdefault(contig, []).append((start, stop))
                 room, start = room - (stop - start), stop
     return [{contig: np.array(spans) for contig, spans in part.items()} for part in parts]
+
+
+def join(parts: Iterable[Regions]) -> Regions:
+    spans: dict[str, list[np.ndarray]] = {}
+    for part in parts:
+        for contig, own in part.items():
+            spans.setdefault(contig, []).append(own)
+    return {contig: _merge(np.concatenate(own)) for contig, own in spans.items()}
 
 
 def total(regions: Regions) -> int:

@@ -1,5 +1,6 @@
 """A reference genome on disk, as FASTA or 2bit."""
 
+import hashlib
 import os
 import re
 import tempfile
@@ -48,6 +49,7 @@ class Reference:
             ) from error
         self._bases = self._file.sequence if two_bit else self._file.fetch
         self._aliases = {alias: name for name in reversed(self.contigs) if (alias := chromosome_name(name))}
+        self._digests: dict[str, str] = {}
 
     def _open_2bit(self) -> tuple[Any, dict[str, int]]:
         import py2bit
@@ -83,6 +85,15 @@ class Reference:
             raise InputError(
                 f"The reference {self.path.name} is cut off, or its index is another file's."
             ) from error
+
+    def md5(self, contig: str) -> str:
+        """Of a contig's bases, as in a CRAM's header."""
+        if contig not in self._digests:
+            digest = hashlib.md5(usedforsecurity=False)
+            for start in range(0, self.contigs[contig], 2**20):
+                digest.update(self.fetch(contig, start, start + 2**20).encode())
+            self._digests[contig] = digest.hexdigest()
+        return self._digests[contig]
 
     def _forget_index(self) -> None:
         if self._scratch:

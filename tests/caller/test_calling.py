@@ -11,7 +11,7 @@ import pytest
 from filelock import FileLock
 
 import genomil
-from genomil.caller import calling, example, truth, vcf
+from genomil.caller import calling, example, pairs, truth, vcf
 from genomil.caller.pairs import AlignedPair
 from genomil.caller.regions import inside, read_bed
 from genomil.caller.spiking import Change
@@ -110,6 +110,32 @@ def test_crams_give_the_same_records(simulated, whole, tmp_path):
         pysam.view("-C", "-T", str(pair.reference), "-o", str(cram), str(bam), catch_stdout=False)
         pysam.index(str(cram))
     assert call(pair, tmp_path / "c.vcf", chunk=9000) == whole
+
+
+@pytest.mark.parametrize("kind", ["bam", "cram"])
+def test_a_panel_is_called_alike_without_walking_between_its_targets(simulated, tmp_path, monkeypatch, kind):
+    pair = AlignedPair(tmp_path / f"t.{kind}", tmp_path / f"n.{kind}", simulated.reference)
+    for source, panel in (simulated.tumor, pair.tumor), (simulated.normal, pair.normal):
+        with (
+            pysam.AlignmentFile(str(source)) as reads,
+            pysam.AlignmentFile(
+                str(panel), f"w{kind[0]}", template=reads, reference_filename=str(pair.reference)
+            ) as file,
+        ):
+            for number, read in enumerate(reads):
+                if read.reference_start % 8000 < 2000 or number % 200 == 0:
+                    file.write(read)
+        pysam.index(str(panel))
+    in_one_window = call(pair, tmp_path / "c.vcf", chunk=10**6)
+    monkeypatch.setattr(pairs, "WINDOW", 200)
+    monkeypatch.setattr(calling, "CHUNK_BASES", 300)
+    totals = []
+    assert (
+        call(pair, tmp_path / "c.vcf", progress=lambda _, done, total: totals.append(total)) == in_one_window
+    )
+    assert len(records(in_one_window)) > 10 and totals[-1] < 20
+    regions, _ = pair.plan()
+    assert 2 * len(list(pair.windows(regions, 5))) < len(list(pair.windows(regions)))
 
 
 def test_regions_choose_among_the_same_candidates(simulated, tmp_path):
