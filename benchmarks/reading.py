@@ -1,5 +1,6 @@
 """Reading simulated MAFs and VCFs, beside `pandas.read_csv`."""
 
+import gzip
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,9 +15,9 @@ from genomil.genome import coding_positions, genes
 from genomil.mutations import Upload, annotate, read
 from genomil.sheets import write_tsv
 
-COLUMNS = 120
-_READ = "import sys; from genomil.mutations import annotate, read; annotate(read(sys.argv[1]))"
-_PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1], sep='\\t')"
+COLUMNS, PATIENTS = 120, 500
+_READ = "import sys; from genomil.mutations import annotate, read; annotate(read(sys.argv[1:]))"
+_PANDAS = "import sys, pandas; [pandas.read_csv(path, sep='\\t') for path in sys.argv[1:]]"
 
 
 def _mutations(rows: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -107,6 +108,15 @@ def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
         for work, (seconds, megabytes) in zip(titles, np.median(turns, axis=0), strict=True):
             yield work, f"{seconds:.2f}", f"{megabytes:,.0f}"
     yield row("`genomil read` of the same", GENOMIL, "read", path)
+    (folder / "patients").mkdir()
+    packed = gzip.compress(simulated("patient.maf", 250).read_bytes())
+    for number in range(PATIENTS):
+        (folder / "patients" / f"{number}.maf.gz").write_bytes(packed)
+    paths = sorted((folder / "patients").iterdir())
+    yield row(
+        f"`annotate(read(...))`, {PATIENTS} gzipped files of 250 rows", sys.executable, "-c", _READ, *paths
+    )
+    yield row("`pandas.read_csv` of each", sys.executable, "-c", _PANDAS, *paths)
     for rows in 500_000, 5_000_000:
         path = simulated("tumor.vcf", rows)
         yield row(

@@ -1,5 +1,6 @@
 """Independent tasks, run in this process, in local processes or on a Dask cluster."""
 
+import multiprocessing
 import os
 import threading
 import time
@@ -56,7 +57,8 @@ def run(
     else:
         first = list(islice(waiting, workers or cores()))
         waiting = chain(first, waiting)
-        if len(first) < 2:
+        # A worker of the user's own pool may start no process.
+        if len(first) < 2 or multiprocessing.current_process().daemon:
             yield from map(function, waiting)
             return
         pool = _processes(len(first))

@@ -1,4 +1,5 @@
 import itertools
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -16,6 +17,11 @@ def test_one_worker_or_one_task_starts_no_process():
     assert set(run(lambda _: os.getpid(), range(3), workers=1)) == {os.getpid()}
     assert list(run(lambda _: os.getpid(), [0], workers=2)) == [os.getpid()]
     assert list(run(abs, [], workers=2)) == []
+
+
+def test_within_a_pool_of_the_users_own_tasks_run_in_place(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert set(run(lambda _: os.getpid(), range(3), workers=2)) == {os.getpid()}
 
 
 def test_results_keep_their_order_and_tasks_are_drawn_lazily():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from genomil.mutations.cells import arrow, shared_start
+from genomil.mutations.cells import arrow, series, shared_start
 
 MALFORMED = "malformed allele"
 SYMBOLIC = "symbolic allele or breakend"
@@ -49,12 +49,13 @@ def trim(ref: str, alt: str) -> Trimmed:
 
 def trim_all(ref: pd.Series, alt: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
     """The distinct trimmed forms, and which of them each row has."""
-    (ref_codes, refs), (alt_codes, alts) = ref.factorize(), alt.factorize()
+    (ref_codes, refs), (alt_codes, alts) = ref.array.factorize(), alt.array.factorize()
     codes, pairs = pd.factorize(ref_codes * len(alts) + alt_codes)
     first, second = np.divmod(pairs, max(len(alts), 1))
     forms = list(map(trim, refs.take(first).tolist(), alts.take(second).tolist()))
-    types = {name: int if name == "shift" else "str" for name in Trimmed._fields}
-    return pd.DataFrame(forms, columns=Trimmed._fields).astype(types), codes
+    columns = {name: [form[place] for form in forms] for place, name in enumerate(Trimmed._fields)}
+    typed = {name: np.array(it, int) if name == "shift" else series(it) for name, it in columns.items()}
+    return pd.DataFrame(typed, copy=False), codes
 
 
 def lengths(alleles: pd.Series) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Several files' mutations as one cohort."""
 
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Future
 
 import numpy as np
 import pandas as pd
@@ -42,16 +41,16 @@ def _origins(intakes: list[Intake], names: list[list[str]], given: str) -> pd.Da
 
 def _stacked(intakes: list[Intake], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
     """Takes each intake's table from it, so that no row is held twice."""
-    tables = []
-    for index, (intake, own) in enumerate(zip(intakes, names, strict=True)):
-        sample = samples.get_indexer(own)[intake.table["sample"]]
-        tables.append(intake.table.assign(sample=sample, **{_FILE: np.int32(index)}))
-        del intake.table
-    table = pd.concat([it.drop(columns="gene") for it in tables], ignore_index=True)
-    gene = union_categoricals([it.gene for it in tables], sort_categories=True)
-    table.insert(tables[0].columns.get_loc("gene"), "gene", gene)
+    tables = [vars(intake).pop("table") for intake in intakes]
+    place = tables[0].columns.get_loc("gene")
+    gene = union_categoricals([it.pop("gene") for it in tables], sort_categories=True)
+    table = pd.concat(tables, ignore_index=True)
     limits.check("The set of files", len(table), limits.ROWS, "rows")
-    return table.assign(sample=pd.Categorical.from_codes(table["sample"], samples))
+    table.insert(place, "gene", gene)
+    file = np.repeat(np.arange(len(tables), dtype=np.int32), list(map(len, tables)))
+    first = np.cumsum([0, *map(len, names)])
+    sample = samples.get_indexer([name for own in names for name in own])[first[file] + table["sample"]]
+    return table.assign(sample=pd.Categorical.from_codes(sample, samples), **{_FILE: file})
 
 
 def _typed(text: pd.Series) -> pd.Series:
@@ -64,7 +63,7 @@ def _typed(text: pd.Series) -> pd.Series:
 
 def assemble(
     intakes: list[Intake],
-    digests: Mapping[str, Future[str]],
+    digests: Mapping[str, str],
     *,
     join: bool,
     build: str,
@@ -101,6 +100,6 @@ def assemble(
         samples=origins.index.tolist(),
         account=pd.DataFrame(account, columns=["file", "reason", "rows"]),
         notes=notes,
-        digests={intake.file: digests[intake.file].result() for intake in intakes},
+        digests={intake.file: digests[intake.file] for intake in intakes},
         origins=origins,
     )

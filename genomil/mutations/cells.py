@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 BLANKS = frozenset(
     {"", ".", "-", "?", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "unknown", "__unknown__"}
 )
+_TEXT = pd.api.types.pandas_dtype("str")
 _GROUPED = r"[1-9]\d{0,2}(?:[,.'’ ]\d{3})+"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 
@@ -29,7 +30,7 @@ def shared_start(first: str, *others: str) -> str:
 
 
 def arrow(column: pd.Series) -> pa.Array:
-    return pa.table({"cells": pa.array(column, pa.large_string())})["cells"].combine_chunks()
+    return pa.chunked_array(pa.array(column.array, pa.large_string())).combine_chunks()
 
 
 def within(cells: pa.Array | pa.ChunkedArray, low: str, high: str) -> bool:
@@ -42,18 +43,18 @@ def within(cells: pa.Array | pa.ChunkedArray, low: str, high: str) -> bool:
 
 
 def series(cells: pa.Array | pa.ChunkedArray | Sequence[str]) -> pd.Series:
-    return pd.Series(pd.array(cells, dtype="str"))
+    return pd.Series(pd.array(cells, _TEXT), copy=False)
 
 
 def per_value(column: pd.Series, function: Callable[[str], Any], dtype: Any) -> np.ndarray:
     """`function` of each cell, called once for each distinct one."""
-    codes, values = column.factorize()
+    codes, values = column.array.factorize()
     return np.array([function(value) for value in values.tolist()], dtype=dtype)[codes]
 
 
 def rewritten(column: pd.Series, function: Callable[[str], str]) -> pd.Series:
     """Like `per_value`, from text to text."""
-    codes, values = column.factorize()
+    codes, values = column.array.factorize()
     words = pa.array([function(value) for value in values.tolist()], pa.large_string())
     return series(words.take(codes)).set_axis(column.index)
 

@@ -66,12 +66,11 @@ def _counts_from_zero(text: dict[str, pd.Series], alt: pd.Series) -> bool:
     """As in a BED file, where a single base ends one past its start."""
     if "end" not in text:
         return False
-    bases = list("ACGT")
-    single = np.flatnonzero(text["ref"][:_ROWS_TO_JUDGE].isin(bases) & alt[:_ROWS_TO_JUDGE].isin(bases))
-    lengths = whole_numbers(text["end"][:_ROWS_TO_JUDGE].take(single)) - whole_numbers(
-        text["start"][:_ROWS_TO_JUDGE].take(single)
+    lengths = whole_numbers(text["end"][:_ROWS_TO_JUDGE]) - whole_numbers(text["start"][:_ROWS_TO_JUDGE])
+    single = np.all(
+        [per_value(it[:_ROWS_TO_JUDGE], set("ACGT").__contains__, bool) for it in (text["ref"], alt)], axis=0
     )
-    return bool(len(single) and (lengths == 1).all())
+    return bool(single.any() and (lengths[single] == 1).all())
 
 
 def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places) -> Calls:

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +10,14 @@ import pandas as pd
 
 from genomil.errors import InputError
 from genomil.genome import Reference, build_name
-from genomil.mutations import fields, parts
+from genomil.mutations import fields
 from genomil.mutations.assembly import assemble
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.intake import Intake, take_in
-from genomil.mutations.maf import read_maf
+from genomil.mutations.files import Wishes, intakes
+from genomil.mutations.intake import Intake
 from genomil.mutations.naming import numbered
 from genomil.mutations.questions import listing
-from genomil.mutations.sheet import Sheet
-from genomil.mutations.sources import Source, Upload, digest, resolve
-from genomil.mutations.tables import open_sheet
-from genomil.mutations.vcf import is_vcf, read_vcf
+from genomil.mutations.sources import Source, Upload, resolve
 
 PART_ROWS = 1_500_000
 
@@ -46,40 +42,24 @@ class _Reading:
         self.build = build_name(str(build)) if build else ""
         if build and not self.build:
             raise InputError(f"The build must be GRCh37 or GRCh38, not {build}.")
-        self.columns = {field: name for field, name in (columns or {}).items() if name}
-        if unknown := [field for field in self.columns if field not in fields.FIELDS]:
+        chosen = {field: name for field, name in (columns or {}).items() if name}
+        if unknown := [field for field in chosen if field not in fields.FIELDS]:
             raise InputError(
                 f"There is no field {listing(unknown)}. The fields: {listing(list(fields.FIELDS))}."
             )
-        self.reference, self.join, self.tumors, self.keep = reference, join, _names(tumor), _names(keep)
-        self.digests: dict[str, Future[str]] = {}
+        self.wishes = Wishes(chosen, _names(tumor), _names(keep))
+        self.reference, self.join = reference, join
+        self.digests: dict[str, str] = {}
         self.found: dict[str, None] = {}
         self.samples: set[str] = set()
 
-    def _intakes(self, sheet: Sheet, reference: Reference | None, rows: int | None) -> Iterator[Intake]:
-        self.found |= dict.fromkeys(sheet.columns)
-        if is_vcf(sheet):
-            intake = take_in(read_vcf(sheet, tumors=self.tumors, keep=self.keep), reference)
-            self.found |= dict.fromkeys(name for name in self.keep if name in intake.table)
-            yield intake
-            return
-        places = fields.match(sheet.file, sheet.columns, self.columns)
-        carried = {name: found for name in self.keep if (found := fields.namesakes(sheet.columns, name))}
-        wanted = [place for found in (*places.values(), *carried.values()) for place in found]
-        for part in (
-            parts.split(sheet, wanted, places["sample"][0], rows) if rows and "sample" in places else [sheet]
-        ):
-            yield take_in(read_maf(part, part.load(wanted), places, carried), reference)
-
-    def _cohort(self, intakes: list[Intake], *, last: bool) -> Cohort:
+    def _cohort(self, held: list[Intake], *, last: bool) -> Cohort:
+        columns, tumors, keep = self.wishes
         found = list(self.found)
-        named = *self.columns.values(), *self.tumors, *self.keep
-        absent = [name for name in named if not fields.namesakes(found, name)]
-        if absent and (last or set(absent) & set(self.keep)):
+        absent = [name for name in (*columns.values(), *tumors, *keep) if not fields.namesakes(found, name)]
+        if absent and (last or set(absent) & set(keep)):
             raise InputError(f"There is no column {listing(absent)}. The columns: {listing(found)}.")
-        cohort = assemble(
-            intakes, self.digests, join=self.join, build=self.build, keep=self.keep, taken=self.samples
-        )
+        cohort = assemble(held, self.digests, join=self.join, build=self.build, keep=keep, taken=self.samples)
         self.samples.update(cohort.samples)
         return cohort
 
@@ -88,25 +68,23 @@ class _Reading:
         resolved = [resolve(source) for source in ([sources] if single else sources)]  # type: ignore[list-item,union-attr]
         if not resolved:
             raise InputError("No file was given.")
-        files = numbered([name for name, _ in resolved])
+        names, contents = zip(*resolved, strict=True)
+        files = dict(zip(numbered(names), contents, strict=True))
         held: list[Intake] = []
+        size = 0
         with ExitStack() as stack:
-            background = stack.enter_context(ThreadPoolExecutor(1))
             reference = self.reference or None
             if reference is not None and not isinstance(reference, Reference):
                 reference = stack.enter_context(Reference(reference))
-            for file, (_, content) in zip(files, resolved, strict=True):
-                with open_sheet(file, content, fields.known_fields) as sheet:
-                    self.digests[file] = background.submit(digest, content)
-                    # What is in memory already never goes to disk.
-                    for intake in self._intakes(
-                        sheet, reference, rows if isinstance(content, Path) else None
-                    ):
-                        size = sum(len(it.table) for it in (*held, intake))
-                        if rows and held and (size > rows or held[-1].file == file):
-                            yield self._cohort(held, last=file == files[-1])
-                            held = []
-                        held.append(intake)
+            taken = stack.enter_context(closing(intakes(files, self.wishes, reference, rows)))
+            for intake, columns, digest in taken:
+                self.digests[intake.file] = digest
+                self.found |= dict.fromkeys(columns)
+                if rows and held and (size + len(intake.table) > rows or held[-1].file == intake.file):
+                    yield self._cohort(held, last=intake.file == next(reversed(files)))
+                    held, size = [], 0
+                held.append(intake)
+                size += len(intake.table)
             yield self._cohort(held, last=True)
 
 

@@ -20,6 +20,8 @@ Recognizer = Callable[[Sequence[str]], int]
 _ASCII_PADDING = " \t\r\n\0"
 PADDING = _ASCII_PADDING + "\xa0\ufeff\u200b"
 ROWS_ABOVE_HEADER = 50
+SURE_NAMES = 4
+"""A row with so many known names is a header."""
 # A first cell such as `#3` or `#N/A` is data, not a comment.
 NO_COMMENT = r"^#(\d|N/A|NAME\?|REF!|VALUE!)"
 
@@ -32,10 +34,12 @@ def header_row(rows: Sequence[list[str]], recognize: Recognizer) -> tuple[int, i
     """The first row with the most known names, and how many it has. A title is narrower than its table."""
     filled = [sum(map(bool, row)) for row in rows]
     widest = max(filled)
-    merits = [
-        (recognize(row) if count > 1 or widest == 1 else 0, 2 * count > widest)
-        for row, count in zip(rows, filled, strict=True)
-    ]
+    merits: list[tuple[int, bool]] = []
+    for row, count in zip(rows, filled, strict=True):
+        merits.append((recognize(row) if count > 1 or widest == 1 else 0, 2 * count > widest))
+        # A header may have a few rows. Looking through more of the data took a third of a small file's time.
+        if len(merits) > 3 and merits[-4][0] >= 2 * SURE_NAMES:
+            break
     return merits.index(max(merits)), max(merits)[0]
 
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from genomil.errors import InputError
 from genomil.mutations.questions import listing
-from genomil.mutations.sheet import ROWS_ABOVE_HEADER, Recognizer, Sheet, header_row, trimmed
+from genomil.mutations.sheet import ROWS_ABOVE_HEADER, SURE_NAMES, Recognizer, Sheet, header_row, trimmed
 from genomil.mutations.sources import peek, unpacked
 from genomil.mutations.text import text_sheet
 
@@ -54,7 +54,7 @@ def _workbook_sheet(file: str, stream: IO[bytes], recognize: Recognizer) -> Shee
             found.append((known, name, rows, top[index]))
     if not found:
         raise InputError(f"{file} is empty.")
-    if len(alike := [name for known, name, *_ in found if known >= 4]) > 1:
+    if len(alike := [name for known, name, *_ in found if known >= SURE_NAMES]) > 1:
         raise InputError(
             f"{file} has several sheets of mutations ({listing(alike)}). Save each as its own file."
         )

@@ -7,11 +7,18 @@ from typing import IO
 
 from genomil.errors import InputError
 from genomil.mutations import delimited, limits
-from genomil.mutations.sheet import PADDING, ROWS_ABOVE_HEADER, Recognizer, Sheet, header_row, trimmed
+from genomil.mutations.sheet import (
+    PADDING,
+    ROWS_ABOVE_HEADER,
+    SURE_NAMES,
+    Recognizer,
+    Sheet,
+    header_row,
+    trimmed,
+)
 from genomil.mutations.sources import peek
 
 _HEAD_BYTES = 2**16
-_CERTAIN = 4
 _LINE = re.compile(rb"[^\r\n]+")
 _OTHER_KINDS = {
     rb"BAM\x01|CRAM[\x01-\x04]|@(HD|SQ)\t": "holds aligned reads. `genomil call` finds the mutations in them",
@@ -74,11 +81,11 @@ def text_sheet(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
         index, known = header_row(rows, recognize)
         alike = sum(len(row) == len(rows[index]) > 1 for row in rows[index:])
         # Spaces part words as well as cells, so they need more to speak for them.
-        merit = known >= _CERTAIN, delimiter != " " and alike > 0, known, alike
+        merit = known >= SURE_NAMES, delimiter != " " and alike > 0, known, alike
         if rows[index][-1:] == ["Otherinfo"]:  # ANNOVAR's one name for all the columns that follow.
             rows[index] += [""] * (max(map(len, rows)) - len(rows[index]))
         readings.append((merit, delimiter, list(candidates)[index], rows[index]))
-        if known >= _CERTAIN:
+        if known >= SURE_NAMES:
             break
     _, delimiter, line, columns = max(readings, key=lambda reading: reading[0])
     body = chain([top[candidates[line] :].lstrip(b"\r\n")], blocks)

@@ -4,7 +4,7 @@ import tempfile
 import pandas as pd
 import pytest
 
-from genomil.mutations import annotate, limits, read, read_in_parts
+from genomil.mutations import ColumnsNeeded, annotate, files, limits, read, read_in_parts
 from genomil.mutations.cohort import summarize
 
 
@@ -51,10 +51,27 @@ def test_an_upload_never_goes_to_disk(maf, monkeypatch):
 
 
 def test_many_files_make_parts_whose_names_never_repeat(maf):
-    files = [maf("s 1 10 A C", name=f"{index}.maf") for index in range(3)]
-    assert [part.samples for part in read_in_parts(files, rows=2)] == [["s (0.maf)", "s (1.maf)"], ["s"]]
-    assert [part.samples for part in read_in_parts(files[:2], rows=1)] == [["s"], ["s (1.maf)"]]
-    assert [part.samples for part in read_in_parts(files, rows=1, join=True)] == [["s"]]
+    named = [maf("s 1 10 A C", name=f"{index}.maf") for index in range(3)]
+    assert [part.samples for part in read_in_parts(named, rows=2)] == [["s (0.maf)", "s (1.maf)"], ["s"]]
+    assert [part.samples for part in read_in_parts(named[:2], rows=1)] == [["s"], ["s (1.maf)"]]
+    assert [part.samples for part in read_in_parts(named, rows=1, join=True)] == [["s"]]
+
+
+def test_files_shared_among_processes_read_and_are_refused_alike(maf, vcf, tmp_path, monkeypatch):
+    uploads = [maf(f"s{n % 3} 1 {n + 10} A C", name=f"{n}.maf") for n in range(5)] + [vcf("1 9 A C . .")]
+    for upload in uploads:
+        (tmp_path / upload.name).write_bytes(upload.data)
+    (tmp_path / "ref.fa").write_text(">1\n" + "A" * 50)
+    paths, options = [tmp_path / upload.name for upload in uploads], {"reference": tmp_path / "ref.fa"}
+    monkeypatch.setattr(files, "MANY_FILES", 2)
+    monkeypatch.setattr(files, "FILES_A_TASK", 2)
+    shared, alone = read(paths, **options), read(uploads, **options)
+    pd.testing.assert_frame_equal(shared.table, alone.table)
+    assert (shared.samples, shared.notes, shared.digests) == (alone.samples, alone.notes, alone.digests)
+    paths[3].write_text("Chromosome\tPosition\n1\t5\n")
+    with pytest.raises(ColumnsNeeded) as refusal:
+        read(paths)
+    assert (refusal.value.file, refusal.value.missing) == ("3.maf", ["ref", "alt"])
 
 
 def test_threads_and_blocks_change_nothing(long_file, monkeypatch):

@@ -1,0 +1,94 @@
+"""From each file to its intakes: a long file in parts, and many short ones on all cores."""
+
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain, groupby
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import pandas as pd
+
+from genomil import executor
+from genomil.genome import Reference
+from genomil.mutations import fields, parts
+from genomil.mutations.intake import Intake, take_in
+from genomil.mutations.maf import read_maf
+from genomil.mutations.sheet import Sheet
+from genomil.mutations.sources import digest
+from genomil.mutations.tables import open_sheet
+from genomil.mutations.vcf import is_vcf, read_vcf
+
+SHORT_BYTES, FILES_A_TASK = 2**21, 16
+MANY_FILES = 80
+"""Fewer are read sooner than a process starts."""
+
+Content: TypeAlias = Path | bytes | pd.DataFrame
+
+
+class Taken(NamedTuple):
+    intake: Intake
+    columns: list[str]
+    """The names that its file has, with any wanted INFO keys."""
+    digest: str
+
+
+class Wishes(NamedTuple):
+    """The options `columns`, `tumor` and `keep` of `read`."""
+
+    columns: dict[str, str]
+    tumors: list[str]
+    keep: list[str]
+
+
+def _of_sheet(
+    sheet: Sheet, wishes: Wishes, reference: Reference | None, rows: int | None
+) -> Iterator[Intake]:
+    if is_vcf(sheet):
+        yield take_in(read_vcf(sheet, tumors=wishes.tumors, keep=wishes.keep), reference)
+        return
+    places = fields.match(sheet.file, sheet.columns, wishes.columns)
+    carried = {name: found for name in wishes.keep if (found := fields.namesakes(sheet.columns, name))}
+    wanted = [place for found in (*places.values(), *carried.values()) for place in found]
+    for part in (
+        parts.split(sheet, wanted, places["sample"][0], rows) if rows and "sample" in places else [sheet]
+    ):
+        yield take_in(read_maf(part, part.load(wanted), places, carried), reference)
+
+
+def _of_file(
+    file: str, content: Content, wishes: Wishes, reference: Reference | None, rows: int | None
+) -> Iterator[Taken]:
+    with open_sheet(file, content, fields.known_fields) as sheet, ThreadPoolExecutor(1) as background:
+        hashed = background.submit(digest, content)
+        # What is in memory already never goes to disk.
+        for intake in _of_sheet(sheet, wishes, reference, rows if isinstance(content, Path) else None):
+            carried = [name for name in wishes.keep if name in intake.table and is_vcf(sheet)]
+            yield Taken(intake, sheet.columns + carried, hashed.result())
+
+
+def _of_some(
+    wishes: Wishes, genome: Path | None, rows: int | None, files: list[tuple[str, Content]]
+) -> list[Taken]:
+    with Reference(genome) if genome else nullcontext() as reference:
+        return [taken for file in files for taken in _of_file(*file, wishes, reference, rows)]
+
+
+def _is_short(file: tuple[str, Content]) -> bool:
+    return isinstance(file[1], Path) and file[1].stat().st_size <= SHORT_BYTES
+
+
+def intakes(
+    files: Mapping[str, Content], wishes: Wishes, reference: Reference | None, rows: int | None
+) -> Generator[Taken, None, None]:
+    """In the files' order. With `rows`, a longer table comes as several intakes of whole tumors."""
+    for short, group in groupby(files.items(), _is_short):
+        run = list(group)
+        if short and len(run) >= MANY_FILES:
+            tasks = (run[start : start + FILES_A_TASK] for start in range(0, len(run), FILES_A_TASK))
+            work = partial(_of_some, wishes, reference.indexed if reference else None, rows)
+            yield from chain.from_iterable(executor.run(work, tasks))
+        else:
+            for file in run:
+                yield from _of_file(*file, wishes, reference, rows)
