@@ -16,6 +16,8 @@ from playwright.sync_api import expect, sync_playwright
 
 GENOMIL = Path(sys.executable).with_name("genomil")
 PATIENCE = 180_000
+NO_FIGURES = "?view=What+was+read"
+"""The Sample page's quickest tab: loading Plotly takes the browser seconds."""
 QUIET = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),

@@ -13,11 +13,11 @@ from playwright.sync_api import expect
 from genomil import examples
 from genomil.dashboard.page import PAGES
 from tests.browser import driver, wire
-from tests.browser.driver import open_tab, upload
+from tests.browser.driver import NO_FIGURES, choose, open_tab, upload
 
 
 def test_sessions_keep_their_own_files_even_of_one_name(visit):
-    pages = {"Cutaneous melanoma": visit(), "Lower-grade glioma": visit()}
+    pages = {"Cutaneous melanoma": visit(NO_FIGURES), "Lower-grade glioma": visit(NO_FIGURES)}
     for page, stem in zip(pages.values(), ("melanoma", "glioma"), strict=True):
         maf = examples.maf(stem).read_bytes().replace(examples.NAMES[stem].encode(), b"patient")
         upload(page, ("tumor.maf", maf))
@@ -27,7 +27,8 @@ def test_sessions_keep_their_own_files_even_of_one_name(visit):
     first.get_by_role("button", name="Close and delete").click()
     expect(first.get_by_text("Simulated: no patient's data")).to_be_visible()
     expect(first.get_by_text("tumor.maf")).to_have_count(0)
-    open_tab(second, "What was read")
+    choose(second, "Assay", "Exome")
+    expect(second.get_by_text("Given: an exome")).to_be_visible()
     expect(second.get_by_text("SHA-256 of tumor.maf")).to_be_visible()
 
 
@@ -88,8 +89,7 @@ def test_a_fresh_locked_server_by_direct_link_through_a_killed_worker(visit, loc
 
 
 def test_an_upload_leaves_memory_once_its_tab_is_closed(visit, locked, tmp_path):
-    page, app = visit("models", server=locked), psutil.Process(locked.process.pid)
-    page.get_by_test_id("stTopNavLink").first.click()
+    page, app = visit(NO_FIGURES, server=locked), psutil.Process(locked.process.pid)
     (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.7\n" + bytes(80 * 2**20))
     page.locator("input[type=file]").set_input_files(tmp_path / "scan.pdf")
     expect(page.get_by_text("This file cannot be read")).to_be_visible()

@@ -10,7 +10,16 @@ from playwright.sync_api import expect
 import genomil
 from genomil import examples
 from genomil.scoring.tumor_types import full_name
-from tests.browser.driver import choose, click_first_row, download, open_tab, settle, table_under, upload
+from tests.browser.driver import (
+    NO_FIGURES,
+    choose,
+    click_first_row,
+    download,
+    open_tab,
+    settle,
+    table_under,
+    upload,
+)
 
 
 def call(page):
@@ -98,7 +107,7 @@ def test_a_labs_own_sheet_is_mapped_on_the_page_and_its_names_stay_text(visit):
     name = "=SUM(1) ![x](http://pictures.invalid/x.png) <b>b</b> :red[r] $x$"
     maf = pd.read_csv(examples.maf("glioma"), sep="\t", comment="#").assign(Tumor_Sample_Barcode=name)
     sheet = maf.rename(columns={"Tumor_Seq_Allele2": "Seen"})
-    page = visit()
+    page = visit(NO_FIGURES)
     upload(page, ("lab.csv", sheet.to_csv(index=False).encode()))
     expect(page.get_by_text("Which column holds what?")).to_be_visible()
     choose(page, "Tumor allele", "Seen")
