@@ -100,6 +100,8 @@ class Alignments:
         first = next(self._file, None)
         filled = {row.contig for row in self._file.get_index_statistics() if row.total}
         if first and first.reference_name:
+            # An index need not hold the counts.
+            filled = filled or {name for name in self._file.references if next(self._file.fetch(name), None)}
             found = next(self._file.fetch(first.reference_name), None)
             if found is None or found.compare(first):
                 raise self._stale()

@@ -1,6 +1,7 @@
 """Files that cannot be right are refused, with the cause, and leave nothing behind."""
 
 import shutil
+import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -57,6 +58,15 @@ def test_a_truncated_or_damaged_bam(pair, refused):
     middle = len(data) // 2
     pair.tumor.write_bytes(data[:middle] + bytes(10) + data[middle + 10 :])
     refused(pair, "tumor.bam cannot be read on contig simulated")
+
+
+def test_an_index_may_lack_the_optional_counts(pair):
+    expected, index = pair.plan()[0].keys(), index_of(pair.tumor).read_bytes()
+    at, bins = index.index(struct.pack("<Ii", 37450, 2)), int.from_bytes(index[8:12], "little")
+    index_of(pair.tumor).write_bytes(
+        index[:8] + struct.pack("<i", bins - 1) + index[12:at] + index[at + 40 : -8]
+    )
+    assert pair.plan()[0].keys() == expected == {example.CONTIG}
 
 
 def test_the_index_of_another_file(pair, refused):
