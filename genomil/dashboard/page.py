@@ -1,6 +1,7 @@
 """The frame around every page."""
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.navigation.page import StreamlitPage
 
@@ -22,6 +23,8 @@ _STYLE = """<style>
 
 # Streamlit would ask a public service for this machine's address, to judge a request from another origin.
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+# Its server would pass every upload of over 1 MB through a file on disk.
+MultiPartParser.spool_max_size = 0
 
 
 def script(name: str) -> str:

@@ -88,11 +88,13 @@ def test_a_fresh_locked_server_by_direct_link_through_a_killed_worker(visit, loc
     assert not any("tensorflow" in region.path for region in app.memory_maps())
 
 
-def test_an_upload_leaves_memory_once_its_tab_is_closed(visit, locked, tmp_path):
+def test_an_upload_never_reaches_the_disk_and_leaves_memory_once_its_tab_is_closed(visit, locked, tmp_path):
     page, app = visit(NO_FIGURES, server=locked), psutil.Process(locked.process.pid)
     (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.7\n" + bytes(80 * 2**20))
+    written = app.io_counters().write_chars
     page.locator("input[type=file]").set_input_files(tmp_path / "scan.pdf")
     expect(page.get_by_text("This file cannot be read")).to_be_visible()
+    assert app.io_counters().write_chars - written < 20 * 2**20
     held = app.memory_info().rss
     page.close()
     for _ in range(300):
