@@ -17,7 +17,8 @@ install: .venv/installed
 	touch $@
 
 test: install
-	$(BIN)/pytest -n 2 --dist loadgroup
+	@# One thread each, since idle ones spin; and the browser tests first, since they take longest.
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .
