@@ -60,6 +60,7 @@ def label(words: object) -> str:
 
 def figure(traces: Any = None, *, height: int = 360, **layout: Any) -> go.Figure:
     """A figure with tight margins, the legend on top, and the page's own background and text color."""
-    drawing = go.Figure(traces, {"height": height, "margin": {"l": 0, "r": 16, "t": 10, "b": 0}})
-    legend = {"orientation": "h", "yanchor": "bottom", "y": 1, "x": 0}
-    return drawing.update_layout(legend=legend).update_layout(**layout)
+    # All at once: each later update would have Plotly walk the whole layout.
+    layout["margin"] = {"l": 0, "r": 16, "t": 10, "b": 0} | layout.get("margin", {})
+    layout["legend"] = {"orientation": "h", "yanchor": "bottom", "y": 1, "x": 0} | layout.get("legend", {})
+    return go.Figure(traces, layout | {"height": height})

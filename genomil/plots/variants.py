@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from genomil.plots import theme
 
@@ -19,27 +18,43 @@ _CELLS = {
 }
 _LABELS = {"somatic": theme.FOR, "not somatic": theme.AGAINST}
 _OFFSET = "Bases from the site"
+_HEADING = {"showarrow": False, "xanchor": "center", "yanchor": "bottom", "font": {"size": 13}}
 
 
-def _grid(titles: list[str], columns: int, height: int, **options: Any) -> go.Figure:
-    rows = -(-len(titles) // columns)
-    spacing = {"horizontal_spacing": 0.16 / columns, "vertical_spacing": min(60 / height, 0.9 / rows)}
-    drawing = make_subplots(
-        rows, columns, subplot_titles=titles, figure=theme.figure(height=height), **spacing, **options
-    )
-    return drawing.update_annotations(font_size=13).update_layout(margin_t=28, legend={"y": 1 + 28 / height})
+def _grid(
+    panels: dict[str, list[dict]], columns: int, height: int, x: dict, y: dict, **layout: Any
+) -> go.Figure:
+    """Titled panels. Plotly's own subplots take three times as long to lay out."""
+    rows, traces, headings = -(-len(panels) // columns), [], []
+    across, down = 0.16 / columns, min(60 / height, 0.9 / rows)
+    wide, high = (1 + across) / columns, (1 + down) / rows
+    for index, (title, own) in enumerate(panels.items()):
+        (row, column), number = divmod(index, columns), index + 1 if index else ""
+        left, top = column * wide, 1 - row * high
+        traces += [trace | {"xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in own]
+        place = {"x": left + (wide - across) / 2, "y": top, "xref": "paper", "yref": "paper"}
+        headings.append(place | _HEADING | {"text": title})
+        layout[f"xaxis{number}"] = x | {
+            "domain": [left, min(1, left + wide - across)],
+            "anchor": f"y{number}",
+        }
+        layout[f"yaxis{number}"] = y | {"domain": [max(0, top - high + down), top], "anchor": f"x{number}"}
+        if row < rows - 1:
+            layout[f"xaxis{number}"].pop("title", None)
+        if column and "matches" in y:
+            layout[f"yaxis{number}"] |= {"title": None, "showticklabels": False}
+    layout["legend"] = layout.get("legend", {}) | {"y": 1 + 28 / height}
+    return theme.figure(traces, height=height, margin={"t": 28}, annotations=headings, **layout)
 
 
 def reads(table: pd.DataFrame, reference: pd.Series, position: int) -> go.Figure:
     """Each sample's reads as rows. `table` is `Site.reads`."""
-    drawing = _grid(
-        ["Tumor", "Normal"], 2, int(np.clip(110 + 6 * table["read"].max(), 220, 560)) if len(table) else 220
-    )
+    panels: dict[str, list[dict]] = {}
     codes, offsets = {name: code for code, name in enumerate(_CELLS)}, reference.index.to_numpy() - position
     scale = [
         ((code + edge) / len(codes), color) for code, color in enumerate(_CELLS.values()) for edge in (0, 1)
     ]
-    for column, sample in enumerate(("Tumor", "Normal"), 1):
+    for sample in "Tumor", "Normal":
         own = table[table["sample"] == sample]
         cells = np.full((own["read"].to_numpy().max(initial=0) + 1, len(reference)), np.nan, np.float32)
         notes = np.full(cells.shape, "", object)
@@ -51,33 +66,36 @@ def reads(table: pd.DataFrame, reference: pd.Series, position: int) -> go.Figure
             same = allele[0] == "−" or allele == reference[at]
             cells[row, x] = codes[strand if same else "insertion" if allele[0] == "+" else allele]
             notes[row, x] = f"{allele[:20]} on {strand}, base quality {quality}, mapping quality {mapping}"
-        heat = go.Heatmap(
-            x=offsets, z=cells, text=notes, colorscale=scale, zmin=-0.5, zmax=len(codes) - 0.5, ygap=0.5
-        )
-        drawing.add_trace(
-            heat.update(showscale=False, hoverongaps=False, hovertemplate="%{text}<extra></extra>"), 1, column
-        )
-    for name, color in _CELLS.items():
-        shown = {"+": "as the reference, forward", "−": "reverse"}.get(name, name)
-        if name != "N":
-            drawing.add_scatter(
-                x=[None],
-                y=[None],
-                mode="markers",
-                name=shown,
-                marker={"color": color, "symbol": "square", "size": 11},
-            )
-    drawing.add_vrect(
-        -0.5, 0.5, line={"color": theme.GRAY, "width": 1}, row=1, col="all", exclude_empty_subplots=False
-    )
+        colors = {"colorscale": scale, "zmin": -0.5, "zmax": len(codes) - 0.5, "showscale": False}
+        hover = {"text": notes, "hoverongaps": False, "hovertemplate": "%{text}<extra></extra>"}
+        panels[sample] = [{"type": "heatmap", "x": offsets, "z": cells, "ygap": 0.5} | colors | hover]
+    words = {"+": "as the reference, forward", "−": "reverse"}
+    panels["Tumor"] += [
+        {"x": [None], "y": [None], "mode": "markers", "name": words.get(name, name)}
+        | {"marker": {"color": color, "symbol": "square", "size": 11}}
+        for name, color in _CELLS.items()
+        if name != "N"
+    ]
+    frame = {
+        "type": "rect",
+        "x0": -0.5,
+        "x1": 0.5,
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": theme.GRAY, "width": 1},
+    }
     letters = [
         f"<b>{base}</b>" if offset == 0 else base for offset, base in zip(offsets, reference, strict=True)
     ]
-    drawing.update_xaxes(
-        tickvals=offsets, ticktext=letters, tickangle=0, tickfont_size=10, showgrid=False, zeroline=False
-    )
-    return drawing.update_yaxes(autorange="reversed", visible=False).update_layout(
-        legend={"itemclick": False}
+    ticks = {"tickvals": offsets, "ticktext": letters, "tickangle": 0, "tickfont": {"size": 10}}
+    return _grid(
+        panels,
+        2,
+        int(np.clip(110 + 6 * table["read"].max(), 220, 560)) if len(table) else 220,
+        ticks | {"showgrid": False, "zeroline": False},
+        {"autorange": "reversed", "visible": False},
+        shapes=[frame | {"xref": axis, "yref": "paper"} for axis in ("x", "x2")],
+        legend={"itemclick": False},
     )
 
 
@@ -125,37 +143,31 @@ def attention(weights: np.ndarray) -> go.Figure:
     """(layers, heads, L, L) as a heat map each."""
     layers, heads, length, _ = weights.shape
     columns, offsets = min(heads, 4), np.arange(length) - length // 2
-    titles = [f"Layer {layer + 1}, head {head + 1}" for layer, head in np.ndindex(layers, heads)]
-    drawing = _grid(titles, columns, 270 * -(-len(titles) // columns))
-    for index, matrix in enumerate(weights.reshape(-1, length, length)):
-        heat = go.Heatmap(x=offsets, y=offsets, z=matrix, coloraxis="coloraxis")
-        heat.update(hovertemplate="%{y} draws %{z:.2f} on %{x}<extra></extra>")
-        drawing.add_trace(heat, index // columns + 1, index % columns + 1)
+    heat = {"type": "heatmap", "x": offsets, "y": offsets, "coloraxis": "coloraxis"}
+    heat["hovertemplate"] = "%{y} draws %{z:.2f} on %{x}<extra></extra>"
+    panels = {
+        f"Layer {layer + 1}, head {head + 1}": [heat | {"z": weights[layer, head]}]
+        for layer, head in np.ndindex(layers, heads)
+    }
     colors = {"colorscale": theme.SEQUENTIAL, "cmin": 0, "colorbar": {"thickness": 10}}
-    return drawing.update_yaxes(autorange="reversed").update_layout(coloraxis=colors)
+    height = 270 * -(-len(panels) // columns)
+    return _grid(panels, columns, height, {}, {"autorange": "reversed"}, coloraxis=colors)
 
 
 def attention_rows(table: pd.DataFrame, *, rows: str, lines: str) -> go.Figure:
     """`attention` by `offset`: a panel for each `head` and each of `rows`, a line for each of `lines`."""
-    panels = table.groupby([rows, "head"])
-    columns = min(table["head"].nunique(), 4)
-    titles = [f"{rows.title()} {row}, head {head}" for row, head in panels.groups]
-    drawing = _grid(titles, columns, 50 + 190 * -(-len(titles) // columns), shared_yaxes="all")
-    for index, (_, panel) in enumerate(panels):
-        for number, (name, line) in enumerate(panel.groupby(lines)):
-            color, name = (
-                _LABELS.get(str(name), theme.PALETTE[number % len(theme.PALETTE)]),
-                theme.label(name),
-            )
-            trace = go.Scatter(
-                x=line["offset"], y=line["attention"], name=name, legendgroup=name, showlegend=index == 0
-            )
-            trace.update(
-                mode="lines+markers", line_color=color, marker_size=4, hovertemplate="%{x}: %{y:.2f}"
-            )
-            drawing.add_trace(trace, index // columns + 1, index % columns + 1)
-    drawing.update_xaxes(title=_OFFSET, row=-(-len(titles) // columns))
-    return drawing.update_yaxes(rangemode="tozero").update_yaxes(title="Attention", col=1)
+    panels: dict[str, list[dict]] = {}
+    style = {"mode": "lines+markers", "marker": {"size": 4}, "hovertemplate": "%{x}: %{y:.2f}"}
+    for (row, head, name), line in table.groupby([rows, "head", lines]):
+        own, words = panels.setdefault(f"{rows.title()} {row}, head {head}", []), theme.label(name)
+        color = _LABELS.get(str(name), theme.PALETTE[len(own) % len(theme.PALETTE)])
+        legend = {"name": words, "legendgroup": words, "showlegend": len(panels) == 1}
+        own.append({"x": line["offset"], "y": line["attention"], "line": {"color": color}} | legend | style)
+    columns, y = (
+        min(table["head"].nunique(), 4),
+        {"title": "Attention", "rangemode": "tozero", "matches": "y"},
+    )
+    return _grid(panels, columns, 50 + 190 * -(-len(panels) // columns), {"title": _OFFSET}, y)
 
 
 def precision_recall(curve: pd.DataFrame, at: pd.Series) -> go.Figure:
