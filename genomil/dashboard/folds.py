@@ -60,8 +60,18 @@ def metrics(choice: Choice) -> None:
         f"Fold {fold + 1}": part for fold, part in choice.tested.folds.items()
     }
     table, shown = tables.metrics(parts), POOLED if choice.fold is None else f"Fold {choice.fold + 1}"
+    # The class is chosen just above, and these would otherwise be read as its own.
+    scope = ", all classes" * (len(own.classes) > 2)
     for column, (name, estimate) in zip(st.columns(4), own.estimates.items(), strict=False):
-        column.metric(MEASURES[name], f"{estimate.value:.3f}")
+        column.metric(MEASURES[name] + scope, f"{estimate.value:.3f}")
+    if choice.label and (counts := own.confusion).loc[choice.label].any():
+        right, labelled, called = (
+            counts.at[choice.label, choice.label],
+            counts.loc[choice.label],
+            counts[choice.label],
+        )
+        words = f"{right:,} of {labelled.sum():,} found, in {called.sum():,} calls."
+        st.markdown(widgets.text(f"{full_name(choice.label)} alone: {words}"))
     metric = _metric(table)
     guide = "Each fold is measured on the patients that it never trained on. Bars are 95% intervals."
     if choice.view.opened:

@@ -84,7 +84,8 @@ def _intake() -> None:
         accept_multiple_files=True,
         key=key,
         on_change=lambda: open_files([*taken(key)]),
-        help="MAF, VCF or a spreadsheet; one tumor or many. Choose several files together to open them all.",
+        help="MAF, VCF or a spreadsheet; one tumor or many. Choose several files together to open them all. "
+        "Gzip a file of over 2 GB.",
     )
     if on_server := server_files.listing(MUTATION_FILES):
         st.selectbox(

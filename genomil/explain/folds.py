@@ -28,7 +28,8 @@ class Outcomes:
     def of(cls, predictions: pd.DataFrame, prefix: str = "") -> Self:
         """From a table like `predictions.parquet`. A further target's columns have a `prefix`."""
         own = {name: name.removeprefix(prefix) for name in predictions if name.startswith(prefix)}
-        table = predictions[["sample", "fold"]].assign(**{new: predictions[old] for old, new in own.items()})
+        own = {"sample": "sample", "fold": "fold"} | own
+        table = predictions[list(own)].rename(columns=own)
         table = table[table["label"].notna()].sort_values("sample", ignore_index=True)
         columns = [name for name in table if name.startswith("p_")]
         classes = [name.removeprefix("p_") for name in columns]

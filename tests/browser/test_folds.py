@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -14,6 +15,9 @@ def test_metrics_match_the_card_and_models_are_paired_on_the_same_patients(visit
     accuracy = table_under(page, "fold-metrics").query("metric == 'accuracy'")["value"]
     expected = [part["accuracy"] for part in (card["situations"]["full"], *card["folds"].values())]
     assert accuracy.tolist() == pytest.approx(expected, abs=1e-4)
+    calls = pd.read_parquet(MODELS / "sequence/predictions.parquet").query("label == 'BRCA'")["call"]
+    words = f"Breast carcinoma alone: {(calls == 'BRCA').sum()} of {len(calls):,} found"
+    expect(page.get_by_text(words)).to_be_visible()
     open_tab(page, "Models side by side")
     names = table_under(page, "models")["name"].unique()
     assert len(names) == 4 and all(name.startswith("11 types") for name in names)
