@@ -10,7 +10,7 @@ from tests.browser.driver import open_tab, settle, table_under, upload
 
 
 def test_metrics_match_the_card_and_models_are_paired_on_the_same_patients(visit):
-    page = visit("folds?model=sequence")
+    page = visit("folds?model=sequence&class=BRCA")
     card = json.loads((MODELS / "sequence/metrics.json").read_text())["tumor_type"]
     accuracy = table_under(page, "fold-metrics").query("metric == 'accuracy'")["value"]
     expected = [part["accuracy"] for part in (card["situations"]["full"], *card["folds"].values())]
