@@ -6,9 +6,7 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
-
-import pandas as pd
+from typing import NamedTuple
 
 from genomil import executor
 from genomil.genome import Reference
@@ -16,15 +14,13 @@ from genomil.mutations import fields, parts
 from genomil.mutations.intake import Intake, take_in
 from genomil.mutations.maf import read_maf
 from genomil.mutations.sheet import Sheet
-from genomil.mutations.sources import digest
+from genomil.mutations.sources import Content, digest
 from genomil.mutations.tables import open_sheet
 from genomil.mutations.vcf import is_vcf, read_vcf
 
 SHORT_BYTES, FILES_A_TASK = 2**21, 16
 MANY_FILES = 80
 """Fewer are read sooner than a process starts."""
-
-Content: TypeAlias = Path | bytes | pd.DataFrame
 
 
 class Taken(NamedTuple):

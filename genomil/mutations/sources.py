@@ -31,6 +31,7 @@ class Upload:
 
 
 Source: TypeAlias = str | os.PathLike[str] | Upload | pd.DataFrame
+Content: TypeAlias = Path | bytes | pd.DataFrame
 _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d": bz2.open, rb"\xfd7zXZ": lzma.open}
 _DAMAGE = EOFError, OSError, NotImplementedError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 _ENDINGS = re.compile(r"(\.(maf|vcf|tsv|csv|txt|tab|xls[xm]?|ods|parquet|b?gz|bz2|xz|zip))+$", re.IGNORECASE)
@@ -40,7 +41,7 @@ def stem(file: str) -> str:
     return _ENDINGS.sub("", file) or file
 
 
-def resolve(source: Source) -> tuple[str, Path | bytes | pd.DataFrame]:
+def resolve(source: Source) -> tuple[str, Content]:
     """A source's name, and its content in a form that can be read more than once."""
     if isinstance(source, pd.DataFrame):
         return "table", source
@@ -70,7 +71,7 @@ def _open(content: Path | bytes) -> IO[bytes]:
     return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
 
-def digest(content: Path | bytes | pd.DataFrame) -> str:
+def digest(content: Content) -> str:
     if isinstance(content, pd.DataFrame):
         texts = content.apply(lambda column: column.map(ascii) if column.dtype == object else column)
         cells = pd.util.hash_pandas_object(texts.astype(str), index=False).to_numpy()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO
 
 import pandas as pd
@@ -12,7 +11,7 @@ import pyarrow.parquet as pq
 from genomil.errors import InputError
 from genomil.mutations.questions import listing
 from genomil.mutations.sheet import ROWS_ABOVE_HEADER, SURE_NAMES, Recognizer, Sheet, header_row, trimmed
-from genomil.mutations.sources import peek, unpacked
+from genomil.mutations.sources import Content, peek, unpacked
 from genomil.mutations.text import text_sheet
 
 _BATCH_ROWS = 2**17
@@ -99,7 +98,7 @@ def _frame_sheet(file: str, frame: pd.DataFrame) -> Sheet:
 
 
 @contextmanager
-def open_sheet(file: str, content: Path | bytes | pd.DataFrame, recognize: Recognizer) -> Iterator[Sheet]:
+def open_sheet(file: str, content: Content, recognize: Recognizer) -> Iterator[Sheet]:
     """The content decides how a file is read, never its name."""
     if isinstance(content, pd.DataFrame):
         yield _frame_sheet(file, content)
