@@ -20,7 +20,7 @@ COLUMNS = {
     "cluster": st.column_config.Column("Cluster", width=70),
     "share": st.column_config.NumberColumn("Share of mutations", format="percent", step=0.001, width=140),
     "attention": st.column_config.NumberColumn("Median attention", format="%.3f", width=130),
-    "changes": st.column_config.Column("Commonest changes", width=400),
+    "changes": st.column_config.Column("Commonest changes", width=620),
     "genes": "Commonest genes",
 }
 
