@@ -13,8 +13,8 @@ from sklearn.metrics import average_precision_score
 
 import genomil
 from benchmarks.common import DATA, print_table
-from genomil.mil.metrics import calibration_error
-from genomil.mil.saved import load_model
+from genomil.evaluation.metrics import calibration_error
+from genomil.mil.model import load_model
 from genomil.mutations import Cohort, annotate
 from genomil.scoring.tumor_types import NAMES
 

@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
 
 from benchmarks.common import DATA, print_table
-from genomil.backend import keras
-from genomil.chance import Chance
+from genomil.core.backend import keras
+from genomil.core.seeding import Seeder
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.encoders import SequenceEncoder
 from genomil.mil.features.columns import Columns
@@ -37,7 +37,7 @@ def encoder_accuracy(mutations: pd.DataFrame, labels: pd.Series, *, window: int,
     """Balanced accuracy of the sequence encoder on single mutations, of which the last fifth are held out."""
     keras.utils.set_random_seed(0)
     inputs, codes = Columns(mutations).windows(window, window), pd.factorize(labels)[0]
-    encoder = SequenceEncoder(Feature(kind="sequence", window=window, frame=True), 128, Chance(0))
+    encoder = SequenceEncoder(Feature(kind="sequence", window=window, frame=True), 128, Seeder(0))
     dense = keras.layers.Dense
     model = keras.Sequential([encoder, keras.layers.ReLU(), dense(128, "relu"), dense(codes.max() + 1)])
     optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(0.01, steps))

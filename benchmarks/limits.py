@@ -16,7 +16,7 @@ import pysam
 from benchmarks.common import GENOMIL, print_table
 from benchmarks.reading import simulate
 from genomil.caller.observations import MAX_DEPTH
-from genomil.mutations import limits
+from genomil.io import limits
 
 MEMORY, SECONDS = 6 * 2**30, 120
 HEADER, ROW = b"sample\tchrom\tstart\tref\talt\n", b"a\t1\t1000\tC\tT\n"

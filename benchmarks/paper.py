@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from benchmarks.common import print_table
+from genomil.core.paths import MODELS
+from genomil.evaluation.folds import Outcomes
 from genomil.explain import deletion, tracks
-from genomil.explain.folds import Outcomes
 from genomil.explain.results import load_results
-from genomil.paths import MODELS
 
 PAPER = {
     "contexts-logistic": (0.469, 0.477, 0.923),

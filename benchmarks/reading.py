@@ -12,8 +12,8 @@ import pandas as pd
 
 from benchmarks.common import GENOMIL, cost_of, median_seconds, print_table
 from genomil.genome import coding_positions, genes
+from genomil.io.tsv import write_tsv
 from genomil.mutations import Upload, annotate, read
-from genomil.sheets import write_tsv
 
 COLUMNS, PATIENTS = 120, 500
 _READ = "import sys; from genomil.mutations import annotate, read; annotate(read(sys.argv[1:]))"

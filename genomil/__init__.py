@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 # Imported on first use: TensorFlow alone takes seconds, and most calls do not need it.
 _HOMES = {
@@ -11,7 +11,7 @@ _HOMES = {
     "predict": "genomil.scoring.prediction",
     "score": "genomil.scoring.prediction",
     "report": "genomil.reporting",
-    "train": "genomil.recipes",
+    "train": "genomil.training.run",
     "call": "genomil.caller",
     "download": "genomil.downloads",
 }
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from genomil.caller import call
     from genomil.downloads import download
     from genomil.mutations import read
-    from genomil.recipes import train
     from genomil.reporting import report
     from genomil.scoring.prediction import predict, score
+    from genomil.training.run import train
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,8 @@ import sys
 import typer
 
 from genomil.commands import app, call, download, predict, read, report, train
-from genomil.errors import InputError
+from genomil.commands.options import advised
+from genomil.core.errors import InputError
 
 cli = typer.Typer(
     help="Tumor type, MSI and somatic calls, with the reasons. For research, not diagnosis.",
@@ -30,5 +31,5 @@ def main() -> None:
         # The reader of stdout, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        print(f"genomil: {error}", file=sys.stderr)
+        print(f"genomil: {advised(error) if isinstance(error, InputError) else error}", file=sys.stderr)
         sys.exit(2)

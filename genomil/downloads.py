@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import pooch
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
+from genomil.core.progress import Progress, silent
 from genomil.genome import build_name
-from genomil.mutations.labels import read_labels
-from genomil.mutations.tables import open_sheet
-from genomil.progress import Progress, silent
-from genomil.sheets import write_tsv
+from genomil.io.containers import open_sheet
+from genomil.io.labels import read_labels
+from genomil.io.tsv import write_tsv
 
 _UCSC = "https://hgdownload.soe.ucsc.edu/goldenPath/{genome}/bigZips/"
 _GENOMES = {"GRCh37": "hg19", "GRCh38": "hg38"}

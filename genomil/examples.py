@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genomil.files import whole
+from genomil.core.output import atomic_write
+from genomil.core.paths import ASSETS
 from genomil.mil.calibration import Band
 from genomil.mutations import Cohort, annotate, read
-from genomil.paths import ASSETS
 from genomil.scoring.scores import Explanation
 from genomil.scoring.verdict import Verdict
 
@@ -87,7 +87,7 @@ def _results(sample: str) -> Path:
 
 
 def store(explanation: Explanation) -> None:
-    with whole(_results(explanation.sample)) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with atomic_write(_results(explanation.sample)) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(zipfile.ZipInfo("index.json"), json.dumps(_pack(explanation, archive)))
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

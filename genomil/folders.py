@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from genomil.errors import InputError
-from genomil.files import whole
-from genomil.paths import MODELS
+from genomil.core.errors import InputError
+from genomil.core.output import atomic_write, resumable
+from genomil.core.paths import MODELS
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -97,7 +96,7 @@ def _contents(folder: Path) -> dict[str, Path]:
 
 def save_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
     """Write named arrays, whole or not at all."""
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         np.savez_compressed(draft, allow_pickle=False, **arrays)
 
 
@@ -118,7 +117,7 @@ def load_arrays(path: Path) -> dict[str, np.ndarray]:
 def seal(folder: Path, *, kind: Kind, title: str) -> None:
     """Write the manifest, which makes `folder` a model."""
     files = {name: digest(path) for name, path in _contents(folder).items()}
-    with whole(folder / MANIFEST) as draft:
+    with atomic_write(folder / MANIFEST) as draft:
         draft.write_text(
             Manifest(format=FORMAT, kind=kind, title=title, files=files).model_dump_json(indent=1)
         )
@@ -135,17 +134,10 @@ def building(out: Path, *, kind: Kind, title: str, key: str) -> Iterator[tuple[P
     if out.is_file() or (out.is_dir() and any(out.iterdir())):
         raise InputError(f"{out} already exists, and is never overwritten. Remove it or choose another name.")
     partial = out.with_name(f"{out.name}.partial")
-    draft, scratch = partial / "draft", partial / key
-    partial.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(partial / "lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Another run is training {out.name} now.") from None
-    with lock:
+    with resumable(partial, key, writing=out) as scratch:
+        draft = partial / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
-        scratch.mkdir(exist_ok=True)
         yield draft, scratch
         seal(draft, kind=kind, title=title)
         draft.replace(out)
-    shutil.rmtree(partial)

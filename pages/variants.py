@@ -1,17 +1,22 @@
 import streamlit as st
 
-from genomil.dashboard import catalog, page, pickers, variants, variants_source, widgets
+from genomil.dashboard import catalog, page, pickers, widgets
+from genomil.dashboard.variants import candidates, source
 
 page.start(
     "Variants", "Somatic mutations called from a tumor's and a normal's reads, and why each was or was not."
 )
 with st.sidebar:
     model = pickers.model(catalog.models(["caller"], weights=True))
-opened = variants_source.choose(model)
+opened = source.choose(model)
 if isinstance(opened, str):
     st.info(opened)
     st.stop()
 if opened.simulated:
     st.badge("Simulated reads, not a patient's", color="orange")
-views = {"Sites": variants.sites, "Accuracy": variants.accuracy, "Mean attention": variants.mean_attention}
+views = {
+    "Sites": candidates.sites,
+    "Accuracy": candidates.accuracy,
+    "Mean attention": candidates.mean_attention,
+}
 widgets.tabs(views, opened, model)

@@ -16,7 +16,7 @@ import pytest
 import genomil
 from genomil import executor
 from genomil.caller import example
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from tests.mil.simulated import RECIPE, write_cohort
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"

@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.executor import WorkerLost, run
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from genomil import examples
-from genomil.paths import ROOT
+from genomil.core.paths import ROOT
 from tests.browser import driver
 
 UV = sys.executable, "-m", "uv", "--quiet"

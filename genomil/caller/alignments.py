@@ -17,7 +17,7 @@ import pysam
 
 from genomil.caller import records
 from genomil.caller.observations import MARGIN, MAX_DEPTH
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.genome.reference import Reference
 
 BUFFER_BYTES = 48 * 2**20

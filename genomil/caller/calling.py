@@ -22,10 +22,10 @@ from genomil.caller.pairs import AlignedPair, PileupPair
 from genomil.caller.regions import Regions
 from genomil.caller.scan import Found, megabases, scan
 from genomil.caller.settings import RULES, Rules
-from genomil.errors import InputError
-from genomil.files import whole
+from genomil.core.errors import InputError
+from genomil.core.output import atomic_write
+from genomil.core.progress import Progress, silent
 from genomil.genome.reference import Reference
-from genomil.progress import Progress, silent
 
 File = str | PathLike[str]
 MAX_WORKERS = 6
@@ -200,7 +200,7 @@ def _parts(
     ) as results:
         for result in results:
             yield from ready()
-            with whole(queue[0][0]) as draft:
+            with atomic_write(queue[0][0]) as draft:
                 (_score(result, caller) if isinstance(result, Found) else result).to_parquet(draft)
             yield from ready()
     yield from ready()

@@ -11,7 +11,7 @@ from genomil.caller import spiking
 from genomil.caller.calling import call
 from genomil.caller.pairs import AlignedPair
 from genomil.caller.spiking import Change
-from genomil.paths import ASSETS
+from genomil.core.paths import ASSETS
 
 FOLDER = ASSETS / "examples" / "simulated-pair"
 CONTIG = "simulated"

@@ -19,7 +19,7 @@ from genomil.caller.settings import Recipe, Rules, Simulation
 from genomil.caller.simulate import Design, Share, make_pair
 from genomil.caller.spiking import QUALITY_SCALES
 from genomil.caller.truth import SITE
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.folders import load_arrays, save_arrays
 from genomil.genome.reference import Reference
 

@@ -5,18 +5,18 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from genomil.backend import keras, ops
 from genomil.caller.features import Features
 from genomil.caller.network import Tensor, focal_loss, forward
 from genomil.caller.settings import Network, Training
 from genomil.caller.weights import FIXED, Weights
-from genomil.chance import Chance
+from genomil.core.backend import keras, ops
+from genomil.core.seeding import Seeder
 
 
 class _Trainable(keras.Model):
     def __init__(self, weights: Weights, network: Network, seed: int) -> None:
         super().__init__(name="caller")
-        self.network, self.drop = network, Chance(seed).dropout(network.dropout)
+        self.network, self.drop = network, Seeder(seed).dropout(network.dropout)
         self.named = {
             name: self.add_weight(shape=values.shape, initializer="zeros", trainable=name not in FIXED)
             for name, values in weights.items()

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from genomil.caller.observations import UNKNOWN, Window
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 MIN_READS = 4
 """A variant is looked at once this many reads of either sample show it."""

@@ -16,8 +16,8 @@ from genomil.caller.features import Features
 from genomil.caller.prior import STRATA
 from genomil.caller.settings import Network, Recipe
 from genomil.caller.weights import Weights
-from genomil.errors import InputError
-from genomil.recipes import load_recipe
+from genomil.core.errors import InputError
+from genomil.core.recipes import load_recipe
 
 DEFAULT = "caller"
 BATCH = 256
@@ -94,7 +94,7 @@ def _batched(weights: Weights, inputs: Features, network: Network, *, attend: bo
     count, size = len(inputs.matrix), 16 if attend else BATCH
     if not count:
         return np.empty(0, np.float32)
-    from genomil.backend import ops
+    from genomil.core.backend import ops
 
     run, tensors = (
         _compiled(network, attend),
@@ -106,8 +106,8 @@ def _batched(weights: Weights, inputs: Features, network: Network, *, attend: bo
 
 @lru_cache(maxsize=8)
 def _compiled(network: Network, attend: bool) -> Callable[..., Any]:
-    from genomil.backend import compiled, ops
     from genomil.caller.network import forward
+    from genomil.core.backend import compiled, ops
 
     run = partial(forward, network=network, all_rows=attend)
     return compiled(lambda *inputs: ops.stack(run(*inputs)[1], axis=1) if attend else run(*inputs)[0])

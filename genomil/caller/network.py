@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from genomil.backend import ops
 from genomil.caller.settings import Network
+from genomil.core.backend import ops
 
 Tensor = Any
 

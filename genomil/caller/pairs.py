@@ -13,7 +13,7 @@ from genomil.caller.alignments import Alignments
 from genomil.caller.observations import BASES, MARGIN, UNKNOWN, Window, encode
 from genomil.caller.pileup import COMMAND, Block, Run, runs
 from genomil.caller.regions import Regions, clip, join, read_bed, within
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.genome.reference import Reference
 
 WINDOW = 2**16

@@ -30,7 +30,7 @@ from genomil.caller.observations import (
     indel_allele,
     wide,
 )
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 COMMAND = "samtools mpileup -B -q 10 -d 0 -s -f REFERENCE TUMOR NORMAL"
 BLOCK_BYTES = 2**24

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 Regions = dict[str, np.ndarray]
 """For each contig, its sorted and separate (start, end) rows, 0-based and half-open."""
@@ -20,7 +20,7 @@ _MAX_TITLE_LINES = 10
 
 def read_bed(path: Path, *, name: Callable[[str], str | None] = str) -> Regions:
     """The merged regions of a BED file, under the contig names that `name` gives (None if unknown)."""
-    from genomil.mutations.cells import whole_numbers
+    from genomil.io.strings import whole_numbers
 
     rows = pd.DataFrame(_rows(path), columns=["line", "contig", "start", "end"], dtype=str)
     start, end = whole_numbers(rows["start"]), whole_numbers(rows["end"])
@@ -58,8 +58,8 @@ def read_bed(path: Path, *, name: Callable[[str], str | None] = str) -> Regions:
 
 
 def _rows(path: Path) -> Iterator[list[str]]:
-    from genomil.mutations.delimited import as_utf8
-    from genomil.mutations.sources import peek, resolve, unpacked
+    from genomil.io.delimited import as_utf8
+    from genomil.io.sources import peek, resolve, unpacked
 
     _, content = resolve(path)
     assert not isinstance(content, pd.DataFrame)

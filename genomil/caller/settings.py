@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from genomil.caller.observations import MAX_DEPTH
-from genomil.recipes import Section
+from genomil.core.recipes import Section
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]

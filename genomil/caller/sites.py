@@ -28,7 +28,7 @@ from genomil.caller.observations import (
 )
 from genomil.caller.pairs import AlignedPair, PileupPair
 from genomil.caller.settings import Rules
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.genome.names import chromosome_name
 from genomil.genome.reference import Reference
 

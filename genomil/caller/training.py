@@ -15,10 +15,10 @@ from genomil.caller import weights as arrays
 from genomil.caller.examples import Part
 from genomil.caller.settings import Network, Recipe, Training
 from genomil.caller.weights import Weights
-from genomil.errors import InputError
-from genomil.files import whole
-from genomil.progress import Progress
-from genomil.recipes import save_recipe
+from genomil.core.errors import InputError
+from genomil.core.output import atomic_write
+from genomil.core.progress import Progress
+from genomil.core.recipes import save_recipe
 
 _HELD_OUT = 6  # of the regions that a fold may learn from, one in this many stops and calibrates it instead
 _ATTENDED = 256
@@ -193,7 +193,7 @@ def _fit(job: _Job) -> None:
         if len(rows)
     ]
     for name, table in ("history", history), ("attention", pd.concat(attention)):
-        with whole(job.out / f"{name}.parquet") as draft:
+        with atomic_write(job.out / f"{name}.parquet") as draft:
             table.to_parquet(draft)
     folders.save_arrays(job.out / "weights.npz", weights)
     folders.save_arrays(job.out / "logits.npz", {"logits": logits})  # last, since it marks the job as done

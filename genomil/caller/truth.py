@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.caller.regions import inside, read_bed
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.genome.names import chromosome_name
 from genomil.genome.reference import Reference
 
@@ -19,7 +19,7 @@ MAX_LINE_BYTES = 2**24
 
 def lines(path: Path) -> Iterator[list[str]]:
     """The tab-separated fields of each line of a plain or packed VCF, header included."""
-    from genomil.mutations.sources import unpacked
+    from genomil.io.sources import unpacked
 
     if not path.is_file():
         raise InputError(f"{path} is not a file.")

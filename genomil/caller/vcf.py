@@ -15,8 +15,8 @@ from genomil.caller import truth
 from genomil.caller.candidates import COUNTS
 from genomil.caller.prior import STRATA
 from genomil.caller.truth import SITE
-from genomil.errors import InputError
-from genomil.files import whole
+from genomil.core.errors import InputError
+from genomil.core.output import atomic_write
 
 THRESHOLD = 0.5
 COLUMNS = [*SITE, *COUNTS, "probability"]
@@ -87,7 +87,7 @@ def in_order(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
 def write(path: Path, header: Header, contigs: Iterable[pd.DataFrame]) -> int:
     """Write a VCF, indexed if its name ends in .gz. Returns the number of records that pass."""
     passing = 0
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         text = draft.with_suffix("") if draft.suffix == ".gz" else draft
         with text.open("w", encoding="utf-8") as file:
             file.write(header.text())

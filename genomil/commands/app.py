@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from genomil.paths import ROOT
+from genomil.core.paths import ROOT
 
 
 class Power(StrEnum):
@@ -34,7 +34,7 @@ def app(
     browser: Annotated[bool, typer.Option(help="Open a browser, where there is a screen.")] = True,
 ) -> None:
     """Open the dashboard."""
-    from genomil.dashboard import ahead, settings
+    from genomil.dashboard import prewarm, settings
 
     if data_dir:
         os.environ[settings.DATA_DIR] = str(data_dir)
@@ -44,7 +44,7 @@ def app(
         os.environ[settings.ALLOW] = ",".join(allow)
     from streamlit.web import cli
 
-    ahead.first_page()
+    prewarm.first_page()
     flags = [f"--server.address={host}"]
     flags += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * (not browser)
     if not settings.is_loopback(host):

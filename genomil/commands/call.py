@@ -38,7 +38,7 @@ def call(
 ) -> None:
     """Call somatic SNVs and indels from a tumor's and a normal's reads."""
     from genomil import caller
-    from genomil.progress import bars
+    from genomil.core.progress import bars
 
     with bars() as progress:
         summary = caller.call(

@@ -13,7 +13,7 @@ def download(
 ) -> None:
     """Download a reference genome, or the public TCGA mutations with their labels."""
     from genomil import downloads
-    from genomil.progress import bars
+    from genomil.core.progress import bars
 
     with bars() as progress:
         paths = downloads.download(what, out=out, mirror=mirror, progress=progress)

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
+from genomil.core.notes import Note
 
 Files = Annotated[list[Path], typer.Argument(help="MAF, VCF or spreadsheet files.", metavar="FILE...")]
 Model = Annotated[str | None, typer.Option(help="A model folder, or the name of a shipped model.")]
@@ -37,6 +38,12 @@ Panel = Annotated[
     typer.Option("--panel/--exome", help="The kind of assay, if the mutations should not decide."),
 ]
 MinVaf = Annotated[float, typer.Option(help="Leave out mutations below this allele fraction.")]
+
+
+def advised(message: InputError | Note) -> str:
+    """An error or a note, with the flag that answers it."""
+    flag = {"columns": "column"}.get(message.option, message.option.replace("_", "-"))
+    return f"{message} See --{flag}." if flag else str(message)
 
 
 def column_mapping(pairs: list[str] | None) -> dict[str, str]:

@@ -23,8 +23,8 @@ def read(
     import pandas as pd
 
     from genomil import mutations
+    from genomil.io.tsv import write_tsv
     from genomil.mutations.cohort import summarize
-    from genomil.sheets import write_tsv
 
     columns = column_mapping(column)
     parts = mutations.read_in_parts(

@@ -5,7 +5,7 @@ import typer
 
 import genomil
 from genomil.commands import options
-from genomil.progress import bars
+from genomil.core.progress import bars
 
 
 @options.with_scoring

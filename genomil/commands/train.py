@@ -5,7 +5,7 @@ import typer
 
 import genomil
 from genomil.commands.options import Scheduler, Workers
-from genomil.progress import bars
+from genomil.core.progress import bars
 
 
 def train(

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from genomil.core.errors import InputError
+from genomil.core.paths import MODELS
+from genomil.core.recipes import load_recipe
 from genomil.dashboard import settings
-from genomil.errors import InputError
 from genomil.folders import MANIFEST, Manifest, verify
 from genomil.mil.recipe import Recipe
-from genomil.paths import MODELS
-from genomil.recipes import load_recipe
 
 FIRST = ["tumor-type", "msi", "sequence"]
 

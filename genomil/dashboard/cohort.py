@@ -9,16 +9,16 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from genomil.core.errors import listing
 from genomil.dashboard import labels, page, pickers, session, tasks, uploads, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.widgets import text
 from genomil.explain import cohort as tables
-from genomil.explain.answer import MSI_HIGH
 from genomil.explain.typical import load_atlas
 from genomil.mutations import label_numbers
-from genomil.mutations.questions import listing
 from genomil.plots import cohort as plots
 from genomil.plots.typical import tumor_map
+from genomil.reporting.wording import MSI_HIGH
 from genomil.scoring.request import Request
 from genomil.scoring.scores import NOTES
 from genomil.scoring.tumor_types import full_name

@@ -10,7 +10,7 @@ from genomil.dashboard.catalog import Entry
 from genomil.dashboard.research import View
 from genomil.dashboard.widgets import text
 from genomil.explain import tracks
-from genomil.explain.survey import attends_to
+from genomil.explain.attention_summary import attends_to
 from genomil.plots import genome as plots
 from genomil.scoring.tumor_types import full_name
 

@@ -14,9 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from genomil.core.errors import InputError
+from genomil.core.progress import Progress
 from genomil.dashboard.worker import answers_pipe, python
-from genomil.errors import InputError
-from genomil.progress import Progress
 
 Work = Callable[[Path, Progress], Any]
 """A module-level function, or a partial of one. It gets a private folder that is deleted when it ends."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
+from genomil.core.errors import InputError
 from genomil.dashboard.uploads import taken
 from genomil.dashboard.widgets import text
-from genomil.errors import InputError
 from genomil.mutations import read_labels
 
 

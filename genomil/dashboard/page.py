@@ -5,9 +5,9 @@ from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 from streamlit.navigation.page import StreamlitPage
 
-from genomil.dashboard import ahead, session
+from genomil.core.paths import ROOT
+from genomil.dashboard import prewarm, session
 from genomil.dashboard.widgets import plain_errors
-from genomil.paths import ROOT
 
 PAGES = ["sample", "cohort", "clusters", "genome", "folds", "variants", "models"]
 _STYLE = """<style>
@@ -56,7 +56,7 @@ def run() -> None:
     st.sidebar.caption("For research, not diagnosis.")
     with plain_errors():
         chosen.run()
-    ahead.the_rest()
+    prewarm.the_rest()
 
 
 def start(title: str | None = None, about: str | None = None) -> None:

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from genomil.core.errors import InputError
 from genomil.dashboard.catalog import Entry
-from genomil.errors import InputError
 from genomil.scoring.tumor_types import full_name
 
 Option = TypeVar("Option")

@@ -13,13 +13,12 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from genomil import examples
-from genomil.dashboard import questions, server_files, session
+from genomil.core.errors import InputError, listing
+from genomil.dashboard import read_options, server_files, session
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.widgets import text
-from genomil.errors import InputError
 from genomil.mil.features.columns import extra_columns
 from genomil.mutations import Cohort, Upload, annotate, read
-from genomil.mutations.questions import listing
 
 MUTATION_FILES = (
     ".maf",
@@ -118,12 +117,12 @@ def uploaded(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) 
         _intake()
         if not (files := st.session_state.get("files")):
             return None
-        options = questions.options(several=len(files) > 1)
+        options = read_options.options(several=len(files) > 1)
     options["keep"] = extra_columns(model.recipe.bags) if model and model.manifest.kind == "mil" else []
     key = st.session_state["batch"], repr(options)
     cohort = session.remember("cohort", key, lambda: _read(files, options))
     if isinstance(cohort, InputError):
-        questions.ask(cohort)
+        read_options.ask(cohort)
         st.stop()
     return Opened(cohort.samples, key, False, lambda: cohort)
 

@@ -10,9 +10,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.executor import WorkerLost
-from genomil.sheets import to_tsv
+from genomil.io.tsv import to_tsv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, BinaryIO, ParamSpec, TypeVar
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.executor import WorkerLost
 
 Arguments = ParamSpec("Arguments")

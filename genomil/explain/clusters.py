@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from genomil.explain.attention_summary import unpacked
 from genomil.explain.logos import KINDS, base_counts
-from genomil.explain.survey import unpacked
 
 FEWEST_IN_LOGO = 5
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genomil.mil.patients import match
+from genomil.mutations.patients import match
 from genomil.scoring.tumor_types import full_name
 
 

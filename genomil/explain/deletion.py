@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from genomil.explain.evidence import evidence, is_additive
-from genomil.explain.survey import compact, own_heads, within
+from genomil.explain.attention_summary import compact, own_heads, within
+from genomil.mil.attribution import evidence, is_additive
 from genomil.mil.ensemble import UNITS, Ensemble
 from genomil.mil.features.tumors import Tumors
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from genomil.explain.survey import Z_STEP, unpacked
+from genomil.explain.attention_summary import Z_STEP, unpacked
 from genomil.genome import bins, genes
 
 TOP = 50

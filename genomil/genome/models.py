@@ -1,6 +1,6 @@
 """The shipped gene models: one set of coding exons, placed on both builds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 from numpy.typing import ArrayLike
 
-from genomil.genome.names import BUILDS, CHROMOSOMES
-from genomil.paths import ASSETS
+from genomil.core.paths import ASSETS
+from genomil.genome.names import BUILDS, CHROMOSOMES, chromosome_name
 
 FOLDER = ASSETS / "annotation"
 BIN_SIZE = 1_000_000
@@ -71,6 +71,20 @@ def _sizes() -> pd.DataFrame:
 def chromosome_sizes(build: str = "GRCh38") -> dict[str, int]:
     """The length of each of the 24 nuclear chromosomes."""
     return _sizes()[build].to_dict()
+
+
+def genome_of_lengths(lengths: Mapping[str, int]) -> str:
+    """A build's name, another genome's description, or the empty string where no chromosome is listed."""
+    named = {chromosome_name(name): length for name, length in lengths.items() if length}
+    named = {name: length for name, length in named.items() if name not in ("", "MT")}
+    if not named:
+        return ""
+    for build in BUILDS:
+        sizes = chromosome_sizes(build)
+        if sum(sizes[name] == length for name, length in named.items()) > len(named) / 2:
+            return build
+    name, length = next(iter(named.items()))
+    return f"a genome whose chromosome {name} has {length:,} bases"
 
 
 def bins() -> pd.DataFrame:

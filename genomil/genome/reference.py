@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Self
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.genome.names import chromosome_name
 
 

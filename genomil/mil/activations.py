@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from genomil.backend import keras, ops
+from genomil.core.backend import keras, ops
 
 Tensor = Any
 

@@ -11,7 +11,7 @@ from genomil.mil.settings import Bag, Fit
 
 
 @dataclass(frozen=True)
-class Habit:
+class Augmentation:
     """The training samples as another lab might have reported them, shown in a `share` of the draws."""
 
     share: float
@@ -49,7 +49,7 @@ class Sampler:
     samples: Samples
     bags: list[Bag]
     fit: Fit
-    habits: list[Habit]
+    habits: list[Augmentation]
     rng: np.random.Generator
     room: list[int] | None = None
     """Blocks per batch, for each bag. Each new shape would cost a compilation."""
@@ -68,7 +68,7 @@ class Sampler:
         return {"bags": bags, "covariates": covariates}
 
     def _blocks(
-        self, which: int, bags: Bags, active: list[tuple[Habit, np.ndarray, np.ndarray]]
+        self, which: int, bags: Bags, active: list[tuple[Augmentation, np.ndarray, np.ndarray]]
     ) -> dict[str, Any]:
         rows, owners = bags.members()
         counts = bags.counts[rows]

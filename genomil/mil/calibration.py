@@ -61,7 +61,7 @@ class Band(BaseModel):
     right: int
 
 
-class Situation(BaseModel):
+class InputProfile(BaseModel):
     """The calibration for one kind of file."""
 
     overall: Calibration

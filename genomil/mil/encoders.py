@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from genomil.backend import keras, ops
-from genomil.chance import Chance
+from genomil.core.backend import keras, ops
+from genomil.core.seeding import Seeder
 from genomil.mil.activations import ARU, Tensor
 from genomil.mil.settings import Feature
 from genomil.mil.windows import COMPONENTS, TRIPLETS, groups
@@ -30,13 +30,13 @@ class CategoryEncoder(keras.layers.Layer):
 class NumberEncoder(keras.layers.Layer):
     """A small smooth network on `[instances, 2]`: a standardized value, and 1 where it is known."""
 
-    def __init__(self, feature: Feature, width: int, chance: Chance) -> None:
+    def __init__(self, feature: Feature, width: int, seeder: Seeder) -> None:
         super().__init__()
-        self.slopes = self.add_weight((feature.kernels,), chance.normal(1), name="slopes")
-        self.shifts = self.add_weight((feature.kernels,), chance.uniform(-1, 1), name="shifts")
+        self.slopes = self.add_weight((feature.kernels,), seeder.normal(1), name="slopes")
+        self.shifts = self.add_weight((feature.kernels,), seeder.uniform(-1, 1), name="shifts")
         self.activation = ARU(feature.kernels)
         self.fusion = self.add_weight(
-            (feature.kernels, width), chance.glorot(), regularizer=_l2(feature.l2), name="fusion"
+            (feature.kernels, width), seeder.glorot(), regularizer=_l2(feature.l2), name="fusion"
         )
 
     def call(self, numbers: Tensor) -> Tensor:
@@ -50,22 +50,22 @@ class SequenceEncoder(keras.layers.Layer):
     The input comes from `pack_windows`.
     """
 
-    def __init__(self, feature: Feature, width: int, chance: Chance) -> None:
+    def __init__(self, feature: Feature, width: int, seeder: Seeder) -> None:
         super().__init__()
         self.groups, self.frame = groups(feature.window), feature.frame
         self.letters = 4 + feature.gaps
         self.units = COMPONENTS * feature.kernels
-        start = chance.normal(feature.window**-0.5)
+        start = seeder.normal(feature.window**-0.5)
         self.kernels = self.add_weight(
             (COMPONENTS, self.groups, 3 * self.letters, feature.kernels), start, name="kernels"
         )
         self.activation = ARU(self.units)
         self.fusion = self.add_weight(
-            (self.units, width), chance.glorot(), regularizer=_l2(feature.l2), name="fusion"
+            (self.units, width), seeder.glorot(), regularizer=_l2(feature.l2), name="fusion"
         )
         self.roles = self.add_weight((3,), "zeros", name="roles")
         if feature.frame:
-            self.frames = self.add_weight((4, width), chance.glorot(), name="frames")
+            self.frames = self.add_weight((4, width), seeder.glorot(), name="frames")
 
     def call(self, codes: Tensor) -> Tensor:
         one_hot = np.eye(5, dtype="float32")[TRIPLETS, -self.letters :].reshape(len(TRIPLETS), -1)
@@ -88,8 +88,8 @@ class SequenceEncoder(keras.layers.Layer):
         return fused
 
 
-def encoder(feature: Feature, width: int, size: int, chance: Chance) -> keras.layers.Layer:
+def encoder(feature: Feature, width: int, size: int, seeder: Seeder) -> keras.layers.Layer:
     """The encoder of a feature. `size` counts its categories, code 0 among them."""
     if feature.kind == "category":
         return CategoryEncoder(feature, width, size)
-    return {"number": NumberEncoder, "sequence": SequenceEncoder}[feature.kind](feature, width, chance)
+    return {"number": NumberEncoder, "sequence": SequenceEncoder}[feature.kind](feature, width, seeder)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.folders import load_arrays, save_arrays
 from genomil.mil.bags import Samples
 from genomil.mil.features.encoding import Encoding
@@ -16,8 +16,8 @@ from genomil.mil.features.tumors import Tumors
 from genomil.mil.recipe import Recipe
 
 if TYPE_CHECKING:
+    from genomil.mil.inference import Runner, Weights
     from genomil.mil.network import Design
-    from genomil.mil.runner import Runner, Weights
 
 UNITS = "units"
 """`[2, outputs]` among a fold's arrays: the shift and scale from outputs to the targets' units."""
@@ -55,8 +55,8 @@ class Ensemble:
     @cached_property
     def runner(self) -> "Runner":
         """One network serves all folds, with room for the largest of their vocabularies."""
+        from genomil.mil.inference import Runner
         from genomil.mil.network import Network
-        from genomil.mil.runner import Runner
 
         by_bag = zip(*(fold.encoding.sizes for fold in self.folds), strict=True)
         return Runner(Network(design(self.recipe, [np.max(sizes, axis=0).tolist() for sizes in by_bag])))
@@ -64,7 +64,7 @@ class Ensemble:
     @cached_property
     def weights(self) -> "list[Weights]":
         """Each fold's weights for `runner`."""
-        from genomil.backend import ops
+        from genomil.core.backend import ops
         from genomil.mil.network import fitted
 
         def checked(fold: Fold, name: str, shape: tuple[int, ...]) -> np.ndarray:

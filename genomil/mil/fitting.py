@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genomil.backend import keras, ops
-from genomil.errors import InputError
+from genomil.core.backend import keras, ops
+from genomil.core.errors import InputError
 from genomil.mil.activations import Tensor
 from genomil.mil.bags import Samples
-from genomil.mil.batches import Habit, Sampler, stratified
+from genomil.mil.batches import Augmentation, Sampler, stratified
+from genomil.mil.inference import Runner, Weights
 from genomil.mil.network import Design, Network, fitted
-from genomil.mil.runner import Runner, Weights
 from genomil.mil.settings import Fit
 from genomil.mil.targets import Target, loss_weights, spans
 
@@ -30,7 +30,7 @@ class Labelled:
     """`[samples, targets]`: a class's number or a standardized value; NaN where not known."""
     patients: np.ndarray | None = None
     """`[samples]`, where a patient has several views. Each draw of the patient shows one of them."""
-    habits: list[Habit] = field(default_factory=list)
+    habits: list[Augmentation] = field(default_factory=list)
 
 
 def loss_function(targets: list[Target]) -> Callable[[Tensor, Tensor], Tensor]:

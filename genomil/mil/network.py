@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from genomil.backend import keras, ops
-from genomil.chance import Chance
+from genomil.core.backend import keras, ops
+from genomil.core.seeding import Seeder
 from genomil.mil.activations import Tensor
 from genomil.mil.pooling import Instances, Pooling, Sums, damping
 from genomil.mil.settings import Bag, Head
@@ -45,10 +45,10 @@ def fitted(array: np.ndarray, name: str, shape: tuple[int, ...]) -> np.ndarray |
 class GroupedDense(keras.layers.Layer):
     """Independent dense layers side by side, on `[groups, samples, inputs]`."""
 
-    def __init__(self, groups: int, inputs: int, units: int, chance: Chance, centering: float = 0) -> None:
+    def __init__(self, groups: int, inputs: int, units: int, seeder: Seeder, centering: float = 0) -> None:
         super().__init__()
         self.centering = centering
-        start = chance.normal((inputs + units) ** -0.5)
+        start = seeder.normal((inputs + units) ** -0.5)
         self.kernel = self.add_weight((groups, inputs, units), start, name="kernel")
         self.bias = self.add_weight((groups, 1, units), "zeros", name="bias")
 
@@ -71,19 +71,19 @@ class Network(keras.Model):
 
     def __init__(self, design: Design, *, seed: int = 0) -> None:
         super().__init__()
-        self.design, chance = design, Chance(seed)
+        self.design, seeder = design, Seeder(seed)
         self.poolings = [
-            Pooling(bag, sizes, chance, heads=design.heads, outputs=design.outputs)
+            Pooling(bag, sizes, seeder, heads=design.heads, outputs=design.outputs)
             for bag, sizes in zip(design.bags, design.sizes, strict=True)
         ]
         pooled = sum(bag.width for bag in design.bags) * design.heads // design.groups
         widths = [pooled + design.covariates, *design.head.hidden, design.outputs // design.groups]
         first, *later = pairwise(widths)
-        self.stack = [GroupedDense(design.groups, *first, chance, design.head.centering)] + [
-            GroupedDense(design.groups, *shape, chance) for shape in later
+        self.stack = [GroupedDense(design.groups, *first, seeder, design.head.centering)] + [
+            GroupedDense(design.groups, *shape, seeder) for shape in later
         ]
         # The groups share no weights, so they may share a mask. Drawing one each took a third of a step.
-        self.dropout = chance.dropout(design.head.dropout, (1, None, None))
+        self.dropout = seeder.dropout(design.head.dropout, (1, None, None))
         self.built = True
 
     def call(self, batch: dict[str, Any], training: bool = False) -> Tensor:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from genomil.backend import keras, ops
-from genomil.chance import Chance
+from genomil.core.backend import keras, ops
+from genomil.core.seeding import Seeder
 from genomil.mil.activations import ASU, Tensor
 from genomil.mil.bags import BLOCK
 from genomil.mil.encoders import encoder
@@ -47,21 +47,21 @@ def weighted_mean(sums: Sums) -> Tensor:
 class Pooling(keras.layers.Layer):
     """Multi-head attention over the instances of one kind of bag."""
 
-    def __init__(self, bag: Bag, sizes: list[int], chance: Chance, *, heads: int, outputs: int) -> None:
+    def __init__(self, bag: Bag, sizes: list[int], seeder: Seeder, *, heads: int, outputs: int) -> None:
         super().__init__()
         self.bag, self.heads, self.outputs = bag, heads, outputs
         self.encoders = [
-            encoder(feature, outputs if feature.linear else bag.width, size, chance)
+            encoder(feature, outputs if feature.linear else bag.width, size, seeder)
             for feature, size in zip(bag.features, sizes, strict=True)
         ]
-        self.bias = self.add_weight((bag.width,), chance.uniform(0.02, 0.1), name="bias")
+        self.bias = self.add_weight((bag.width,), seeder.uniform(0.02, 0.1), name="bias")
         # One mask serves every block: it still differs within a block, and costs next to nothing.
-        self.dropout = chance.dropout(bag.dropout, (1, BLOCK, bag.width))
-        self.gate = self.add_weight((bag.width, heads), chance.glorot(), name="gate")
+        self.dropout = seeder.dropout(bag.dropout, (1, BLOCK, bag.width))
+        self.gate = self.add_weight((bag.width, heads), seeder.glorot(), name="gate")
         self.gate_bias = self.add_weight((heads,), "zeros", name="gate_bias")
         self.activation = ASU(heads)
         if bag.pooling == "dynamic":
-            self.query = self.add_weight((heads, bag.width, bag.width), chance.glorot(), name="query")
+            self.query = self.add_weight((heads, bag.width, bag.width), seeder.glorot(), name="query")
             self.second_bias = self.add_weight((heads, bag.width), "zeros", name="second_bias")
         self.built = True
 

@@ -4,9 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from genomil.core.recipes import Section
 from genomil.mil.settings import Bag, Feature, Fit, Head, Share
 from genomil.mil.targets import Target
-from genomil.recipes import Section
 
 
 class Sources(Section):

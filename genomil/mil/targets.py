@@ -5,7 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from genomil.recipes import Section
+from genomil.core.recipes import Section
 
 
 class Target(Section):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from genomil.mutations.cells import arrow, series, shared_start
+from genomil.io.strings import arrow, series, shared_start
 
 MALFORMED = "malformed allele"
 SYMBOLIC = "symbolic allele or breakend"

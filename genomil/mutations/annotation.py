@@ -6,14 +6,14 @@ from functools import cache, lru_cache
 import numpy as np
 import pandas as pd
 
+from genomil.core.threads import each
 from genomil.genome import BUILDS, genes, reverse_complement, translate
 from genomil.genome.models import genome_wide, segments
-from genomil.mutations import consequences as words
+from genomil.io import consequences as words
+from genomil.io.strings import per_value, series
 from genomil.mutations.alleles import lengths
 from genomil.mutations.builds import settle_builds
-from genomil.mutations.cells import per_value, series
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.threads import each
 
 _RUN = 2**16
 _OF_SUBSTITUTIONS = [words.MISSENSE, words.NONSENSE, words.SILENT, words.START_STOP]

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError, listing
 from genomil.genome import BUILDS
-from genomil.mutations import limits, merging
-from genomil.mutations.cells import BLANKS, decimals, per_value
+from genomil.io import limits
+from genomil.io.consequences import CONSEQUENCES
+from genomil.io.strings import BLANKS, decimals, per_value
+from genomil.mutations import merging
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.consequences import CONSEQUENCES
-from genomil.mutations.intake import Intake
-from genomil.mutations.naming import name_samples
-from genomil.mutations.questions import listing
+from genomil.mutations.parsed_file import ParsedFile
+from genomil.mutations.sample_names import name_samples
 
 _FILE = " file"  # No carried column's name starts with a space.
 _SIGNS = {
@@ -23,7 +23,7 @@ _SIGNS = {
 }
 
 
-def _origins(intakes: list[Intake], names: list[list[str]], given: str) -> pd.DataFrame:
+def _origins(intakes: list[ParsedFile], names: list[list[str]], given: str) -> pd.DataFrame:
     origins = pd.concat([intake.origins for intake in intakes])
     origins["sample"] = [name for own in names for name in own]
     if origins["sample"].duplicated().any():
@@ -39,7 +39,7 @@ def _origins(intakes: list[Intake], names: list[list[str]], given: str) -> pd.Da
     return origins[["file", "build", "germline", "tumor_only", "stated", "given"]]
 
 
-def _stacked(intakes: list[Intake], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
+def _stacked(intakes: list[ParsedFile], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
     """Takes each intake's table from it, so that no row is held twice."""
     tables = [vars(intake).pop("table") for intake in intakes]
     place = tables[0].columns.get_loc("gene")
@@ -62,7 +62,7 @@ def _typed(text: pd.Series) -> pd.Series:
 
 
 def assemble(
-    intakes: list[Intake],
+    intakes: list[ParsedFile],
     digests: Mapping[str, str],
     *,
     join: bool,

@@ -1,33 +1,16 @@
 """Which build each tumor's positions are on."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
-from genomil.errors import InputError
-from genomil.genome import BUILDS, chromosome_name, chromosome_sizes, genes
+from genomil.core.errors import BuildNeeded, InputError, listing
+from genomil.core.threads import each
+from genomil.genome import BUILDS, chromosome_sizes, genes
 from genomil.genome.models import genome_wide, segments
-from genomil.mutations.consequences import NONCODING, UNKNOWN
-from genomil.mutations.questions import BuildNeeded, listing
-from genomil.mutations.threads import each
+from genomil.io.consequences import NONCODING, UNKNOWN
 
 Sums = dict[str, np.ndarray]
 """Each kind of `_evidence`, counted for each tumor or file."""
-
-
-def genome_of_lengths(lengths: Mapping[str, int]) -> str:
-    """A build's name, another genome's description, or the empty string where no chromosome is listed."""
-    named = {chromosome_name(name): length for name, length in lengths.items() if length}
-    named = {name: length for name, length in named.items() if name not in ("", "MT")}
-    if not named:
-        return ""
-    for build in BUILDS:
-        sizes = chromosome_sizes(build)
-        if sum(sizes[name] == length for name, length in named.items()) > len(named) / 2:
-            return build
-    name, length = next(iter(named.items()))
-    return f"a genome whose chromosome {name} has {length:,} bases"
 
 
 def _evidence(table: pd.DataFrame, group: np.ndarray, groups: int) -> Sums:

@@ -7,8 +7,7 @@ from typing import Self
 
 import pandas as pd
 
-from genomil.errors import InputError
-from genomil.mutations.questions import listing
+from genomil.core.errors import InputError, listing
 
 
 def summarize(account: pd.DataFrame) -> list[str]:

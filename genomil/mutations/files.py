@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from genomil import executor
 from genomil.genome import Reference
-from genomil.mutations import fields, parts
-from genomil.mutations.intake import Intake, take_in
-from genomil.mutations.maf import read_maf
-from genomil.mutations.sheet import Sheet
-from genomil.mutations.sources import Content, digest
-from genomil.mutations.tables import open_sheet
-from genomil.mutations.vcf import is_vcf, read_vcf
+from genomil.io import fields, parts
+from genomil.io.containers import open_sheet
+from genomil.io.maf import read_maf
+from genomil.io.sources import Content, digest
+from genomil.io.table import Sheet
+from genomil.io.vcf.records import is_vcf, read_vcf
+from genomil.mutations.parsed_file import ParsedFile, take_in
 
 SHORT_BYTES, FILES_A_TASK = 2**21, 16
 MANY_FILES = 80
@@ -24,13 +24,13 @@ MANY_FILES = 80
 
 
 class Taken(NamedTuple):
-    intake: Intake
+    intake: ParsedFile
     columns: list[str]
     """The names that its file has, with any wanted INFO keys."""
     digest: str
 
 
-class Wishes(NamedTuple):
+class ReadOptions(NamedTuple):
     """The options `columns`, `tumor` and `keep` of `read`."""
 
     columns: dict[str, str]
@@ -39,8 +39,8 @@ class Wishes(NamedTuple):
 
 
 def _of_sheet(
-    sheet: Sheet, wishes: Wishes, reference: Reference | None, rows: int | None
-) -> Iterator[Intake]:
+    sheet: Sheet, wishes: ReadOptions, reference: Reference | None, rows: int | None
+) -> Iterator[ParsedFile]:
     if is_vcf(sheet):
         yield take_in(read_vcf(sheet, tumors=wishes.tumors, keep=wishes.keep), reference)
         return
@@ -54,7 +54,7 @@ def _of_sheet(
 
 
 def _of_file(
-    file: str, content: Content, wishes: Wishes, reference: Reference | None, rows: int | None
+    file: str, content: Content, wishes: ReadOptions, reference: Reference | None, rows: int | None
 ) -> Iterator[Taken]:
     with open_sheet(file, content, fields.known_fields) as sheet, ThreadPoolExecutor(1) as background:
         hashed = background.submit(digest, content)
@@ -65,7 +65,7 @@ def _of_file(
 
 
 def _of_some(
-    wishes: Wishes, genome: Path | None, rows: int | None, files: list[tuple[str, Content]]
+    wishes: ReadOptions, genome: Path | None, rows: int | None, files: list[tuple[str, Content]]
 ) -> list[Taken]:
     with Reference(genome) if genome else nullcontext() as reference:
         return [taken for file in files for taken in _of_file(*file, wishes, reference, rows)]
@@ -76,7 +76,7 @@ def _is_short(file: tuple[str, Content]) -> bool:
 
 
 def intakes(
-    files: Mapping[str, Content], wishes: Wishes, reference: Reference | None, rows: int | None
+    files: Mapping[str, Content], wishes: ReadOptions, reference: Reference | None, rows: int | None
 ) -> Generator[Taken, None, None]:
     """In the files' order. With `rows`, a longer table comes as several intakes of whole tumors."""
     for short, group in groupby(files.items(), _is_short):

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.genome import Reference
+from genomil.genome.models import genome_of_lengths
+from genomil.io.strings import arrow, series, substrings
 from genomil.mutations.alleles import lengths
-from genomil.mutations.builds import genome_of_lengths, likely_build
-from genomil.mutations.cells import arrow, series, substrings
+from genomil.mutations.builds import likely_build
 
 WINDOW = 20
 _MOST_MISFITS = 0.1

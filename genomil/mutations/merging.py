@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
+from genomil.core.threads import each
 from genomil.genome.models import genome_wide
+from genomil.io.consequences import SEVERITY
+from genomil.io.strings import series
 from genomil.mutations.alleles import lengths
-from genomil.mutations.cells import series
-from genomil.mutations.consequences import SEVERITY
-from genomil.mutations.threads import each
 
 _COUNTS = ["ref_count", "alt_count", "vaf"]
 

@@ -7,19 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
+from genomil.core.threads import together
 from genomil.genome import CHROMOSOMES, chromosome_name
-from genomil.mutations import alleles, consequences, flanks
-from genomil.mutations.calls import Calls
-from genomil.mutations.cells import (
-    BLANKS,
-    arrow,
-    per_value,
-    series,
-    whole_numbers,
-    within,
-)
-from genomil.mutations.threads import together
+from genomil.io import consequences
+from genomil.io.strings import BLANKS, arrow, per_value, series, whole_numbers, within
+from genomil.io.variant_rows import VariantRows
+from genomil.mutations import alleles, flanks
 
 NO_POSITION = "no chromosome or position"
 _LONGEST_CHROMOSOME = 2**31 - 2**23
@@ -51,7 +45,7 @@ def _positions(file: str, text: pd.Series) -> np.ndarray:
     return np.where(numbers < _LONGEST_CHROMOSOME, numbers, 0).astype(np.int64)
 
 
-def _kept(calls: Calls, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
+def _kept(calls: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
     kept, dropped = np.ones(len(calls.rows), bool), Counter[str]()
     for reason, marked in marks.items():
         dropped[reason] = int((kept & marked).sum())
@@ -71,7 +65,7 @@ def _kept(calls: Calls, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Count
 
 
 def _flanks(
-    calls: Calls, rows: pd.DataFrame, forms: pd.DataFrame, codes: np.ndarray
+    calls: VariantRows, rows: pd.DataFrame, forms: pd.DataFrame, codes: np.ndarray
 ) -> tuple[pd.Series, pd.Series] | None:
     if "context" in rows:
         five, three, misfits = flanks.from_context(rows.context, forms, codes)
@@ -94,7 +88,7 @@ def _gene_words(text: pd.Series) -> pd.Categorical:
     return words.take(codes)
 
 
-def normalize(calls: Calls) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
+def normalize(calls: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
     """The table's columns but for `sample`, which rows they are, and why the others were dropped."""
     rows = calls.rows
     position, (forms, codes), chrom = together(

@@ -8,16 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError, listing
 from genomil.genome import Reference, build_name
-from genomil.mutations import fields
+from genomil.io import fields
+from genomil.io.sources import Source, Upload, resolve
 from genomil.mutations.assembly import assemble
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.files import Wishes, intakes
-from genomil.mutations.intake import Intake
-from genomil.mutations.naming import numbered
-from genomil.mutations.questions import listing
-from genomil.mutations.sources import Source, Upload, resolve
+from genomil.mutations.files import ReadOptions, intakes
+from genomil.mutations.parsed_file import ParsedFile
+from genomil.mutations.sample_names import numbered
 
 PART_ROWS = 1_500_000
 
@@ -47,13 +46,13 @@ class _Reading:
             raise InputError(
                 f"There is no field {listing(unknown)}. The fields: {listing(list(fields.FIELDS))}."
             )
-        self.wishes = Wishes(chosen, _names(tumor), _names(keep))
+        self.wishes = ReadOptions(chosen, _names(tumor), _names(keep))
         self.reference, self.join = reference, join
         self.digests: dict[str, str] = {}
         self.found: dict[str, None] = {}
         self.samples: set[str] = set()
 
-    def _cohort(self, held: list[Intake], *, last: bool) -> Cohort:
+    def _cohort(self, held: list[ParsedFile], *, last: bool) -> Cohort:
         columns, tumors, keep = self.wishes
         found = list(self.found)
         absent = [name for name in (*columns.values(), *tumors, *keep) if not fields.namesakes(found, name)]
@@ -70,7 +69,7 @@ class _Reading:
             raise InputError("No file was given.")
         names, contents = zip(*resolved, strict=True)
         files = dict(zip(numbered(names), contents, strict=True))
-        held: list[Intake] = []
+        held: list[ParsedFile] = []
         size = 0
         with ExitStack() as stack:
             reference = self.reference or None

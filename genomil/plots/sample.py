@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from genomil.explain.answer import percent
+from genomil.core.notes import percent
 from genomil.plots import theme
 
 DISPUTED = "†"

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from genomil.explain.case import Case
-from genomil.files import whole
+from genomil.core.output import atomic_write
+from genomil.core.progress import Progress, silent
+from genomil.io.tsv import file_names
 from genomil.mutations import Cohort, Source
-from genomil.progress import Progress, silent
+from genomil.reporting.case import Case
 from genomil.reporting.document import document
 from genomil.scoring.prediction import score
 from genomil.scoring.scores import Scores
-from genomil.sheets import file_names
 
 __all__ = ["report"]
 
@@ -35,7 +35,7 @@ def report(
         for done, sample in enumerate(part.samples, first + 1):
             tumor = part.select([sample])
             explanation = Scores(tumor, model=scores.model.folder, request=scores.request).explain()
-            with whole(paths[sample]) as draft:
+            with atomic_write(paths[sample]) as draft:
                 draft.write_bytes(document(Case(tumor, scores.request, explanation)))
             progress("Reports", done, len(samples))
     return paths

@@ -6,11 +6,11 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from genomil import examples
-from genomil.explain import answer
-from genomil.explain.case import Case
-from genomil.explain.questions import extremes
+from genomil.explain.contrast import extremes
 from genomil.mutations.cohort import summarize
 from genomil.plots import sample as plots
+from genomil.reporting import wording
+from genomil.reporting.case import Case
 from genomil.reporting.drawing import svg
 
 _TEMPLATES = Environment(
@@ -31,9 +31,9 @@ def document(case: Case) -> bytes:
         case=case,
         explanation=explanation,
         simulated=explanation.sample in examples.STEMS,
-        main=answer.main_answer(explanation),
-        msi=answer.msi_answer(explanation),
-        limits=answer.limits(verdict),
+        main=wording.main_answer(explanation),
+        msi=wording.msi_answer(explanation),
+        limits=wording.limits(verdict),
         call=verdict.ranking["name"].iloc[0],
         contrast=contrast.sentences(),
         account=summarize(case.account),

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from genomil.explain.evidence import Evidence, evidence
-from genomil.mil.calibration import Situation, differential
+from genomil.mil.attribution import Evidence, evidence
+from genomil.mil.calibration import InputProfile, differential
 from genomil.mil.features.tumors import Tumors, needs_flanks
-from genomil.mil.saved import Model
+from genomil.mil.model import Model
 from genomil.mil.targets import Target, spans
 from genomil.scoring.screening import formalin_like
 
@@ -64,7 +64,7 @@ class Calls:
     def names(self) -> list[str]:
         return self.target.classes or [self.target.column]
 
-    def situation(self, name: str) -> Situation:
+    def situation(self, name: str) -> InputProfile:
         return self.model.situation(self.target.column, name)
 
     @cached_property

@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 
 from genomil import executor
-from genomil.errors import InputError
-from genomil.files import whole
+from genomil.core.errors import InputError
+from genomil.core.output import atomic_write
+from genomil.io.tsv import write_tsv
 from genomil.mil.features.columns import extra_columns
-from genomil.mil.saved import load_model
+from genomil.mil.model import load_model
 from genomil.mutations import Cohort, Source, annotate, read, read_in_parts, read_labels
 from genomil.mutations.cohort import summarize
 from genomil.scoring.request import Request
 from genomil.scoring.scores import DEFAULT_MODEL, MSI_MODEL, Scores
-from genomil.sheets import write_tsv
 
 MUTATIONS_AT_ONCE = 400_000
 
@@ -113,14 +113,14 @@ def _write(
                 yield part
 
     for tables in run(unfinished()):
-        with whole(waiting.pop(0)) as draft:
+        with atomic_write(waiting.pop(0)) as draft:
             draft.mkdir()
             for name, table in tables.items():
                 table.to_parquet(draft / name)
     # Left beside new calls, an earlier run's evidence would seem to explain them.
     (out / "evidence.tsv").unlink(missing_ok=True)
     for name in names:
-        with whole(out / f"{name}.tsv") as draft, draft.open("wb") as file:
+        with atomic_write(out / f"{name}.tsv") as draft, draft.open("wb") as file:
             for place, folder in enumerate(folders):
                 write_tsv(pd.read_parquet(folder / name), file, header=place == 0)
     table = pd.concat((pd.read_parquet(folder / "predictions") for folder in folders), ignore_index=True)

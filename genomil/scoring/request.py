@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from genomil.errors import InputError
-from genomil.mil.patients import match
+from genomil.core.errors import InputError
+from genomil.mutations.patients import match
 from genomil.scoring.tumor_types import IMPOSSIBLE, full_name
 
 _SEXES = {"male": "male", "m": "male", "man": "male", "female": "female", "f": "female", "woman": "female"}

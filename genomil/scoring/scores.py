@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.mil.features.tumors import Tumors
-from genomil.mil.saved import Model, load_model
+from genomil.mil.model import Model, load_model
 from genomil.mutations import Cohort, annotate
 from genomil.scoring.calls import REASONS, Calls
 from genomil.scoring.request import Request
@@ -159,7 +159,7 @@ class _OneTumor(Scores):
     _score = Calls.explained
 
     def explanation(self) -> Explanation:
-        from genomil.backend import device
+        from genomil.core.backend import device
 
         columns = self.calls.tumors.plain.columns
         mutations = columns.table.assign(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from genomil.explain.evidence import evidence, is_additive
+from genomil.mil.attribution import evidence, is_additive
 from genomil.mil.calibration import Band
 from genomil.mil.ensemble import UNITS
 from genomil.scoring.calls import REASONS, Calls

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from genomil import examples
-from genomil.paths import MODELS
+from genomil.core.paths import MODELS
 from tests.browser.driver import open_tab, settle, table_under, upload
 
 

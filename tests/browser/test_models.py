@@ -8,7 +8,7 @@ import psutil
 from playwright.sync_api import expect
 
 from genomil import examples
-from genomil.paths import MODELS
+from genomil.core.paths import MODELS
 from tests.browser import wire
 from tests.browser.driver import choose, open_tab, settle, upload
 from tests.dashboard.test_processes import until

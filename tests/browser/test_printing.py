@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from genomil import examples
-from genomil.explain.case import Case
+from genomil.reporting.case import Case
 from genomil.reporting.document import document
 from genomil.scoring.calls import REASONS
 from genomil.scoring.request import Request

@@ -15,7 +15,7 @@ from genomil.caller import calling, example, pairs, truth, vcf
 from genomil.caller.pairs import AlignedPair
 from genomil.caller.regions import inside, read_bed
 from genomil.caller.spiking import Change
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 GENOMIL = Path(sys.executable).with_name("genomil")
 

@@ -11,9 +11,9 @@ from genomil import folders
 from genomil.caller import example, model, prior, sites, vcf, weights
 from genomil.caller.scan import scan
 from genomil.caller.settings import Network, Recipe, Rules
-from genomil.errors import InputError
-from genomil.paths import ASSETS
-from genomil.recipes import load_recipe
+from genomil.core.errors import InputError
+from genomil.core.paths import ASSETS
+from genomil.core.recipes import load_recipe
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +23,8 @@ def found(simulated):
 
 @pytest.mark.backend
 def test_the_papers_network_gives_the_same_logit_with_only_the_center_in_the_last_layer(found):
-    from genomil.backend import ops
     from genomil.caller.network import forward
+    from genomil.core.backend import ops
 
     settings = load_recipe(ASSETS / "recipes" / "caller-paper.toml")
     network = Recipe.model_validate({key: value for key, value in settings.items() if key != "data"}).network
@@ -41,8 +41,8 @@ def test_the_papers_network_gives_the_same_logit_with_only_the_center_in_the_las
 
 @pytest.mark.backend
 def test_focal_loss_is_the_papers_formula():
-    from genomil.backend import ops
     from genomil.caller.network import focal_loss
+    from genomil.core.backend import ops
 
     loss = focal_loss(np.float32([1, 0]), logit(np.float32([0.7, 0.7])), alpha=0.25, gamma=2)
     assert ops.convert_to_numpy(loss) == pytest.approx(

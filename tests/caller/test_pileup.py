@@ -10,7 +10,7 @@ from genomil.caller.observations import BASES, INSERTION, MARGIN, READ_END, REVE
 from genomil.caller.pairs import PileupPair
 from genomil.caller.scan import scan
 from genomil.caller.settings import Rules
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 NORMAL = "1\t.\tI\t]"
 

@@ -11,7 +11,7 @@ from genomil.caller.pairs import PileupPair
 from genomil.caller.scan import scan
 from genomil.caller.settings import RULES, Rules
 from genomil.caller.sites import look
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 EVERYTHING = Rules(min_depth=1, min_reads=1, min_fraction=0, min_evidence=0, max_normal_share=1)
 

@@ -13,7 +13,7 @@ from genomil.caller import example, identity
 from genomil.caller.pairs import AlignedPair
 from genomil.caller.scan import scan
 from genomil.caller.settings import Rules
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 
 @pytest.fixture

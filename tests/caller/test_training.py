@@ -11,7 +11,7 @@ from genomil.caller.scan import scan
 from genomil.caller.settings import Rules, Training
 from genomil.caller.simulate import Design, Share, make_pair
 from genomil.caller.spiking import Change
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 PAIR = {"tumor": "tumor.bam", "normal": "normal.bam", "reference": "reference.fa", "truth": "truth.vcf"}
 SIMULATION = {

@@ -5,7 +5,7 @@ import resource
 import signal
 import time
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 
 
 def refuse(*_):

@@ -5,12 +5,12 @@ import tomllib
 import pytest
 import streamlit
 
+from genomil.core.errors import InputError
+from genomil.core.paths import MODELS, ROOT
 from genomil.dashboard import catalog, server_files, settings
-from genomil.dashboard.models import cards, shelf
-from genomil.errors import InputError
+from genomil.dashboard.models import cards, model_store
+from genomil.io.limits import UPLOAD_BYTES
 from genomil.mutations import Upload
-from genomil.mutations.limits import UPLOAD_BYTES
-from genomil.paths import MODELS, ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -65,18 +65,18 @@ def test_only_files_inside_the_named_folders_are_listed(home, tmp_path, monkeypa
 
 
 def test_an_added_model_is_listed_without_stray_files_and_never_overwritten(home):
-    folder = shelf.add([*uploaded_model("copy"), Upload("copy/run.py", b"print()")])
+    folder = model_store.add([*uploaded_model("copy"), Upload("copy/run.py", b"print()")])
     assert not (folder / "run.py").exists()
     assert [entry.name for entry in catalog.models() if not entry.shipped] == ["own/copy"]
     with pytest.raises(InputError, match="named copy already"):
-        shelf.add(uploaded_model("copy"))
+        model_store.add(uploaded_model("copy"))
 
 
 def test_an_added_model_cannot_write_outside_its_folder(home):
     with pytest.raises(InputError, match="leads out"):
-        shelf.add([*uploaded_model("copy"), Upload("copy/../../stray.json", b"{}")])
+        model_store.add([*uploaded_model("copy"), Upload("copy/../../stray.json", b"{}")])
     assert not list(home.iterdir())
-    assert shelf.place_for("../../up").parent == home / "models"
+    assert model_store.place_for("../../up").parent == home / "models"
 
 
 def test_a_damaged_folder_is_named_and_not_offered(home):

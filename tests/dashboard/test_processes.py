@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from genomil.core.errors import InputError
 from genomil.dashboard.jobs import Job
 from genomil.dashboard.worker import Worker
-from genomil.errors import InputError
 from genomil.executor import WorkerLost
 from tests.dashboard import errands
 

@@ -8,10 +8,10 @@ import pytest
 
 import genomil
 from genomil import examples
-from genomil.explain import answer
+from genomil.explain.contrast import Contrast
 from genomil.explain.processes import DRIVERS, processes
-from genomil.explain.questions import Question
 from genomil.mil.calibration import Band
+from genomil.reporting import wording
 
 
 def stored(stem):
@@ -34,9 +34,9 @@ def test_stored_results_are_the_shipped_models(sample):
 def test_the_examples_show_what_their_names_promise():
     calls = [stored(stem).verdict.call for stem in ("lung", "melanoma", "glioma", "panel")]
     assert calls == ["LUAD", "SKCM", "LGG", "COAD"]
-    assert answer.main_answer(stored("lung")).headline == "Lung adenocarcinoma"
-    assert answer.main_answer(stored("unclear")).headline == "No confident call"
-    assert answer.msi_answer(stored("msi")).headline == "MSI-high"
+    assert wording.main_answer(stored("lung")).headline == "Lung adenocarcinoma"
+    assert wording.main_answer(stored("unclear")).headline == "No confident call"
+    assert wording.msi_answer(stored("msi")).headline == "MSI-high"
     assert stored("panel").situation == "a gene panel"
     assert all(examples.maf(stem).read_text().startswith("# SIMULATED") for stem in examples.NAMES)
 
@@ -44,7 +44,7 @@ def test_the_examples_show_what_their_names_promise():
 @pytest.mark.parametrize("rival", [None, "LUSC"])
 def test_every_grouping_adds_up_to_the_same_log_odds(rival):
     lung = stored("lung")
-    question, logits = Question(lung.mutations, lung.verdict, "LUAD", rival), lung.verdict.logits
+    question, logits = Contrast(lung.mutations, lung.verdict, "LUAD", rival), lung.verdict.logits
     assert question.logit == pytest.approx(logits["LUAD"] - logits.get(rival, 0), abs=1e-5)
     assert question.balance.sum() == pytest.approx(question.logit, abs=0.05)
     total = question.balance[["mutations for", "mutations against"]].sum()
@@ -61,7 +61,7 @@ def test_sentences_state_the_numbers_and_mark_where_folds_disagree():
     by_fold[:, :, classes.get_loc("COAD")] = [[1, -0.5, 0.6], [3, -0.3, -0.2]]
     logits = pd.Series(np.log(4) * (classes == "COAD"), classes)
     verdict = replace(panel.verdict, fold_evidence=by_fold, logits=logits)
-    assert Question(mutations, verdict, "COAD", "PAAD").sentences() == [
+    assert Contrast(mutations, verdict, "COAD", "PAAD").sentences() == [
         "Colorectal adenocarcinoma is 4.0 times as likely as Pancreatic adenocarcinoma, "
         "before anything is ruled out.",
         "The strongest mutations for Colorectal adenocarcinoma: KRAS G12D (+2.00), APC R876* (+0.20).",
@@ -94,12 +94,12 @@ def test_patterns(gene, consequence, context, substitution, pattern):
 def test_a_withheld_call_shows_its_reason_and_no_track_record():
     lung = stored("lung")
     verdict = replace(lung.verdict, record=Band(low=0.9, high=0.97, tumors=200, right=190))
-    assert "right for 190 of 200" in answer.main_answer(replace(lung, verdict=verdict)).details[-1]
+    assert "right for 190 of 200" in wording.main_answer(replace(lung, verdict=verdict)).details[-1]
     doubted = replace(verdict, confident=False, withheld=["Inherited."])
-    said = answer.main_answer(replace(lung, verdict=doubted))
+    said = wording.main_answer(replace(lung, verdict=doubted))
     assert (said.headline, said.cautions) == ("No confident call", ["Inherited."])
     assert "190" not in " ".join(said.details)
 
 
 def test_msi_says_when_the_type_had_no_labels():
-    assert "Lung adenocarcinoma had no PCR labels" in answer.msi_answer(stored("lung")).details[-1]
+    assert "Lung adenocarcinoma had no PCR labels" in wording.msi_answer(stored("lung")).details[-1]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from genomil.mil.bags import BLOCK, Bags, Blocks, Samples
-from genomil.mil.batches import Habit, Sampler, stratified
+from genomil.mil.batches import Augmentation, Sampler, stratified
 from genomil.mil.settings import Bag, Feature, Fit
 from genomil.mil.targets import Target, loss_weights
 
@@ -48,7 +48,9 @@ def test_dropout_the_cap_and_overflow_keep_each_bags_expected_size(room):
 
 
 def test_a_habit_hides_instances_and_replaces_inputs():
-    habit = Habit(1, factors={0: np.arange(4) != 1}, inputs={(0, 0): np.arange(4) + 10}, covariates={0: 1})
+    habit = Augmentation(
+        1, factors={0: np.arange(4) != 1}, inputs={(0, 0): np.arange(4) + 10}, covariates={0: 1}
+    )
     drawing = sampler([4], habits=[habit], instance_dropout=0)
     batch = drawing.draw(np.arange(1))
     [bag] = batch["bags"]
@@ -59,7 +61,7 @@ def test_a_habit_hides_instances_and_replaces_inputs():
 
 def test_hypermutation_grows_each_instance_by_its_own_power():
     drawing = sampler(
-        [2], habits=[Habit(1, growth=(30, 120), powers={0: np.array([1, 0.5])})], instance_dropout=0
+        [2], habits=[Augmentation(1, growth=(30, 120), powers={0: np.array([1, 0.5])})], instance_dropout=0
     )
     full, half = drawing.draw(np.arange(1))["bags"][0]["counts"][0, :2]
     assert 30 <= full <= 120

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from genomil.mil.calibration import Calibration, Situation, differential
-from genomil.mil.metrics import calibration_error
+from genomil.evaluation.metrics import calibration_error
+from genomil.mil.calibration import Calibration, InputProfile, differential
 from genomil.mil.recipe import Trust
 from genomil.mil.targets import Target
 
@@ -31,7 +31,7 @@ def test_what_is_fitted_holds_on_fresh_tumors():
 def test_a_folds_calibration_never_sees_its_own_labels():
     (logits, labels), folds = overconfident(0, 600), np.arange(600) % 3
     changed = np.where(folds == 0, 0, labels)
-    before, after = (Situation.fit(TARGET, logits, y, folds, 3, Trust()) for y in (labels, changed))
+    before, after = (InputProfile.fit(TARGET, logits, y, folds, 3, Trust()) for y in (labels, changed))
     assert before.folds[0] == after.folds[0]
     assert before.folds[1] != after.folds[1]
 

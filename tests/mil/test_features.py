@@ -11,9 +11,9 @@ from genomil.mil.features.channels import read_counts, stand_in
 from genomil.mil.features.columns import Columns
 from genomil.mil.features.encoding import Encoding
 from genomil.mil.features.tumors import Rows, Tumors
-from genomil.mil.patients import match
 from genomil.mil.recipe import Recipe
-from genomil.mil.training.habits import variants
+from genomil.mutations.patients import match
+from genomil.training.augmentation import variants
 
 
 def columns(*rows, strand=1):

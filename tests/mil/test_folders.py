@@ -11,9 +11,9 @@ import pytest
 
 import genomil
 from genomil import InputError
+from genomil.core.recipes import load_recipe
 from genomil.folders import seal
 from genomil.mil.recipe import Recipe
-from genomil.recipes import load_recipe
 
 FORMAT_1 = Path(__file__).parent / "formats" / "1"
 

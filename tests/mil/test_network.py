@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genomil.backend import ops
-from genomil.explain.evidence import evidence
+from genomil.core.backend import ops
+from genomil.mil.attribution import evidence
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.batches import Sampler
 from genomil.mil.fitting import Labelled, Trainer
+from genomil.mil.inference import Runner
 from genomil.mil.network import Design, Network
-from genomil.mil.runner import Runner
 from genomil.mil.settings import Bag, Feature, Fit, Head
 from genomil.mil.targets import Target
 from genomil.mil.windows import pack_windows

@@ -5,10 +5,10 @@ import uuid
 
 import streamlit as st
 
+from genomil.core.errors import InputError
 from genomil.dashboard import catalog, page, pickers, settings, uploads
-from genomil.dashboard.models import shelf
+from genomil.dashboard.models import model_store
 from genomil.dashboard.widgets import text
-from genomil.errors import InputError
 
 _KINDS = {"mil": "Attention model", "baseline": "Baseline", "caller": "Variant caller"}
 
@@ -47,7 +47,7 @@ def show() -> None:
             with st.popover("Remove", icon=":material/delete:", type="tertiary"):
                 st.markdown(f"Delete {text(entry.folder.name)} from the data folder? This cannot be undone.")
                 if st.button("Delete it", type="primary"):
-                    shelf.remove(entry.folder)
+                    model_store.remove(entry.folder)
                     st.query_params.pop("model", None)
                     st.rerun()
     files = {
@@ -64,7 +64,7 @@ def show() -> None:
 def _take(key: str) -> None:
     st.session_state["adding"] = uuid.uuid4().hex
     try:
-        st.session_state["added"] = shelf.add(uploads.taken(key))
+        st.session_state["added"] = model_store.add(uploads.taken(key))
     except (InputError, OSError) as error:
         st.session_state["added"] = str(error)
 

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from genomil.core.errors import InputError
 from genomil.dashboard import catalog, job_view, labels, page, session, settings, uploads, widgets
 from genomil.dashboard.jobs import Job
-from genomil.dashboard.models import lesson, shelf
-from genomil.dashboard.models.lesson import Lesson
+from genomil.dashboard.models import model_store, training_job
+from genomil.dashboard.models.training_job import Lesson
 from genomil.dashboard.widgets import text
-from genomil.errors import InputError
 
 # The server's, not a session's: whoever may train finds the run again after closing the tab.
 _latest: list[Job] = []
@@ -25,7 +25,7 @@ def _start(name: str, plan: Lesson) -> None:
     with _starting:
         if _running():
             raise InputError("Another model is being trained. Wait for it, or cancel it.")
-        _latest[:] = [Job(f"Training {name}", partial(lesson.learn, plan, shelf.place_for(name)))]
+        _latest[:] = [Job(f"Training {name}", partial(training_job.learn, plan, model_store.place_for(name)))]
 
 
 def status() -> None:
@@ -58,7 +58,7 @@ def _settings(table: labels.Labels) -> dict:
     usable = [name for name in table.columns if name.lower() in ("sex", "age") and name != column]
     inputs = usable if usable and third.toggle(f"Use {' and '.join(usable)} too") else []
     start = (like.name if like.shipped else str(like.folder)) if tune else None
-    return lesson.recipe(
+    return training_job.recipe(
         like.recipe, start, title="", column=column, number=number, inputs=inputs, steps=steps
     )
 
@@ -84,7 +84,7 @@ def show() -> None:
     key = opened.key, table.key, repr([recipe.get(part) for part in ("targets", "covariates", "start_from")])
     plan = Lesson(opened.cohort, table.table, recipe)
     notes, sizes = session.remember(
-        "lesson", key, partial(session.in_worker, lesson.check, plan, doing="Checking…")
+        "lesson", key, partial(session.in_worker, training_job.check, plan, doing="Checking…")
     )
 
     st.subheader("Before training", anchor=False)

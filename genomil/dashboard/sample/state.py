@@ -11,7 +11,7 @@ from genomil import examples
 from genomil.dashboard import catalog, labels, session, tasks
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.uploads import Opened
-from genomil.explain.case import Case
+from genomil.reporting.case import Case
 from genomil.scoring.request import Request
 from genomil.scoring.tumor_types import full_name
 

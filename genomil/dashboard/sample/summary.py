@@ -6,9 +6,9 @@ from genomil import examples
 from genomil.dashboard import widgets
 from genomil.dashboard.sample.state import Subject
 from genomil.dashboard.widgets import text
-from genomil.explain import answer
-from genomil.explain.case import Case
-from genomil.sheets import file_names
+from genomil.io.tsv import file_names
+from genomil.reporting import wording
+from genomil.reporting.case import Case
 
 
 def _report(case: Case) -> bytes:
@@ -31,7 +31,7 @@ def _heading(subject: Subject, case: Case) -> None:
         widgets.download("Report", lambda: _report(case), file, type="primary", mime="text/html")
 
 
-def _card(title: str, said: answer.Answer, *, key: str) -> None:
+def _card(title: str, said: wording.Answer, *, key: str) -> None:
     with st.container(border=True, key=key, height="stretch", gap="xsmall"):
         st.caption(text(title))
         st.header(text(said.headline), anchor=False)
@@ -45,7 +45,7 @@ def _card(title: str, said: answer.Answer, *, key: str) -> None:
 
 def show(subject: Subject, case: Case) -> None:
     explanation = case.explanation
-    main, msi = answer.main_answer(explanation), answer.msi_answer(explanation)
+    main, msi = wording.main_answer(explanation), wording.msi_answer(explanation)
     _heading(subject, case)
     left, right = st.columns([3, 2])
     with left:
@@ -61,4 +61,4 @@ def show(subject: Subject, case: Case) -> None:
             st.caption(text(f"{case.intake()} Device: {explanation.device}."), width="content")
         if facts := case.given() + explanation.notes:
             st.markdown(":blue[:material/info:] " + text(" ".join(facts)))
-        st.caption(text(answer.limits(explanation.verdict)))
+        st.caption(text(wording.limits(explanation.verdict)))

@@ -7,12 +7,12 @@ import streamlit as st
 
 from genomil.dashboard import pickers, widgets
 from genomil.dashboard.widgets import text
-from genomil.explain.answer import percent
-from genomil.explain.case import Case
-from genomil.explain.questions import Question, extremes
+from genomil.explain.contrast import Contrast, extremes
 from genomil.mutations.cohort import summarize
 from genomil.plots import sample as plots
 from genomil.plots.sample import GUIDES
+from genomil.reporting.case import Case
+from genomil.reporting.wording import percent
 from genomil.scoring.tumor_types import full_name
 
 _number = st.column_config.NumberColumn
@@ -39,7 +39,7 @@ def _bars(table: pd.DataFrame, name: str, guide: str, title: str, *axis: str) ->
     widgets.figure(plots.evidence(extremes(table), *axis), table, name, guide=GUIDES[guide], title=title)
 
 
-def _mutations(question: Question, name: str) -> None:
+def _mutations(question: Contrast, name: str) -> None:
     table = question.by_mutation
     st.subheader("Every mutation", anchor=False)
     widgets.table(

@@ -6,9 +6,9 @@ import streamlit as st
 from genomil.dashboard import pickers, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.widgets import text
-from genomil.explain.case import Case
 from genomil.explain.typical import NEIGHBORS, Atlas, load_atlas
 from genomil.plots import typical as plots
+from genomil.reporting.case import Case
 from genomil.scoring.scores import SITUATIONS
 from genomil.scoring.tumor_types import full_name
 

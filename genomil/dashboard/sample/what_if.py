@@ -6,8 +6,8 @@ import streamlit as st
 from genomil.dashboard import widgets
 from genomil.dashboard.sample.state import Edits, Subject
 from genomil.dashboard.sample.tabs import COLUMNS
-from genomil.explain.case import Case
 from genomil.plots import sample as plots
+from genomil.reporting.case import Case
 
 LISTED = 500
 

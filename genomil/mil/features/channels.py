@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.mil.features.letters import PARTS
 
 _SUBSTITUTION = re.compile(r"([ACGT]*)\[?([ACGT])>([ACGT])\]?([ACGT]*)")

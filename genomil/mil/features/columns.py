@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from genomil.errors import InputError
+from genomil.core.errors import InputError
 from genomil.mil.features import indels
 from genomil.mil.features.letters import COMPLEMENT, PARTS, letters, per_distinct, windows
 from genomil.mil.settings import Bag

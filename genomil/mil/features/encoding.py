@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from genomil.errors import InputError
-from genomil.files import whole
+from genomil.core.errors import InputError
+from genomil.core.output import atomic_write
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.features.columns import Columns, combined, hashed
 from genomil.mil.features.tumors import Rows, Tumors
@@ -151,7 +151,7 @@ class Encoding:
         rows: list[tuple] = [(name, None, *scale) for name, scale in self.scales.items()]
         for name, table in self.vocabularies.items():
             rows += [(name, _JOIN.join(values), None, None) for values in table.itertuples(index=False)]
-        with whole(path) as draft:
+        with atomic_write(path) as draft:
             table = pd.DataFrame(rows, columns=["feature", "category", "mean", "scale"])
             table.to_parquet(draft, index=False, compression="zstd")
 

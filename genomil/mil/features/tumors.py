@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from genomil.core.paths import ASSETS
 from genomil.mil.bags import Bags
 from genomil.mil.features.columns import NEED_FLANKS, Columns
 from genomil.mil.settings import Bag
-from genomil.paths import ASSETS
 
 
 def needs_flanks(bag: Bag) -> bool:

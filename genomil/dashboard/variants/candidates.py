@@ -1,0 +1,169 @@
+"""The Variants page's list of candidates, accuracy and mean attention."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from genomil.caller import example, truth, vcf
+from genomil.dashboard import pickers, server_files, session, widgets
+from genomil.dashboard.catalog import Entry
+from genomil.dashboard.variants import site
+from genomil.dashboard.variants.source import VCFS, Opened, stamp, upload
+from genomil.plots import variants as plots
+
+MOST_LISTED = 5000
+_TYPED, _TABLE = "variants.position", "table.candidates"
+
+
+def _listing(calls: pd.DataFrame) -> pd.DataFrame:
+    top = calls.sort_values("probability", ascending=False, kind="stable").head(MOST_LISTED)
+    return pd.DataFrame(
+        {
+            "Position": top["contig"].astype(str) + ":" + top["position"].astype(str),
+            "Reference": top["ref"],
+            "Variant": top["alt"],
+            "Probability": top["probability"],
+            "Called": top["probability"] >= vcf.THRESHOLD,
+            "Allele fraction": (top["tumor_alt"] / top["tumor_depth"]).round(3),
+        }
+        | {
+            f"{sample.title()} reads": top[f"{sample}_alt"].astype(str)
+            + " of "
+            + top[f"{sample}_depth"].astype(str)
+            for sample in ("tumor", "normal")
+        }
+    )
+
+
+def sites(opened: Opened, model: Entry) -> None:
+    found, listed, key = opened.calls(), pd.DataFrame({"Position": []}), hash(opened.key)
+    typed_key, table_key = f"{_TYPED}.{key}", f"{_TABLE}.{key}"
+    if found:
+        header, calls = found
+        listed = session.remember("variants.listed", opened.key, lambda: _listing(calls))
+        for note in header.notes:
+            st.warning(widgets.text(note))
+        called = int((calls["probability"] >= vcf.THRESHOLD).sum())
+        shown = f" The {MOST_LISTED:,} likeliest are listed." * (len(calls) > MOST_LISTED)
+        st.markdown(f"**{called:,} somatic mutations called** among {len(calls):,} candidates.{shown}")
+
+        def picked() -> None:
+            for row, _ in st.session_state[table_key].selection.cells:
+                st.session_state[typed_key] = listed["Position"].iloc[row]
+                st.session_state["variants.allele"] = tuple(listed.iloc[row][["Reference", "Variant"]])
+
+        bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f")
+        guide = f"A candidate is called from a probability of {vcf.THRESHOLD}. Click one to see why."
+        options = {
+            "on_select": picked,
+            "selection_mode": "single-cell",
+            "column_config": {"Probability": bar},
+        }
+        widgets.table(listed, "candidates", guide=guide, key=table_key, height=250, **options)
+        assert opened.result
+        widgets.download("VCF", opened.result.read_bytes, "calls.vcf" + ".gz" * _is_packed(opened.result))
+    if opened.pair is None:
+        st.info("To look at a site, choose the tumor, the normal and their reference in the sidebar.")
+        return
+    st.session_state.setdefault(typed_key, next(iter(listed["Position"]), ""))
+    hint = "Any position, called or not. Press Enter."
+    if typed := st.text_input("Position", key=typed_key, placeholder="chr7:140453136", help=hint, width=340):
+        site.show(opened, model, typed)
+
+
+def _is_packed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
+def accuracy(opened: Opened, model: Entry) -> None:
+    found = opened.calls()
+    if found is None:
+        st.info("Call mutations first.")
+        return
+    known: Path | None = example.FOLDER / "truth.vcf"
+    bed = opened.regions
+    if not opened.simulated:
+        left, right = st.columns(2)
+        with left:
+            known = upload("Truth VCF", "truth.vcf") or server_files.pick(
+                "Or one on the server", VCFS, key="variants.truth"
+            )
+        with right:
+            bed = (
+                upload(
+                    "Regions to judge (optional)",
+                    "regions.bed",
+                    help="A BED file: where the truth is complete.",
+                )
+                or bed
+            )
+    if known is None:
+        st.info(
+            "Give the tumor's true mutations as a VCF. Those outside the reads count as "
+            "missed, unless regions leave them out."
+        )
+        return
+    reference = opened.pair.reference if opened.pair else None
+    scores, curve = session.remember(
+        "variants.accuracy", (opened.key, stamp(known, bed)), lambda: _judge(found[1], known, bed, reference)
+    )
+    for column, name in zip(st.columns(4), ("precision", "recall", "f1"), strict=False):
+        column.metric(name.title(), f"{scores.loc['All', name]:.3f}")
+    guide = "A call is true if its position and alleles are those of a passing record of the truth."
+    widgets.table(
+        scores.round(3).rename(columns=str.capitalize).reset_index(names="Kind"), "accuracy", guide=guide
+    )
+    guide = (
+        "Precision is the share of calls that are true; recall, the share of true mutations that are called."
+    )
+    widgets.figure(plots.precision_recall(curve, scores.loc["All"]), curve, "precision-recall", guide=guide)
+
+
+def _judge(
+    calls: pd.DataFrame, path: Path, bed: Path | None, reference: Path | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    known = truth.read_truth(path, reference)
+    if bed:
+        calls, known = (truth.within(table, bed) for table in (calls, known))
+    return truth.accuracy(calls[calls["probability"] >= vcf.THRESHOLD], known), truth.curve(calls, known)
+
+
+@st.cache_data(max_entries=8, show_spinner=False)
+def _stored(folder: Path, version: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
+    return pd.read_parquet(folder / "results" / "attention.parquet"), pd.DataFrame(metrics["sweep"])
+
+
+def mean_attention(opened: Opened, model: Entry) -> None:
+    table, sweep = _stored(model.folder, model.manifest.version)
+    own, others = table[~table["sweep"]], table[table["sweep"]]
+    widgets.figure(
+        plots.attention_rows(own, rows="layer", lines="label"),
+        own,
+        "mean-attention",
+        title="Somatic and other sites",
+        guide="Where the site itself looks, averaged over sites that the model got right in its own held-out "
+        "training data. A flat line draws on all positions alike.",
+    )
+    others = others[(others["heads"] == own["heads"].max()) & (others["flank"] > 0)]
+    if len(others):
+        st.subheader("Across flank widths", anchor=False)
+        layers = sorted(others["layer"].unique().tolist())
+        layer = pickers.choice("Layer", layers, "layer", default=layers[-1], widget=st.radio, horizontal=True)
+        chosen = others[others["layer"] == layer]
+        guide = (
+            "The same for networks that see fewer or more positions on each side. Each was "
+            "trained apart, so its heads are its own."
+        )
+        widgets.figure(
+            plots.attention_rows(chosen, rows="flank", lines="label"), chosen, "flank-attention", guide=guide
+        )
+    if len(sweep):
+        widgets.table(
+            sweep.rename(columns=str.capitalize),
+            "sweep",
+            guide="How well each flank width and head count does on the first fold.",
+        )

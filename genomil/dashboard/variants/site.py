@@ -1,0 +1,154 @@
+"""One position on the Variants page: why it was or was not called."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from genomil.caller import model as callers
+from genomil.caller import prior, sites, vcf
+from genomil.caller.features import PAPER_ROWS, ROWS, Features, paper_matrix
+from genomil.dashboard import session, widgets
+from genomil.dashboard.catalog import Entry
+from genomil.dashboard.variants.source import Opened
+from genomil.plots import variants as plots
+
+ASSUMED_RATE = 10
+
+
+def show(opened: Opened, model: Entry, typed: str) -> None:
+    assert opened.pair
+    recipe = session.remember("variants.recipe", model.key, lambda: callers.load(model.folder).recipe)
+    place = sites.parse_position(typed)
+    look = partial(sites.look, opened.pair, *place, rules=recipe.rules, flank=recipe.network.flank)
+    # The example need not wait for the worker to load its models. Users' files are opened only there.
+    key = opened.key, model.key, place
+    site = session.remember(
+        "variants.site",
+        key,
+        look if opened.simulated else partial(session.in_worker, look, doing="Reading…"),
+        keep=8,
+    )
+    alleles = list(zip(site.alleles["ref"], site.alleles["alt"], strict=True))
+    index = 0
+    if len(alleles) > 1:
+        clicked = st.session_state.get("variants.allele")
+        start = alleles.index(clicked) if clicked in alleles else 0
+        index = st.radio(
+            "Allele", range(len(alleles)), start, lambda row: _spelled(*alleles[row]), horizontal=True
+        )
+    verdict_box = st.container()
+    order = (
+        "Each row is a read, those that differ at the site first."
+        if site.linked
+        else ("A pileup does not say which read is which, so a row is one read only within a column.")
+    )
+    widgets.figure(
+        plots.reads(site.reads, site.reference, site.position),
+        site.reads,
+        "reads",
+        title="Reads",
+        guide=f"{order} Colors mark differences from the reference below; "
+        f"bases of low quality are left blank. At most {sites.MAX_READS_SHOWN} reads are drawn.",
+    )
+    if not alleles:
+        verdict_box.info(
+            f"**Not called.** None of the tumor's {site.depths[0]:,} usable "
+            "reads differs from the reference here."
+            if site.depths[0]
+            else "**Not called.** The tumor has no usable read here."
+        )
+        return
+    allele, seen, found = (
+        site.alleles.iloc[[index]],
+        site.features.take(slice(index, index + 1)),
+        opened.calls(),
+    )
+    rates = found[0].rates if found else prior.stated(ASSUMED_RATE)
+    verdict = session.remember(
+        "variants.verdict",
+        (key, index),
+        lambda: session.in_worker(sites.weigh, model.folder, allele, seen, rates),
+        keep=8,
+    )
+    with verdict_box:
+        _verdict(allele.iloc[0], verdict.probability)
+        if not found:
+            st.caption(f"Until the pair is called, {ASSUMED_RATE} mutations per megabase are assumed.")
+        elif found[0].model != model.manifest.version:
+            st.warning(
+                "The listed calls come from another model than this one, so their probabilities may differ."
+            )
+    _reasons(verdict, seen)
+
+
+def _spelled(ref: str, alt: str) -> str:
+    if len(ref) == len(alt):
+        return f"{ref} to {alt}"
+    bases = max(ref, alt, key=len)[1:]
+    kind = "Deletion" if len(ref) > len(alt) else "Insertion"
+    return f"{kind} of {bases}" if len(bases) < 13 else f"{kind} of {len(bases)} bases"
+
+
+def _verdict(allele: pd.Series, probability: float) -> None:
+    facts = (
+        f"{_spelled(allele['ref'], allele['alt'])} in {allele['tumor_alt']:,} of "
+        f"the tumor's {allele['tumor_depth']:,} "
+        f"reads, and {allele['normal_alt']:,} of the normal's {allele['normal_depth']:,}."
+    )
+    if allele["broken"]:
+        rules = " ".join(f"{rule}." for rule in allele["broken"])
+        st.info(
+            f"**Not called: it is no candidate.** {facts} {rules} Below is "
+            "what the model would have made of it."
+        )
+    elif probability >= vcf.THRESHOLD:
+        st.success(f"**Somatic, with probability {probability:.3f}.** {facts}")
+    else:
+        st.info(f"**Not called: its probability is {probability:.3f}.** {facts}")
+
+
+def _reasons(verdict: sites.Verdict, seen: Features) -> None:
+    moves = verdict.steps[verdict.steps.abs() >= 0.005]
+    widgets.figure(
+        plots.steps(moves),
+        moves.rename("log_odds").rename_axis("step").reset_index(),
+        "steps",
+        title="What moved the probability",
+        guide="Red bars speak for a mutation and blue ones against. They add up to "
+        f"{moves.sum():+.1f}, and 0 is even odds.",
+    )
+    (matrix,) = seen.matrix
+    offsets = np.arange(len(matrix)) - len(matrix) // 2
+    values = pd.DataFrame(paper_matrix(matrix).T, ROWS[:PAPER_ROWS], offsets)
+    widgets.figure(
+        plots.features(values, matrix[:, :PAPER_ROWS].T.astype(float)),
+        values.rename(columns=str).reset_index(names="feature"),
+        "features",
+        title="What the model sees",
+        guide="The paper's 52 features at each position. Brighter is more reads or "
+        "better quality; blank is no such read.",
+    )
+    layer, head, source, target = np.indices(verdict.attention.shape).reshape(4, -1)
+    places = {"layer": layer + 1, "head": head + 1, "position": offsets[source], "offset": offsets[target]}
+    table = pd.DataFrame(places | {"attention": verdict.attention.ravel()})
+    widgets.figure(
+        plots.attention(verdict.attention),
+        table,
+        "attention",
+        title="Attention",
+        guide="How much each position (row) draws on each other (column), in the "
+        "first fold's network. The site is 0.",
+    )
+    own = table[table["position"] == 0]
+    widgets.figure(
+        plots.attention_rows(own.assign(line="This site"), rows="layer", lines="line").update_layout(
+            showlegend=False
+        ),
+        own,
+        "site-attention",
+        title="The site's own row",
+        guide="Row 0 of each map above. A peak at 0 is a head that looks at the "
+        "site itself, not at its neighbors.",
+    )

@@ -1,0 +1,107 @@
+"""One vocabulary of consequences, from the words of MAFs, the Sequence Ontology and ANNOVAR."""
+
+import re
+from functools import cache
+from urllib.parse import unquote
+
+import numpy as np
+import pandas as pd
+
+from genomil.io.strings import BLANKS, key, rewritten, series
+
+CONSEQUENCES = (
+    "missense",
+    "nonsense",
+    "silent",
+    "frameshift",
+    "inframe",
+    "splice",
+    "start_stop",
+    "noncoding",
+    "unknown",
+)
+MISSENSE, NONSENSE, SILENT, FRAMESHIFT, INFRAME, SPLICE, START_STOP, NONCODING, UNKNOWN = range(
+    len(CONSEQUENCES)
+)
+
+# Worst first, so that the first to match is the worst of a list of words.
+_WORDS = {
+    SPLICE: r"splicesite(?!region)|spliceacceptor|splicedonor(?!5th|region)|essentialsplice|^splic(e|ing)$",
+    FRAMESHIFT: r"(?<!non)frameshift",
+    NONSENSE: r"nonsense(?!mediated)|stopgain",
+    START_STOP: r"nonstop|stoplos|startlos|translationstartsite|initiatorcodon|^(start|stop)codon",
+    INFRAME: r"(?<!start)inframe|nonframeshift(?!substitution)|proteinaltering",
+    MISSENSE: r"missense|nonsynonymous",
+    SILENT: r"silent|synonymous|(stop|start)retained",
+    NONCODING: r"intron|utr|flank|stream|igr|intergenic|rna|noncoding|spliceregion|splicedonor|"
+    r"polypyrimidine|denovostart|regulatory|^exonvariant",
+    UNKNOWN: "",
+}
+SEVERITY = np.argsort(list(_WORDS))
+"""Each consequence's rank, from 0 for the worst."""
+
+_SHORT_NAMES = re.findall("...", "AlaArgAsnAspCysGlnGluGlyHisIleLeuLysMetPheProSerThrTrpTyrValSecTerXaa")
+_AMINO_ACIDS = dict(zip(_SHORT_NAMES, "ARNDCQEGHILKMFPSTWYVU*X", strict=True))
+_THREE_LETTERS = re.compile("|".join(_AMINO_ACIDS))
+_CHANGE = re.compile(r"(?:^|p\.)\(?([A-Z*]*\d[^\s,;|()]*)")
+
+
+def consequence(word: str) -> int:
+    word = key(word)
+    return next(code for code, pattern in _WORDS.items() if re.search(pattern, word))
+
+
+def protein_change(text: str) -> str:
+    """`ENSP00000288602.6:p.Val600Glu` and `V600E` are `p.V600E`."""
+    text = _THREE_LETTERS.sub(lambda match: _AMINO_ACIDS[match[0]], unquote(text[:500]))
+    match = None if text.casefold() in BLANKS else _CHANGE.search(text, max(text.find("p."), 0))
+    return f"p.{match[1]}" if match and not match[1].isdigit() else ""
+
+
+def of_amino_acids(before: str, after: str) -> int:
+    if before == after:
+        return SILENT
+    if ("*" in before) != ("*" in after):
+        return START_STOP if "*" in before else NONSENSE
+    return MISSENSE
+
+
+def of_protein_change(change: str) -> int:
+    """For a substitution, whose row may say only that it is near a splice site, or nothing."""
+    match = re.fullmatch(r"p\.([A-Z*])\d+([A-Z*=])", change)
+    if not match:
+        return UNKNOWN
+    return of_amino_acids(match[1], match[2].replace("=", match[1]).replace("X", "*"))
+
+
+def worst_effects(
+    annotations: pd.Series, alt: pd.Series, several: np.ndarray, layout: list[str]
+) -> dict[str, pd.Series]:
+    """The worst of the transcripts that VEP or SnpEff list for each row, from the parts named in `layout`.
+
+    By default both start `allele|consequence|`, but VEP's `--fields` can choose any order.
+    """
+    word_at, allele_at = (
+        layout.index(name) if name in layout else usual for name, usual in (("consequence", 1), ("allele", 0))
+    )
+    by_allele = "allele" in layout or "consequence" not in layout
+    last, rank = max(word_at, allele_at), cache(lambda word: SEVERITY[consequence(word)])
+    words, changes = [], []
+    for text, allele, shared in zip(annotations, alt, several, strict=True):
+        entries = [
+            (parts[word_at], entry)
+            for entry in text.split(",")
+            if len(parts := entry.split("|", last + 1)) > last
+            and (not shared or (by_allele and parts[allele_at] == allele))
+        ]
+        word, entry = min(entries, key=lambda pair: rank(pair[0]), default=("", ""))
+        change = re.search(r"[|:](p\.[^|]+)", f"|{entry}")
+        words.append(word)
+        changes.append(change[1] if change else "")
+    return {"consequence": series(words), "protein_change": series(changes)}
+
+
+def protein_changes(column: pd.Series) -> pd.Series:
+    """`protein_change` of each cell. Most are in that form already, and too many differ to visit each."""
+    odd = ~column.str.fullmatch(r"p\.[A-Z*]\d+[A-Z*=]?(fs\*?\d*)?|")
+    return column.mask(odd, rewritten(column[odd], protein_change)) if odd.any() else column

@@ -1,0 +1,181 @@
+"""Delimited text, a block of lines at a time, keeping only the columns that are wanted."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from genomil.core.errors import InputError
+from genomil.core.threads import ahead
+from genomil.io import limits
+from genomil.io.strings import spans
+from genomil.io.table import NO_COMMENT
+
+_LINES_PER_CELL = 100
+_ENCODINGS = ["ascii", "utf-8", "utf-16", "cp1252"]
+
+
+def as_utf8(stream: IO[bytes], head: bytes) -> IO[bytes]:
+    encoding = chardet.detect(head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"]
+    if encoding in ("ascii", "utf-8", None):
+        return stream
+    return codecs.EncodedFile(stream, "utf_8", encoding, errors="replace")  # type: ignore[return-value]
+
+
+def is_comment(line: str) -> bool:
+    return line.startswith("#") and not re.match(NO_COMMENT, line)
+
+
+def _chunk(stream: IO[bytes]) -> bytes:
+    """A plain file is read up to the end of a line, which saves copying each chunk to cut it there."""
+    size = limits.LINE_BYTES
+    if isinstance(stream, io.BufferedReader):
+        start, tail = stream.tell(), min(size, 2**16)
+        stream.seek(start + size - tail)
+        size -= tail - (stream.read(tail).rfind(b"\n") + 1 or tail)
+        stream.seek(start)
+    return stream.read(size)
+
+
+def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
+    """Runs of whole lines."""
+    # Once glibc has freed a buffer this large, it reuses smaller ones instead of mapping new pages for each.
+    np.empty(31 * 2**20, np.uint8)
+    rest, total = b"", 0
+    while chunk := _chunk(stream):
+        total += len(chunk)
+        limits.check(file, total, most, "unpacked bytes for a file of its size")
+        first = re.search(rb"[\r\n]", chunk)
+        limits.check(
+            file, len(rest) + (first.start() if first else len(chunk)), limits.LINE_BYTES, "bytes in a line"
+        )
+        if cut := (chunk.rfind(b"\n") + 1) or (chunk.rfind(b"\r") + 1):
+            yield rest + memoryview(chunk)[:cut] if rest or cut < len(chunk) else chunk
+            rest = b""
+        rest += chunk[cut:]
+    if rest:
+        yield rest
+
+
+def _record(lines: list[str], index: int, delimiter: str, width: int) -> tuple[list[str], int]:
+    """The cells of the row that starts at a line, and how many lines it takes. Stray quotes are text."""
+    line = lines[index]
+    if '"' in line:
+        csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+        ahead = (lines[i] + "\n" for i in range(index, min(index + _LINES_PER_CELL, len(lines))))
+        reader = csv.reader(ahead, delimiter=delimiter, strict=True, skipinitialspace=True)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            pass
+        else:
+            # Two stray quotes must not swallow the whole rows between them.
+            spanned = lines[index : index + reader.line_num]
+            if len(spanned) == 1 or sum(part.count(delimiter) >= width - 1 for part in spanned) < 2:
+                return cells, len(spanned)
+        return [cell.strip('"') for cell in line.split(delimiter)], 1
+    return (line.split() if delimiter == " " else line.split(delimiter)), 1
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    return _record([line], 0, delimiter, 0)[0]
+
+
+def _unquoted(block: bytes, delimiter: str, width: int, wanted: list[int]) -> list[pa.Array] | None:
+    """With no quotes every delimiter ends a cell, and finding them all takes half the time of parsing."""
+    data = np.frombuffer(block, np.uint8)
+    marks = data == ord("\n")
+    lines = np.count_nonzero(marks)
+    marks |= data == ord(delimiter)
+    ends = np.flatnonzero(marks)
+    if width == 1 or len(ends) != lines * width or (data[ends[width - 1 :: width]] != ord("\n")).any():
+        return None
+    grid = ends.reshape(lines, width)
+    last, first = grid[:, wanted].T, grid[:, np.subtract(wanted, 1)].T + 1
+    if wanted[0] == 0:
+        first[0] = np.r_[0, grid[:-1, -1] + 1]
+    return [spans(pa.py_buffer(block), *bounds) for bounds in zip(first, last, strict=True)]
+
+
+def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.Table | None:
+    """The fast way, for a block where every line is one row of the header's width."""
+    names = [str(index) for index in wanted]
+    if delimiter == " " or not block:
+        return None
+    quoted = b'"' in block
+    if not quoted and block.endswith(b"\n") and (columns := _unquoted(block, delimiter, width, wanted)):
+        return pa.table(columns, names=names)
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(block),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(width))), block_size=len(block) + 1, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter),
+            pyarrow.csv.ConvertOptions(
+                include_columns=names, column_types=dict.fromkeys(names, pa.large_binary())
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if quoted and (len(table) != block.count(b"\n") or delimiter.encode() + b' "' in block):
+        return None
+    return table
+
+
+def _row(file: str, lines: list[str], index: int, delimiter: str, width: int) -> tuple[list[str], int]:
+    line = lines[index]
+    if is_comment(line.removeprefix("\xef\xbb\xbf")):
+        # It keeps its cells, since it may be the header of a file that was joined on.
+        return line.split(delimiter, width)[:width], 1
+    cells, taken = _record(lines, index, delimiter, width)
+    if len(cells) > width and any(cell.strip() for cell in cells[width:]):
+        raise InputError(
+            f"{file} has a row of {len(cells):,} fields under a header of {width:,}, so its columns cannot "
+            f"be told apart. If it joins unlike files, give them separately. The row: {line[:80]!r}"
+        )
+    return cells, taken
+
+
+def tables(
+    file: str, body: Iterable[bytes], delimiter: str, width: int, wanted: list[int]
+) -> Iterator[pa.Table]:
+    """The wanted columns of each block, as bytes. Short rows are padded; empty extra cells are ignored."""
+    waiting: list[str] = []
+    all_full, ended, stray = True, True, 0
+    parsed = ahead(lambda it: (it, _regular(it, delimiter, width, wanted)), chain(filter(None, body), [b""]))
+    for block, table in parsed:
+        ended = block.endswith((b"\n", b"\r")) if block else ended
+        if table is not None and not waiting:
+            yield table
+            continue
+        # Latin-1 gives every byte back unchanged.
+        lines = waiting + [line.decode("latin_1") for line in block.splitlines() if line]
+        limits.check_used(file, 64 * len(lines) * len(wanted))
+        rows, index = [], 0
+        while index < len(lines):
+            # A quoted cell may go on in the next block.
+            if block and len(lines) - index < _LINES_PER_CELL and lines[index].count('"') % 2:
+                break
+            cells, taken = _row(file, lines, index, delimiter, width)
+            index += taken
+            if 1 < len(cells) < width and not cells[0].startswith("#"):
+                if all_full and not ended and index == len(lines) and len(cells) < width - 2:
+                    raise InputError(f"{file} is cut off in the middle of its last row. Copy it again.")
+                all_full = False
+            elif len(cells) == 1 < width and not cells[0].startswith("#"):
+                stray += 1
+                limits.check(file, stray, limits.STRAY_LINES, "lines that are not rows of its table")
+            rows.append([cells[i].encode("latin_1") if i < len(cells) else b"" for i in wanted])
+        waiting = lines[index:]
+        if rows:
+            columns = [pa.array(column, pa.large_binary()) for column in zip(*rows, strict=True)]
+            yield pa.table(columns, names=[str(index) for index in wanted])

@@ -1,0 +1,1 @@
+"""VCF files, as each somatic caller writes them."""

@@ -1,0 +1,124 @@
+"""Signed evidence: how much each mutation moves each logit.
+
+With sum pooling, a pooled feature is a sum over instances, so its share of the logit splits among
+them exactly. Mean and dynamic pooling are not additive, and get leave-one-out differences instead.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from genomil.mil.bags import Samples
+
+if TYPE_CHECKING:
+    from genomil.mil.inference import Runner, Weights
+    from genomil.mil.pooling import Instances, Sums
+
+_AT_ONCE = 2048
+
+
+@dataclass(frozen=True)
+class BagEvidence:
+    rows: np.ndarray
+    """`[instances]`: the table row of each."""
+    owners: np.ndarray
+    evidence: np.ndarray
+    """`[instances, outputs]`"""
+    attention: np.ndarray
+    """`[instances, heads]`"""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """For each sample and output: the instances, the covariates and the baseline add up to the logit."""
+
+    logits: np.ndarray
+    """`[samples, outputs]`"""
+    bags: list[BagEvidence]
+    covariates: np.ndarray
+    """`[samples, inputs, outputs]`"""
+    baseline: np.ndarray
+    """`[samples, outputs]`: the logit of a tumor with no mutations; with leave-one-out, the remainder."""
+
+
+def is_additive(runner: "Runner") -> bool:
+    return all(bag.pooling == "sum" for bag in runner.network.design.bags)
+
+
+def _split(shares: np.ndarray, sums: "Sums", instances: "Instances", owners: np.ndarray) -> np.ndarray:
+    """Each instance's linear term and part of `[samples, groups, outputs per group, inputs]`, per count."""
+    from genomil.mil.pooling import damping
+
+    size, groups, outputs, _ = shares.shape
+    width = sums.features.shape[2]
+    per_unit = shares / np.maximum(sums.features, 1e-12).reshape(size, groups, 1, -1)
+    parts = instances.linear * damping(sums.count)[owners]
+    for sample, (start, stop) in enumerate(pairwise(np.searchsorted(owners, np.arange(size + 1)))):
+        for first in range(start, stop, _AT_ONCE):
+            rows = slice(first, min(stop, first + _AT_ONCE))
+            by_head = instances.features[rows] @ per_unit[sample].reshape(-1, width).T
+            attention = instances.attention[rows].reshape(len(by_head), groups, -1)
+            weighed = np.einsum(
+                "igoh,igh->igo", by_head.reshape(len(by_head), groups, outputs, -1), attention
+            )
+            parts[rows] += weighed.reshape(len(by_head), -1)
+    return parts
+
+
+def _left_out(
+    runner: "Runner",
+    weights: "Weights",
+    sums: "list[Sums]",
+    covariates: np.ndarray,
+    which: int,
+    instances: "Instances",
+    owners: np.ndarray,
+    counts: np.ndarray,
+) -> np.ndarray:
+    """`[instances, outputs]`: the logits without each. The others keep the attention that they had."""
+    logits = [np.zeros((0, runner.network.design.outputs), np.float32)]
+    for first in range(0, len(owners), _AT_ONCE):
+        rows = slice(first, first + _AT_ONCE)
+        count, rest = counts[rows, None], [type(s)(*(part[owners[rows]] for part in s)) for s in sums]
+        attention = instances.attention[rows] * count
+        own = (
+            attention[:, :, None] * instances.features[rows, None],
+            attention,
+            instances.linear[rows] * count,
+            count,
+        )
+        remains = rest[which].count > count
+        for total, part in zip(rest[which], own, strict=True):
+            total -= part
+            total[~remains[:, 0]] = 0
+        logits.append(runner.head(weights, rest, covariates[owners[rows]]))
+    return np.concatenate(logits)
+
+
+def evidence(runner: "Runner", weights: "Weights", samples: Samples) -> Evidence:
+    """One fold's logits, and their parts."""
+    design, additive = runner.network.design, is_additive(runner)
+    looks = [runner.look(weights, which, bags) for which, bags in enumerate(samples.bags)]
+    sums = [total for total, _ in looks]
+    logits, baseline, shares = runner.shares(weights, sums, samples.covariates)
+    edges = np.cumsum([bag.width * design.heads // design.groups for bag in design.bags])
+    *of_bags, of_covariates = np.split(shares, edges, axis=3)
+    covariates = of_covariates.reshape(*logits.shape, design.covariates).transpose(0, 2, 1)
+
+    found = []
+    for which, (bags, (_, instances)) in enumerate(zip(samples.bags, looks, strict=True)):
+        rows, owners = bags.members()
+        counts = bags.counts[rows]
+        if additive:
+            parts = _split(of_bags[which], sums[which], instances, owners) * counts[:, None]
+        else:
+            without = _left_out(runner, weights, sums, samples.covariates, which, instances, owners, counts)
+            parts = logits[owners] - without
+        found.append(BagEvidence(rows, owners, parts, instances.attention))
+    if not additive:
+        baseline = logits - covariates.sum(axis=1)
+        for bag in found:
+            np.subtract.at(baseline, bag.owners, bag.evidence)
+    return Evidence(logits, found, covariates, baseline)

@@ -1,9 +1,0 @@
-"""Where the app's own files are."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).resolve().parent
-# A wheel carries these inside the package; a checkout keeps them beside it.
-ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
-ASSETS = ROOT / "assets"
-MODELS = ASSETS / "models"
