@@ -8,8 +8,8 @@ from genomil.core.errors import InputError
 # Imported on first use: TensorFlow alone takes seconds, and most calls do not need it.
 _HOMES = {
     "read": "genomil.mutations",
-    "predict": "genomil.scoring.prediction",
-    "score": "genomil.scoring.prediction",
+    "predict": "genomil.scoring.run",
+    "score": "genomil.scoring.run",
     "report": "genomil.reporting",
     "train": "genomil.training.run",
     "call": "genomil.caller",
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from genomil.downloads import download
     from genomil.mutations import read
     from genomil.reporting import report
-    from genomil.scoring.prediction import predict, score
+    from genomil.scoring.run import predict, score
     from genomil.training.run import train
 
 

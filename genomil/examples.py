@@ -18,7 +18,7 @@ from genomil.core.output import atomic_write
 from genomil.core.paths import ASSETS
 from genomil.mil.calibration import Band
 from genomil.mutations import Cohort, annotate, read
-from genomil.scoring.scores import Explanation
+from genomil.scoring.predictions import Explanation
 from genomil.scoring.verdict import Verdict
 
 FOLDER = ASSETS / "examples"

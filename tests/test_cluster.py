@@ -75,7 +75,7 @@ def test_folds_and_tumors_on_a_cluster_equal_local_ones(cluster, tmp_path, monke
         *(pd.read_parquet(m / "predictions.parquet") for m in (here, there)), rtol=1e-3
     )
 
-    monkeypatch.setattr("genomil.scoring.prediction.MUTATIONS_AT_ONCE", 500)
+    monkeypatch.setattr("genomil.scoring.run.MUTATIONS_AT_ONCE", 500)
     local = genomil.predict(tmp_path / "cohort.maf", model=there)
     shared_out = genomil.predict(
         tmp_path / "cohort.maf", model=there, scheduler=address, out=tmp_path / "out"

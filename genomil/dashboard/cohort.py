@@ -19,8 +19,8 @@ from genomil.mutations import label_numbers
 from genomil.plots import cohort as plots
 from genomil.plots.typical import tumor_map
 from genomil.reporting.wording import MSI_HIGH
-from genomil.scoring.request import Request
-from genomil.scoring.scores import NOTES
+from genomil.scoring.options import ScoringOptions
+from genomil.scoring.predictions import NOTES
 from genomil.scoring.tumor_types import full_name
 
 # Other sessions get their turn at the worker between parts.
@@ -48,7 +48,7 @@ COLUMNS: dict[str, Any] = {
 class Scored:
     opened: uploads.Opened
     model: Entry
-    request: Request
+    request: ScoringOptions
     key: tuple
     calls: pd.DataFrame
 
@@ -60,7 +60,7 @@ class Scored:
 def score(opened: uploads.Opened, model: Entry) -> Scored:
     """A click while this runs loses only the part in hand."""
     known = labels.held()
-    request = Request(samples=known.table if known else None)
+    request = ScoringOptions(samples=known.table if known else None)
     inputs = {"sex", *(covariate.column.lower() for covariate in model.recipe.covariates)}
     key = (
         opened.key,

@@ -13,7 +13,7 @@ from genomil.dashboard import catalog, labels, pickers, research_tasks, session,
 from genomil.dashboard.catalog import Entry
 from genomil.explain.results import Results, load_results
 from genomil.mutations import Cohort
-from genomil.scoring.request import Request
+from genomil.scoring.options import ScoringOptions
 
 Result = TypeVar("Result")
 STORED, OPEN = "Training results", "Your files"
@@ -56,9 +56,9 @@ class View:
     """The files that are shown; None for what training stored."""
 
     @property
-    def request(self) -> Request:
+    def request(self) -> ScoringOptions:
         known = labels.held() if self.model.recipe.covariates else None
-        return Request(samples=known.table if known else None)
+        return ScoringOptions(samples=known.table if known else None)
 
     def remember(self, name: str, key: Hashable, compute: Callable[[], Result], *, keep: int = 4) -> Result:
         known = labels.held()

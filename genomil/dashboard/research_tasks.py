@@ -8,17 +8,17 @@ import pandas as pd
 
 from genomil.explain.results import Results, cohort_results
 from genomil.mutations import Cohort
-from genomil.scoring.request import Request
-from genomil.scoring.scores import Scores
+from genomil.scoring.options import ScoringOptions
+from genomil.scoring.predictions import Predictions
 
 
-def results(cohort: Cohort, model: Path, request: Request) -> Results:
-    return cohort_results(Scores(cohort, model=model, request=request).calls)
+def results(cohort: Cohort, model: Path, request: ScoringOptions) -> Results:
+    return cohort_results(Predictions(cohort, model=model, request=request).calls)
 
 
-def predictions(cohort: Cohort, model: Path, request: Request) -> pd.DataFrame:
+def predictions(cohort: Cohort, model: Path, request: ScoringOptions) -> pd.DataFrame:
     """The model's own answer for each tumor as `fold` -1, and that of each fold that may score it."""
-    calls = Scores(cohort, model=model, request=request).calls
+    calls = Predictions(cohort, model=model, request=request).calls
     tables = [calls.table().assign(sample=cohort.samples, fold=-1)]
     for fold, outputs in enumerate(calls.outputs):
         scored = np.isfinite(outputs[:, 0])

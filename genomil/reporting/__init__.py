@@ -10,8 +10,8 @@ from genomil.io.tsv import file_names
 from genomil.mutations import Cohort, Source
 from genomil.reporting.case import Case
 from genomil.reporting.document import document
-from genomil.scoring.prediction import score
-from genomil.scoring.scores import Scores
+from genomil.scoring.predictions import Predictions
+from genomil.scoring.run import score
 
 __all__ = ["report"]
 
@@ -34,7 +34,7 @@ def report(
         part = scores.cohort.select(samples[first : first + _TUMORS_AT_ONCE])
         for done, sample in enumerate(part.samples, first + 1):
             tumor = part.select([sample])
-            explanation = Scores(tumor, model=scores.model.folder, request=scores.request).explain()
+            explanation = Predictions(tumor, model=scores.model.folder, request=scores.request).explain()
             with atomic_write(paths[sample]) as draft:
                 draft.write_bytes(document(Case(tumor, scores.request, explanation)))
             progress("Reports", done, len(samples))

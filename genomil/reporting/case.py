@@ -8,15 +8,15 @@ import pandas as pd
 from genomil.explain.contrast import Contrast
 from genomil.mutations import Cohort
 from genomil.reporting.wording import MSI_HIGH
-from genomil.scoring.request import Request
-from genomil.scoring.scores import Explanation
+from genomil.scoring.options import ScoringOptions
+from genomil.scoring.predictions import Explanation
 
 
 @dataclass(frozen=True)
 class Case:
     tumor: Cohort
     """As read, before any edit."""
-    request: Request
+    request: ScoringOptions
     explanation: Explanation
     unticked: frozenset[int] = frozenset()
     """Rows of the tumor's table that the user left out."""

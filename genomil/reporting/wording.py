@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from genomil.core.notes import percent
-from genomil.scoring.scores import SITUATIONS, Explanation
+from genomil.scoring.predictions import SITUATIONS, Explanation
 from genomil.scoring.tumor_types import NAMES, NOT_COVERED, full_name
 from genomil.scoring.verdict import Verdict
 

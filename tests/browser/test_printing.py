@@ -9,13 +9,13 @@ from genomil import examples
 from genomil.reporting.case import Case
 from genomil.reporting.document import document
 from genomil.scoring.calls import REASONS
-from genomil.scoring.request import Request
-from genomil.scoring.scores import NOTES
+from genomil.scoring.options import ScoringOptions
+from genomil.scoring.predictions import NOTES
 
 
 def case(stem):
     sample = examples.NAMES[stem]
-    return Case(examples.tumor(sample), Request(), examples.stored(sample))
+    return Case(examples.tumor(sample), ScoringOptions(), examples.stored(sample))
 
 
 def wordy():
@@ -33,7 +33,7 @@ def wordy():
         msi=replace(plain.explanation.msi, withheld=reasons),
         notes=[NOTES[name] for name in ("genome", "formalin", "flankless")],
     )
-    return replace(plain, explanation=explanation, request=Request(sex="male", age=70, min_vaf=0.1))
+    return replace(plain, explanation=explanation, request=ScoringOptions(sex="male", age=70, min_vaf=0.1))
 
 
 @pytest.mark.parametrize(("paper", "stems"), [("A4", ["lung"]), ("Letter", ["msi", "panel"])])

@@ -74,7 +74,7 @@ def test_neither_row_order_nor_the_other_tumors_matter(luad, gdc):
 def test_a_cohort_scored_in_parts_gives_the_same_table(gdc, monkeypatch):
     cohort = genomil.read(gdc[gdc["Tumor_Sample_Barcode"].isin(gdc["Tumor_Sample_Barcode"].unique()[3:9])])
     whole = genomil.predict(cohort)
-    monkeypatch.setattr("genomil.scoring.prediction.MUTATIONS_AT_ONCE", 1000)
+    monkeypatch.setattr("genomil.scoring.run.MUTATIONS_AT_ONCE", 1000)
     pd.testing.assert_frame_equal(genomil.predict(cohort), whole, atol=1e-5)
 
 

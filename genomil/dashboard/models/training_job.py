@@ -10,7 +10,7 @@ import pandas as pd
 from genomil.core.progress import Progress, silent
 from genomil.mil.recipe import Recipe
 from genomil.mutations import Cohort
-from genomil.scoring.request import Request
+from genomil.scoring.options import ScoringOptions
 from genomil.training.run import train
 
 MUTATIONS, LABELS = "mutations.parquet", "labels.parquet"
@@ -31,7 +31,7 @@ class Lesson:
         labels = self.labels
         if inputs := [covariate["column"] for covariate in self.settings["covariates"]]:
             # Named and spelled as they will be when a tumor is scored: `Sex` M becomes `sex` male.
-            plain = Request(samples=labels).covariates(labels["sample"].tolist())[inputs]
+            plain = ScoringOptions(samples=labels).covariates(labels["sample"].tolist())[inputs]
             labels = labels.drop(columns=[name for name in labels if name.lower() in inputs]).join(plain)
         labels.to_parquet(folder / LABELS, index=False)
 

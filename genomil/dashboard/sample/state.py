@@ -12,7 +12,7 @@ from genomil.dashboard import catalog, labels, session, tasks
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.uploads import Opened
 from genomil.reporting.case import Case
-from genomil.scoring.request import Request
+from genomil.scoring.options import ScoringOptions
 from genomil.scoring.tumor_types import full_name
 
 _ASSAYS = {"Tell from the file": None, "Exome or genome": False, "Gene panel": True}
@@ -33,7 +33,7 @@ class Edits:
 def _example(sample: str) -> Case:
     explanation = examples.stored(sample)
     device = f"{explanation.device}, stored with the example"
-    return Case(examples.tumor(sample), Request(), replace(explanation, device=device))
+    return Case(examples.tumor(sample), ScoringOptions(), replace(explanation, device=device))
 
 
 class Subject:
@@ -77,8 +77,8 @@ class Subject:
             "panel": _ASSAYS[assay],
         }
 
-    def _stored(self, request: Request) -> Case | None:
-        if not self.opened.simulated or request != Request():
+    def _stored(self, request: ScoringOptions) -> Case | None:
+        if not self.opened.simulated or request != ScoringOptions():
             return None
         case = _example(self.sample)
         made_by = {case.explanation.verdict.version, case.explanation.msi.version}
@@ -86,7 +86,7 @@ class Subject:
         return case if made_by == current | {self.model.manifest.version} else None
 
     def _case(self, unticked: frozenset[int], min_vaf: float) -> Case:
-        request = Request(
+        request = ScoringOptions(
             samples=self._labels.table if self._labels else None, min_vaf=min_vaf, **self._known
         )
         if not unticked and (stored := self._stored(request)):

@@ -9,7 +9,7 @@ from genomil.dashboard.widgets import text
 from genomil.explain.typical import NEIGHBORS, Atlas, load_atlas
 from genomil.plots import typical as plots
 from genomil.reporting.case import Case
-from genomil.scoring.scores import SITUATIONS
+from genomil.scoring.predictions import SITUATIONS
 from genomil.scoring.tumor_types import full_name
 
 

@@ -22,7 +22,7 @@ def _sex(text: str) -> str | None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ScoringOptions:
     sex: str | None = None
     age: float | None = None
     samples: pd.DataFrame | None = field(default=None, repr=False)

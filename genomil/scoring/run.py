@@ -19,8 +19,8 @@ from genomil.mil.features.columns import extra_columns
 from genomil.mil.model import load_model
 from genomil.mutations import Cohort, Source, annotate, read, read_in_parts, read_labels
 from genomil.mutations.cohort import summarize
-from genomil.scoring.request import Request
-from genomil.scoring.scores import DEFAULT_MODEL, MSI_MODEL, Scores
+from genomil.scoring.options import ScoringOptions
+from genomil.scoring.predictions import DEFAULT_MODEL, MSI_MODEL, Predictions
 
 MUTATIONS_AT_ONCE = 400_000
 
@@ -31,7 +31,7 @@ Tables = dict[str, pd.DataFrame]
 @dataclass(frozen=True)
 class _Plan:
     model: str | Path
-    request: Request
+    request: ScoringOptions
     reading: dict[str, Any]
 
 
@@ -51,7 +51,7 @@ def _plan(
     min_vaf: float = 0,
 ) -> _Plan:
     table = None if samples is None else read_labels(samples)
-    request = Request(sex=sex, age=age, samples=table, rule_out=rule_out, panel=panel, min_vaf=min_vaf)
+    request = ScoringOptions(sex=sex, age=age, samples=table, rule_out=rule_out, panel=panel, min_vaf=min_vaf)
     opened = load_model(model or DEFAULT_MODEL)
     reading = {"build": build, "reference": reference, "columns": columns, "join": join, "tumor": tumor}
     # A shipped model goes by its name, since a cluster's workers may have genomil installed elsewhere.
@@ -59,7 +59,7 @@ def _plan(
     return _Plan(where, request, reading | {"keep": extra_columns(opened.recipe.bags)})
 
 
-def score(sources: Inputs, **options: Any) -> Scores:
+def score(sources: Inputs, **options: Any) -> Predictions:
     """Read files, or take what `genomil.read` gave, ready for `.table`, `.evidence()` and `.explain()`.
 
     The options are the command's: `model`; for reading, `reference`, `build`, `columns`, `join` and `tumor`;
@@ -67,7 +67,7 @@ def score(sources: Inputs, **options: Any) -> Scores:
     """
     plan = _plan(**options)
     cohort = sources if isinstance(sources, Cohort) else read(sources, **plan.reading)
-    return Scores(cohort, model=plan.model, request=plan.request)
+    return Predictions(cohort, model=plan.model, request=plan.request)
 
 
 def _parts(sources: Inputs, plan: _Plan, say: Callable[[str], None]) -> Iterator[Cohort]:
@@ -88,7 +88,7 @@ def _parts(sources: Inputs, plan: _Plan, say: Callable[[str], None]) -> Iterator
 
 
 def _score_part(plan: _Plan, evidence: bool, cohort: Cohort) -> Tables:
-    scores = Scores(cohort, model=plan.model, request=plan.request)
+    scores = Predictions(cohort, model=plan.model, request=plan.request)
     return {"predictions": scores.table} | ({"evidence": scores.evidence()} if evidence else {})
 
 

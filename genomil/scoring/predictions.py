@@ -11,7 +11,7 @@ from genomil.mil.features.tumors import Tumors
 from genomil.mil.model import Model, load_model
 from genomil.mutations import Cohort, annotate
 from genomil.scoring.calls import REASONS, Calls
-from genomil.scoring.request import Request
+from genomil.scoring.options import ScoringOptions
 from genomil.scoring.screening import screen
 from genomil.scoring.tumor_types import NAMES
 from genomil.scoring.verdict import Verdict, call_evidence, verdict
@@ -38,7 +38,7 @@ class Explanation:
 
     sample: str
     summary: pd.Series
-    """Its row of `Scores.table`."""
+    """Its row of `Predictions.table`."""
     mutations: pd.DataFrame
     """Those that were scored, with `substitution`, `sbs96` and `context`."""
     verdict: Verdict
@@ -51,15 +51,15 @@ class Explanation:
     device: str
 
 
-class Scores:
+class Predictions:
     """Scores lazily. `explain` touches one tumor only."""
 
     _score = Calls.of
 
     def __init__(
-        self, cohort: Cohort, *, model: str | Path | None = None, request: Request | None = None
+        self, cohort: Cohort, *, model: str | Path | None = None, request: ScoringOptions | None = None
     ) -> None:
-        self.cohort, self.request = annotate(cohort), request or Request()
+        self.cohort, self.request = annotate(cohort), request or ScoringOptions()
         self.model = load_model(model or DEFAULT_MODEL)
         self._covariates = self.request.covariates(self.cohort.samples)
 
@@ -155,7 +155,7 @@ class Scores:
         return _OneTumor(alone, model=self.model.folder, request=self.request).explanation()
 
 
-class _OneTumor(Scores):
+class _OneTumor(Predictions):
     _score = Calls.explained
 
     def explanation(self) -> Explanation:
