@@ -14,7 +14,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from genomil import examples
 from genomil.core.errors import InputError, listing
-from genomil.dashboard import read_options, server_files, session
+from genomil.dashboard import page, read_options, server_files, session
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.widgets import text
 from genomil.mil.features.columns import extra_columns
@@ -63,6 +63,12 @@ def open_files(sources: list[Upload | Path]) -> None:
     st.session_state.update(files=sources, batch=uuid.uuid4().hex, sample=None, answers={}, labels=None)
     for parameter in "class", "against":
         st.query_params.pop(parameter, None)
+
+
+def open_on_sample_page(sources: list[Upload | Path]) -> None:
+    """Open these files and go to their answer. Call it in a page's script, not in a callback."""
+    open_files(sources)
+    st.switch_page(page.script("sample"))
 
 
 def taken(key: str) -> list[Upload]:
