@@ -54,7 +54,7 @@ def _columns(question: ColumnsNeeded) -> None:
         for number, field in enumerate(dict.fromkeys([*_OFFERED, *question.missing])):
             matched = question.matched.get(field)
             chosen[field] = places[number % 4].selectbox(
-                FIELDS[field] + " \\*" * (field in REQUIRED),
+                f"{FIELDS[field]} \\*" if field in REQUIRED else FIELDS[field],
                 found,
                 index=found.index(matched) if matched in found else None,
                 placeholder="None",

@@ -1,4 +1,4 @@
-"""Any source as a sheet: text, a workbook, Parquet or a frame."""
+"""Any source as a table: text, a workbook, Parquet or a frame."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from genomil.core.errors import InputError, listing
-from genomil.io.dialect import text_sheet
+from genomil.io.dialect import text_table
 from genomil.io.sources import Content, peek, unpacked
-from genomil.io.table import ROWS_ABOVE_HEADER, SURE_NAMES, Recognizer, Sheet, header_row, trimmed
+from genomil.io.table import ROWS_ABOVE_HEADER, SURE_NAMES, RawTable, Recognizer, header_row, trimmed
 
 _BATCH_ROWS = 2**17
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -43,7 +43,7 @@ def _worksheets(file: str, stream: IO[bytes]) -> dict[str, list[list]]:
     return sheets
 
 
-def _workbook_sheet(file: str, stream: IO[bytes], recognize: Recognizer) -> Sheet:
+def _workbook_table(file: str, stream: IO[bytes], recognize: Recognizer) -> RawTable:
     found = []
     for name, rows in _worksheets(file, stream).items():
         top = [i for i, row in enumerate(rows) if any(row) and not str(row[0]).startswith("##")]
@@ -61,10 +61,12 @@ def _workbook_sheet(file: str, stream: IO[bytes], recognize: Recognizer) -> Shee
     def pieces(wanted: list[int]) -> Iterator[pa.Table]:
         yield pa.table({str(i): [_cell_text(row[i]) for row in rows[index + 1 :]] for i in wanted})
 
-    return Sheet(file, trimmed(map(_cell_text, rows[index])), pieces, [str(row[0]) for row in rows[:index]])
+    return RawTable(
+        file, trimmed(map(_cell_text, rows[index])), pieces, [str(row[0]) for row in rows[:index]]
+    )
 
 
-def _parquet_sheet(file: str, stream: IO[bytes]) -> Sheet:
+def _parquet_table(file: str, stream: IO[bytes]) -> RawTable:
     parquet = pq.ParquetFile(stream)
     names = parquet.schema_arrow.names
     if len(set(names)) < len(names):
@@ -76,10 +78,10 @@ def _parquet_sheet(file: str, stream: IO[bytes]) -> Sheet:
             batch.validate(full=True)
             yield pa.table(batch).select(columns)
 
-    return Sheet(file, trimmed(names), pieces)
+    return RawTable(file, trimmed(names), pieces)
 
 
-def _frame_sheet(file: str, frame: pd.DataFrame) -> Sheet:
+def _frame_table(file: str, frame: pd.DataFrame) -> RawTable:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
 
@@ -93,25 +95,28 @@ def _frame_sheet(file: str, frame: pd.DataFrame) -> Sheet:
     def pieces(wanted: list[int]) -> Iterator[pa.Table]:
         yield pa.table({str(index): cells(frame.iloc[:, index]) for index in wanted})
 
-    return Sheet(file, trimmed(frame.columns), pieces)
+    return RawTable(file, trimmed(frame.columns), pieces)
 
 
 @contextmanager
-def open_sheet(file: str, content: Content, recognize: Recognizer) -> Iterator[Sheet]:
+def open_table(file: str, content: Content, recognize: Recognizer) -> Iterator[RawTable]:
     """The content decides how a file is read, never its name."""
     if isinstance(content, pd.DataFrame):
-        yield _frame_sheet(file, content)
+        yield _frame_table(file, content)
         return
     with unpacked(file, content) as (stream, most):
         magic = peek(stream, 4)
         if magic == b"PAR1":
             try:
-                yield _parquet_sheet(file, stream)
+                yield _parquet_table(file, stream)
             except (pa.ArrowException, UnicodeDecodeError) as error:
                 if isinstance(error, MemoryError):
                     raise
                 raise InputError(f"{file} is a cut-off or damaged Parquet file.") from error
         elif magic in _WORKBOOKS:
-            yield _workbook_sheet(file, stream, recognize)
+            yield _workbook_table(file, stream, recognize)
         else:
-            yield text_sheet(file, stream, most, recognize)
+            yield text_table(file, stream, most, recognize)
+
+
+open_sheet = open_table

@@ -2,21 +2,18 @@
 
 import codecs
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
 
 import chardet
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from genomil.core.errors import InputError
 from genomil.core.threads import ahead
 from genomil.io import limits
-from genomil.io.strings import spans
 from genomil.io.table import NO_COMMENT
 
 _LINES_PER_CELL = 100
@@ -34,23 +31,10 @@ def is_comment(line: str) -> bool:
     return line.startswith("#") and not re.match(NO_COMMENT, line)
 
 
-def _chunk(stream: IO[bytes]) -> bytes:
-    """A plain file is read up to the end of a line, which saves copying each chunk to cut it there."""
-    size = limits.LINE_BYTES
-    if isinstance(stream, io.BufferedReader):
-        start, tail = stream.tell(), min(size, 2**16)
-        stream.seek(start + size - tail)
-        size -= tail - (stream.read(tail).rfind(b"\n") + 1 or tail)
-        stream.seek(start)
-    return stream.read(size)
-
-
 def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
     """Runs of whole lines."""
-    # Once glibc has freed a buffer this large, it reuses smaller ones instead of mapping new pages for each.
-    np.empty(31 * 2**20, np.uint8)
     rest, total = b"", 0
-    while chunk := _chunk(stream):
+    while chunk := stream.read(limits.LINE_BYTES):
         total += len(chunk)
         limits.check(file, total, most, "unpacked bytes for a file of its size")
         first = re.search(rb"[\r\n]", chunk)
@@ -58,7 +42,7 @@ def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
             file, len(rest) + (first.start() if first else len(chunk)), limits.LINE_BYTES, "bytes in a line"
         )
         if cut := (chunk.rfind(b"\n") + 1) or (chunk.rfind(b"\r") + 1):
-            yield rest + memoryview(chunk)[:cut] if rest or cut < len(chunk) else chunk
+            yield rest + memoryview(chunk)[:cut]
             rest = b""
         rest += chunk[cut:]
     if rest:
@@ -89,30 +73,11 @@ def split(line: str, delimiter: str) -> list[str]:
     return _record([line], 0, delimiter, 0)[0]
 
 
-def _unquoted(block: bytes, delimiter: str, width: int, wanted: list[int]) -> list[pa.Array] | None:
-    """With no quotes every delimiter ends a cell, and finding them all takes half the time of parsing."""
-    data = np.frombuffer(block, np.uint8)
-    marks = data == ord("\n")
-    lines = np.count_nonzero(marks)
-    marks |= data == ord(delimiter)
-    ends = np.flatnonzero(marks)
-    if width == 1 or len(ends) != lines * width or (data[ends[width - 1 :: width]] != ord("\n")).any():
-        return None
-    grid = ends.reshape(lines, width)
-    last, first = grid[:, wanted].T, grid[:, np.subtract(wanted, 1)].T + 1
-    if wanted[0] == 0:
-        first[0] = np.r_[0, grid[:-1, -1] + 1]
-    return [spans(pa.py_buffer(block), *bounds) for bounds in zip(first, last, strict=True)]
-
-
 def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.Table | None:
     """The fast way, for a block where every line is one row of the header's width."""
     names = [str(index) for index in wanted]
     if delimiter == " " or not block:
         return None
-    quoted = b'"' in block
-    if not quoted and block.endswith(b"\n") and (columns := _unquoted(block, delimiter, width, wanted)):
-        return pa.table(columns, names=names)
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block),
@@ -126,7 +91,7 @@ def _regular(block: bytes, delimiter: str, width: int, wanted: list[int]) -> pa.
         )
     except pa.ArrowInvalid:
         return None
-    if quoted and (len(table) != block.count(b"\n") or delimiter.encode() + b' "' in block):
+    if b'"' in block and (len(table) != block.count(b"\n") or delimiter.encode() + b' "' in block):
         return None
     return table
 

@@ -8,7 +8,7 @@ from typing import IO
 from genomil.core.errors import InputError
 from genomil.io import delimited, limits
 from genomil.io.sources import peek
-from genomil.io.table import PADDING, ROWS_ABOVE_HEADER, SURE_NAMES, Recognizer, Sheet, header_row, trimmed
+from genomil.io.table import PADDING, ROWS_ABOVE_HEADER, SURE_NAMES, RawTable, Recognizer, header_row, trimmed
 
 _HEAD_BYTES = 2**16
 _LINE = re.compile(rb"[^\r\n]+")
@@ -59,7 +59,7 @@ def _top(
     return top, lines, candidates
 
 
-def text_sheet(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -> Sheet:
+def text_table(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -> RawTable:
     head = peek(stream, _HEAD_BYTES)
     for pattern, kind in _OTHER_KINDS.items():
         if re.match(pattern, head):
@@ -81,7 +81,7 @@ def text_sheet(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
             break
     _, delimiter, line, columns = max(readings, key=lambda reading: reading[0])
     body = chain([top[candidates[line] :].lstrip(b"\r\n")], blocks)
-    return Sheet(
+    return RawTable(
         file,
         columns,
         lambda wanted: delimited.tables(file, body, delimiter, len(columns), wanted),

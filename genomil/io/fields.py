@@ -106,8 +106,7 @@ def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> Place
             "Gene names and HGVS do not give genomic positions: ask the lab for the VCF or MAF, or for each "
             "mutation's chromosome, position, reference and tumor allele, with the genome build."
             if described and {"chrom", "start"} & set(missing)
-            else "If it is there under another name, say which column it is "
-            f"(--column {missing[0]}=NAME on the command line)."
+            else "If it is there under another name, say which column it is."
         )
         raise ColumnsNeeded(
             f"{file} has no column for: {', '.join(FIELDS[field].lower() for field in missing)}. {advice} "

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from genomil.core.threads import together
 from genomil.io.fields import Places
 from genomil.io.strings import BLANKS, arrow, captured, decimals, key, per_value, whole_numbers
-from genomil.io.table import Sheet
+from genomil.io.table import RawTable
 from genomil.io.variant_rows import FAILED, GERMLINE, VariantRows, fails, read_support
 
 _TEXT = (
@@ -36,18 +36,18 @@ def _fractions(text: pd.Series, *, percent: bool) -> np.ndarray:
     return np.where(signed | percent, values / 100, values)
 
 
-def _support(sheet: Sheet, text: dict[str, pd.Series], places: Places) -> dict[str, np.ndarray]:
+def _support(table: RawTable, text: dict[str, pd.Series], places: Places) -> dict[str, np.ndarray]:
     nothing = np.full(len(text["ref"]), np.nan)
     ref, alt = (whole_numbers(text[f]) if f in text else nothing for f in ("ref_count", "alt_count"))
     if "depth" in text and np.isnan(ref).any():
         ref = np.where(np.isnan(ref), whole_numbers(text["depth"]) - alt, ref)
     fraction = nothing
     if "vaf" in text:
-        name = sheet.columns[places["vaf"][0]].casefold()
+        name = table.columns[places["vaf"][0]].casefold()
         # A totals row says nothing of the unit. A workbook stores 35% as 0.35, whatever its header says.
         fraction = _fractions(
             text["vaf"].where(text["ref"] != "", ""),
-            percent=not sheet.typed and any(w in name for w in ("%", "percent", "pct")),
+            percent=not table.typed and any(w in name for w in ("%", "percent", "pct")),
         )
     return read_support(ref, alt, fraction)
 
@@ -73,9 +73,9 @@ def _counts_from_zero(text: dict[str, pd.Series], alt: pd.Series) -> bool:
     return bool(single.any() and (lengths[single] == 1).all())
 
 
-def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places) -> VariantRows:
+def read_maf(table: RawTable, cells: pd.DataFrame, places: Places, carried: Places) -> VariantRows:
     """`places` has the columns of each field among the loaded `cells`, and `carried` those to carry along."""
-    text = {field: sheet.one_column(cells, found) for field, found in places.items()}
+    text = {field: table.one_column(cells, found) for field, found in places.items()}
 
     if places["chrom"] == places["start"]:
         locus = text["chrom"]
@@ -84,35 +84,35 @@ def read_maf(sheet: Sheet, cells: pd.DataFrame, places: Places, carried: Places)
             "start": captured(locus, r":\s*(?:g\.)?(?P<it>[\d,]+)"),
         }
     alt, support = together(
-        lambda: _variant_allele(text), lambda: _support(sheet, text, places), rows=len(cells)
+        lambda: _variant_allele(text), lambda: _support(table, text, places), rows=len(cells)
     )
     rows = {field: text[field] for field in _TEXT if field in text}
     rows |= {"position": text["start"], "alt": alt} | support
-    calls = VariantRows(
-        sheet.file,
+    variants = VariantRows(
+        table.file,
         pd.DataFrame({"sample": ""} | rows, copy=False),
-        {name: sheet.one_column(cells, found) for name, found in carried.items()},
-        sheet.skipped,
+        {name: table.one_column(cells, found) for name, found in carried.items()},
+        table.skipped,
         drops={},
         zero_based=_counts_from_zero(text, alt),
     )
-    sample = calls.rows["sample"]
+    sample = variants.rows["sample"]
     if "status" in text:
         status = per_value(text["status"], lambda word: _STATUS.get(key(word), 0), np.int8)
-        inherited, calls.somatic = status < 0, bool((status > 0).any())
-        calls.drops[GERMLINE] = inherited
+        inherited, variants.somatic = status < 0, bool((status > 0).any())
+        variants.drops[GERMLINE] = inherited
         if inherited.any():
-            calls.germline = set(sample[inherited].unique()) - set(sample[~inherited].unique())
+            variants.germline = set(sample[inherited].unique()) - set(sample[~inherited].unique())
     if "filter" in text:
-        calls.drops[FAILED] = per_value(text["filter"], fails, bool)
+        variants.drops[FAILED] = per_value(text["filter"], fails, bool)
     if verdicts := [text[field] for field in ("status", "validation") if field in text]:
         refuted = [per_value(words, lambda word: key(word) in _REFUTED, bool) for words in verdicts]
-        calls.drops["failed validation"] = np.any(refuted, axis=0)
+        variants.drops["failed validation"] = np.any(refuted, axis=0)
     if "normal" in text:
         alone = per_value(text["normal"], lambda name: any(word in key(name) for word in _NO_NORMAL), bool)
-        calls.tumor_only = set(sample[alone].unique())
-    if calls.zero_based:
-        calls.notes.append(
-            f"{sheet.file} counts positions from 0, as a BED file does; they now count from 1."
+        variants.tumor_only = set(sample[alone].unique())
+    if variants.zero_based:
+        variants.note(
+            "zero_based", f"{table.file} counts positions from 0, as a BED file does; they now count from 1."
         )
-    return calls
+    return variants

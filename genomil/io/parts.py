@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genomil.io import limits
-from genomil.io.table import Sheet
+from genomil.io.table import RawTable
 
 
 def _write(path: Path, schema: pa.Schema) -> pa.RecordBatchStreamWriter:
@@ -52,19 +52,19 @@ def _spill(
     return paths
 
 
-def split(sheet: Sheet, wanted: list[int], sample: int, rows: int) -> Iterator[Sheet]:
+def split(table: RawTable, wanted: list[int], sample: int, rows: int) -> Iterator[RawTable]:
     """A table of more than `rows` rows is sorted into parts in a temporary folder."""
-    batches, held = sheet.batches(wanted), []
+    batches, held = table.batches(wanted), []
     for batch in batches:
         held.append(batch)
         if sum(map(len, held)) > rows:
             break
     else:
-        yield replace(sheet, pieces=lambda _: (held.pop(0) for _ in range(len(held))), clean=True)
+        yield replace(table, pieces=lambda _: (held.pop(0) for _ in range(len(held))), clean=True)
         return
     with tempfile.TemporaryDirectory(prefix="genomil-parts-") as folder:
-        paths = _spill(sheet.file, chain(held, batches), held[0].schema, str(sample), rows, Path(folder))
+        paths = _spill(table.file, chain(held, batches), held[0].schema, str(sample), rows, Path(folder))
         held.clear()
         for path in paths:
-            yield replace(sheet, pieces=lambda _, path=path: _stored(path), clean=True)  # type: ignore[misc]
-            sheet.skipped = Counter()
+            yield replace(table, pieces=lambda _, path=path: _stored(path), clean=True)  # type: ignore[misc]
+            table.skipped = Counter()

@@ -107,14 +107,6 @@ def captured(column: pd.Series, pattern: str) -> pd.Series:
     return series(pc.struct_field(pc.extract_regex(arrow(column), pattern), "it").fill_null(""))
 
 
-def spans(data: pa.Buffer, first: np.ndarray, last: np.ndarray) -> pa.Array:
-    """`data[first:last]` for each of one or more spans, which are in order."""
-    # The same bytes cut at both ends of each span: every other piece is wanted, and the rest are gaps.
-    cuts = pa.py_buffer(np.column_stack([first, last]).ravel())
-    pieces = pa.Array.from_buffers(pa.large_binary(), 2 * len(first) - 1, [None, cuts, data])
-    return pieces.take(np.arange(0, len(pieces), 2))
-
-
 def substrings(column: pd.Series, start: np.ndarray | int, stop: np.ndarray | int) -> pd.Series:
     """`cell[start:stop]` with bounds of each cell's own, clipped to it. The cells must be ASCII."""
     text = arrow(column)
@@ -123,4 +115,7 @@ def substrings(column: pd.Series, start: np.ndarray | int, stop: np.ndarray | in
     offsets = np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
     first = (offsets[:-1] + start).clip(offsets[:-1], offsets[1:])
     last = (offsets[:-1] + stop).clip(first, offsets[1:])
-    return series(spans(text.buffers()[2], first, last).view(pa.large_string())).set_axis(column.index)
+    # The same bytes cut at both ends of each span: every other piece is wanted, and the rest are gaps.
+    cuts = pa.py_buffer(np.column_stack([first, last]).ravel())
+    pieces = pa.Array.from_buffers(pa.large_string(), 2 * len(first) - 1, [None, cuts, text.buffers()[2]])
+    return series(pieces.take(np.arange(0, len(pieces), 2))).set_axis(column.index)

@@ -43,7 +43,7 @@ def header_row(rows: Sequence[list[str]], recognize: Recognizer) -> tuple[int, i
 
 
 @dataclass
-class Sheet:
+class RawTable:
     """`pieces` gives the columns at some indices, a run of rows at a time, and may be called once.
 
     `preamble` has the lines above the header, and `skipped` counts the rows under it that are not data.
@@ -147,3 +147,6 @@ class Sheet:
         if not filled.all():
             filled = count(pc.not_equal(column, "") for column in cells.values()) > 0
         return filled & ~header & ~comment
+
+
+Sheet = RawTable

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from genomil.core.notes import Note
 from genomil.io.strings import BLANKS
 
 GERMLINE = "germline"
@@ -31,7 +32,10 @@ class VariantRows:
     somatic: bool = False
     germline: set[str] = field(default_factory=set)
     tumor_only: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    def note(self, code: str, text: str, option: str = "") -> None:
+        self.notes.append(Note(text, code, self.file, option=option))
 
 
 def fails(filters: str) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import BuildNeeded, InputError, listing
+from genomil.core.notes import Note
 from genomil.core.threads import each
 from genomil.genome import BUILDS, chromosome_sizes, genes
 from genomil.genome.models import genome_wide, segments
@@ -69,7 +70,7 @@ def _settle(file: str, stated: str, given: str, fitting: str, *, given_for_other
     if stated and fitting and stated != fitting:
         raise BuildNeeded(
             f"{file} says that it is on {stated}, but its positions fit {fitting}. "
-            f"If the file is wrong, name the build (--build {fitting} on the command line).",
+            "If the file is wrong, name the build.",
             file,
         )
     own = stated or fitting
@@ -79,7 +80,7 @@ def _settle(file: str, stated: str, given: str, fitting: str, *, given_for_other
     if not own and not given:
         raise BuildNeeded(
             f"{file} does not say which genome build it is on, and its positions do not show it. "
-            "Name the build: GRCh37 or GRCh38 (--build on the command line).",
+            "Name the build: GRCh37 or GRCh38.",
             file,
         )
     return own or given
@@ -112,7 +113,7 @@ def _check_fit(names: list[str], builds: list[str], sums: Sums) -> None:
         )
 
 
-def settle_builds(table: pd.DataFrame, origins: pd.DataFrame) -> tuple[pd.Series, list[str]]:
+def settle_builds(table: pd.DataFrame, origins: pd.DataFrame) -> tuple[pd.Series, list[Note]]:
     """Each sample's build, and notes. A file is judged whole, and then each tumor with enough mutations."""
     sample = table["sample"].cat
     sums = _evidence(table, origins.index.get_indexer(sample.categories)[sample.codes], len(origins))
@@ -137,7 +138,8 @@ def settle_builds(table: pd.DataFrame, origins: pd.DataFrame) -> tuple[pd.Series
         if set(own[members]) - {"", builds[-1]}:
             raise _mixture(file, origins.index[members], own[members])
         if not stated and builds[-1] != given:
-            notes.append(f"{file} does not state its build; its positions fit {builds[-1]}.")
+            text = f"{file} does not state its build; its positions fit {builds[-1]}."
+            notes.append(Note(text, "build_inferred", file))
     settled = [builds[index] for index in group]
     if settled:
         _check_fit([claim[0] for claim in places], builds, totals)

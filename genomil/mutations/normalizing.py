@@ -45,34 +45,35 @@ def _positions(file: str, text: pd.Series) -> np.ndarray:
     return np.where(numbers < _LONGEST_CHROMOSOME, numbers, 0).astype(np.int64)
 
 
-def _kept(calls: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
-    kept, dropped = np.ones(len(calls.rows), bool), Counter[str]()
+def _kept(variants: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
+    kept, dropped = np.ones(len(variants.rows), bool), Counter[str]()
     for reason, marked in marks.items():
         dropped[reason] = int((kept & marked).sum())
         kept &= ~marked
     unreadable = dropped[NO_POSITION] + dropped[alleles.MALFORMED]
     if unreadable > 0.1 * len(kept):
-        row = calls.rows.iloc[(marks[NO_POSITION] | marks[alleles.MALFORMED]).argmax()]
+        row = variants.rows.iloc[(marks[NO_POSITION] | marks[alleles.MALFORMED]).argmax()]
         example = ", ".join(f"{name} {row[name][:20]!r}" for name in ("chrom", "position", "ref", "alt"))
         message = (
-            f"{unreadable:,} of {len(kept):,} rows in {calls.file} cannot be read as mutations. "
+            f"{unreadable:,} of {len(kept):,} rows in {variants.file} cannot be read as mutations. "
             f"The first has {example}."
         )
         if unreadable == len(kept) or unreadable > max(10, len(kept) / 2):
             raise InputError(f"{message} Positions must be whole numbers, and alleles A, C, G, T or -.")
-        calls.notes.append(message)
+        variants.note("unreadable_rows", message)
     return kept, +dropped
 
 
 def _flanks(
-    calls: VariantRows, rows: pd.DataFrame, forms: pd.DataFrame, codes: np.ndarray
+    variants: VariantRows, rows: pd.DataFrame, forms: pd.DataFrame, codes: np.ndarray
 ) -> tuple[pd.Series, pd.Series] | None:
     if "context" in rows:
         five, three, misfits = flanks.from_context(rows.context, forms, codes)
         if misfits:
-            calls.notes.append(
-                f"The sequence context of {misfits:,} mutations in {calls.file} is not used, since it "
-                "does not have the reference allele at its center."
+            variants.note(
+                "context_unused",
+                f"The sequence context of {misfits:,} mutations in {variants.file} is not used, since it "
+                "does not have the reference allele at its center.",
             )
         return five, three
     if "five" in rows and "three" in rows:
@@ -88,21 +89,21 @@ def _gene_words(text: pd.Series) -> pd.Categorical:
     return words.take(codes)
 
 
-def normalize(calls: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
+def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
     """The table's columns but for `sample`, which rows they are, and why the others were dropped."""
-    rows = calls.rows
+    rows = variants.rows
     position, (forms, codes), chrom = together(
-        lambda: _positions(calls.file, rows.position),
+        lambda: _positions(variants.file, rows.position),
         lambda: alleles.trim_all(rows.ref, rows.alt),
         lambda: per_value(rows.chrom, _chromosome, np.int8),
         rows=len(rows),
     )
-    if calls.zero_based:
+    if variants.zero_based:
         position += (position > 0) & ((forms.ref != "-") | (forms.before != "")).to_numpy()[codes]
     faults = alleles.SYMBOLIC, alleles.MALFORMED, alleles.UNCHANGED
-    marks = {NO_POSITION: (position == 0) | (chrom == _NO_CHROMOSOME)} | calls.drops
+    marks = {NO_POSITION: (position == 0) | (chrom == _NO_CHROMOSOME)} | variants.drops
     marks |= {fault: (forms.fault == fault).to_numpy()[codes] for fault in faults}
-    kept, dropped = _kept(calls, marks | {"alternate contig": chrom == _ALTERNATE})
+    kept, dropped = _kept(variants, marks | {"alternate contig": chrom == _ALTERNATE})
     if not kept.all():
         rows, chrom, position, codes = (
             rows[kept].reset_index(drop=True),
@@ -113,7 +114,7 @@ def normalize(calls: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[str
 
     nothing = series(pa.repeat(pa.scalar("", pa.large_string()), len(rows)))
     (five, three), change, gene, consequence = together(
-        lambda: _flanks(calls, rows, forms, codes) or (nothing, nothing),
+        lambda: _flanks(variants, rows, forms, codes) or (nothing, nothing),
         lambda: consequences.protein_changes(rows.get("protein_change", nothing)),
         lambda: _gene_words(rows.get("gene", nothing)),
         lambda: per_value(rows.get("consequence", nothing), consequences.consequence, np.int8),

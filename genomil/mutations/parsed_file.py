@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError
+from genomil.core.notes import Note
 from genomil.genome import BUILDS, Reference, build_name
 from genomil.genome.models import genome_of_lengths
 from genomil.io import limits
@@ -26,37 +27,39 @@ class ParsedFile:
     table: pd.DataFrame
     origins: pd.DataFrame
     dropped: Counter[str]
-    notes: list[str]
+    notes: list[Note]
 
 
-def _samples(calls: VariantRows, kept: np.ndarray) -> tuple[list[str], np.ndarray]:
+def _samples(variants: VariantRows, kept: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The tumors' names, and the tumor of each kept row."""
-    codes, values = calls.rows["sample"].factorize()
-    limits.check(calls.file, len(values), limits.TUMORS_PER_FILE, "tumors in a file")
+    codes, values = variants.rows["sample"].factorize()
+    limits.check(variants.file, len(values), limits.TUMORS_PER_FILE, "tumors in a file")
     # A footnote or a total is no tumor, though it may stand in the sample column.
-    real = np.bincount(codes[(calls.rows.ref != "").to_numpy()], minlength=len(values)) > 0
-    names = calls.samples or [name for name in values[real].tolist() if name] or [""]
+    real = np.bincount(codes[(variants.rows.ref != "").to_numpy()], minlength=len(values)) > 0
+    names = variants.samples or [name for name in values[real].tolist() if name] or [""]
     sample = pd.Index(names).get_indexer(values)[codes[kept]]
     if nameless := int((sample < 0).sum()):
         raise InputError(
-            f"{calls.file} has no sample name in {nameless:,} of its rows. Give each row its own."
+            f"{variants.file} has no sample name in {nameless:,} of its rows. Give each row its own."
         )
     limits.check(
-        calls.file, np.bincount(sample).max(initial=0), limits.MUTATIONS_PER_TUMOR, "mutations in a tumor"
+        variants.file, np.bincount(sample).max(initial=0), limits.MUTATIONS_PER_TUMOR, "mutations in a tumor"
     )
     return names, sample
 
 
-def _stated_builds(calls: VariantRows, names: list[str], sample: np.ndarray, kept: np.ndarray) -> list[str]:
-    stated = [calls.stated_build] * len(names)
-    if "build" not in calls.rows:
+def _stated_builds(
+    variants: VariantRows, names: list[str], sample: np.ndarray, kept: np.ndarray
+) -> list[str]:
+    stated = [variants.stated_build] * len(names)
+    if "build" not in variants.rows:
         return stated
-    codes, values = calls.rows.build.factorize()
+    codes, values = variants.rows.build.factorize()
     words = ["" if word.casefold() in BLANKS else build_name(word) or word[:40] for word in values.tolist()]
     for pair in pd.unique(sample * len(words) + codes[kept]).tolist():
         index, word = pair // len(words), words[pair % len(words)]
         if word and stated[index] not in ("", word):
-            tumor = f"{names[index]} in {calls.file}" if names[index] else calls.file
+            tumor = f"{names[index]} in {variants.file}" if names[index] else variants.file
             raise InputError(f"{tumor} has rows of both {stated[index]} and {word}.")
         stated[index] = word or stated[index]
     return stated
@@ -69,35 +72,40 @@ def _inherited_fractions(sample: np.ndarray, vaf: np.ndarray, samples: int) -> n
     return (known >= 1000) & (low < 0.1 * known) & (full > 0.2 * known) & (full < 0.6 * known)
 
 
-def take_in(calls: VariantRows, reference: Reference | None) -> ParsedFile:
-    file = calls.file
-    table, kept, dropped = normalize(calls)
-    names, sample = _samples(calls, kept)
-    stated = _stated_builds(calls, names, sample, kept)
+def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile:
+    file = variants.file
+    table, kept, dropped = normalize(variants)
+    names, sample = _samples(variants, kept)
+    stated = _stated_builds(variants, names, sample, kept)
     if reference:
         table, misfits = flanks.from_reference(file, table, reference)
         if misfits:
-            calls.notes.append(
+            variants.note(
+                "reference_misfits",
                 f"The reference lacks or contradicts the bases of {misfits:,} of the mutations in {file}, "
-                "so it gives them no flanks."
+                "so it gives them no flanks.",
             )
         if (genome := genome_of_lengths(reference.contigs)) in BUILDS and misfits < len(table):
             stated = [word or genome for word in stated]
-    if len(names) == 1 and calls.skipped["repeated header"]:
-        calls.notes.append(
-            f"{file} repeats its header, and is read as one tumor. If it joins several, give them separately."
+    if len(names) == 1 and variants.skipped["repeated header"]:
+        variants.note(
+            "repeated_header",
+            f"{file} repeats its header, and is read as one tumor. Give several tumors as several files.",
         )
-    inherited = _inherited_fractions(sample, table.vaf.to_numpy(), len(names)) & (not calls.somatic)
+    inherited = _inherited_fractions(sample, table.vaf.to_numpy(), len(names)) & (not variants.somatic)
     origins = {
         "sample": names,
         "file": file,
         "stated": stated,
-        "germline": inherited | [name in calls.germline for name in names],
-        "tumor_only": [name in calls.tumor_only for name in names],
+        "germline": inherited | [name in variants.germline for name in names],
+        "tumor_only": [name in variants.tumor_only for name in names],
     }
-    for name, column in calls.extra.items():
+    for name, column in variants.extra.items():
         if name in table or name in _ADDED_LATER:
             raise InputError(f"The table has its own column {name}. Rename that of {file} to carry it along.")
         table[name] = column.array[kept]
     table.insert(0, "sample", sample)
-    return ParsedFile(file, table, pd.DataFrame(origins), calls.skipped + dropped, calls.notes)
+    return ParsedFile(file, table, pd.DataFrame(origins), variants.skipped + dropped, variants.notes)
+
+
+take_in = parse_rows

@@ -50,7 +50,7 @@ class Header:
         """The tumor columns, where names alone settle them."""
         # VCF 4.2 calls the tumor `Derived`, and later versions `ID`.
         derived = [
-            fields.get("Derived") or fields.get("ID", "") * ("Original" in fields)
+            fields.get("Derived") or (fields.get("ID", "") if "Original" in fields else "")
             for fields in self._records("PEDIGREE")
         ]
         named = self._named(self._values(r"^##tumor_sample=(.+)") + derived, "tumor", "tumour")

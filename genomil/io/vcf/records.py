@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError, TumorNeeded, listing
+from genomil.core.notes import Note
 from genomil.io import limits
 from genomil.io.consequences import worst_effects
 from genomil.io.strings import captured, decimals, key, parts, per_value, rewritten, whole_numbers
-from genomil.io.table import Sheet
+from genomil.io.table import RawTable
 from genomil.io.variant_rows import FAILED, GERMLINE, VariantRows, fails, read_support
 from genomil.io.vcf.genotypes import Genotypes, genotypes
 from genomil.io.vcf.header import Header
@@ -22,8 +23,8 @@ _CHROM, _POS, _ID, _REF, _ALT, _QUAL, _FILTER, _INFO, _FORMAT = range(9)
 _MOST_TO_COMPARE = 8
 
 
-def is_vcf(sheet: Sheet) -> bool:
-    names = [key(name) for name in sheet.columns[:9]]
+def is_vcf(table: RawTable) -> bool:
+    names = [key(name) for name in table.columns[:9]]
     return names in (_FIXED, [*_FIXED, "format"], [*_FIXED, ""])
 
 
@@ -32,8 +33,7 @@ def _info(info: pd.Series, name: str) -> pd.Series:
 
 
 def _which_tumor(file: str, samples: list[str]) -> TumorNeeded:
-    message = f"{file} does not show which sample is the tumor: {listing(samples)}."
-    return TumorNeeded(f"{message} Name it (--tumor NAME on the command line).", file, samples)
+    return TumorNeeded(f"{file} does not show which sample is the tumor: {listing(samples)}.", file, samples)
 
 
 def _carrier(file: str, samples: list[str], column: Callable[[str], Genotypes], passing: np.ndarray) -> str:
@@ -84,23 +84,23 @@ def _absent(tumor: Genotypes, several: np.ndarray, *, crowd: bool) -> np.ndarray
     return np.where(several | crowd, tumor.denied | unseen, tumor.denied & ~(reads > 0))
 
 
-def _columns_to_load(sheet: Sheet, header: Header, chosen: list[str]) -> dict[str, int]:
+def _columns_to_load(table: RawTable, header: Header, chosen: list[str]) -> dict[str, int]:
     if len(set(header.samples)) < len(header.samples):
-        raise InputError(f"{sheet.file} has two sample columns of one name. Rename one.")
+        raise InputError(f"{table.file} has two sample columns of one name. Rename one.")
     few = len(header.samples) <= _MOST_TO_COMPARE
     if not chosen and not few:
-        raise _which_tumor(sheet.file, header.samples)
-    return {name: sheet.columns.index(name, _FORMAT + 1) for name in (header.samples if few else chosen)}
+        raise _which_tumor(table.file, header.samples)
+    return {name: table.columns.index(name, _FORMAT + 1) for name in (header.samples if few else chosen)}
 
 
-def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> VariantRows:
-    file, samples = sheet.file, [name for name in sheet.columns[_FORMAT + 1 :] if name]
-    header = Header(sheet.preamble, samples)
+def read_vcf(table: RawTable, *, tumors: Collection[str], keep: Sequence[str]) -> VariantRows:
+    file, samples = table.file, [name for name in table.columns[_FORMAT + 1 :] if name]
+    header = Header(table.preamble, samples)
     chosen = [name for name in samples if name in tumors] or header.tumors()
-    places = _columns_to_load(sheet, header, chosen)
-    carried = {name: sheet.columns.index(name) for name in keep if name in sheet.columns}
+    places = _columns_to_load(table, header, chosen)
+    carried = {name: table.columns.index(name) for name in keep if name in table.columns}
     fixed = _CHROM, _POS, _REF, _ALT, _FILTER, _INFO, *([_FORMAT] if samples else [])
-    cells = _one_allele_a_row(file, sheet.load([*fixed, *carried.values(), *places.values()]), len(chosen))
+    cells = _one_allele_a_row(file, table.load([*fixed, *carried.values(), *places.values()]), len(chosen))
     info, failed, several = cells[_INFO], cells.failed.to_numpy(), cells.several.to_numpy()
 
     @cache
@@ -109,12 +109,18 @@ def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> V
             cells[_FORMAT], cells[places[name]], cells[_REF], cells[_ALT], cells.allele.to_numpy()
         )
 
-    notes = [f"Each ALT allele of a record in {file} counts as a row."] if several.any() else []
+    notes = (
+        [Note(f"Each ALT allele of a record in {file} counts as a row.", "several_alleles", file)]
+        if several.any()
+        else []
+    )
     if samples and not chosen:
         chosen = [_carrier(file, samples, column, ~failed) if len(cells) else samples[-1]]
-        notes.append(f"{chosen[0]} is taken as the tumor in {file}, since it carries the variants.")
+        text = f"{chosen[0]} is taken as the tumor in {file}, since it carries the variants."
+        notes.append(Note(text, "tumor_inferred", file, option="tumor"))
     if len(chosen) > 1:
-        notes.append(f"{file} has {len(chosen)} tumors; each record counts as a row for each.")
+        text = f"{file} has {len(chosen)} tumors; each record counts as a row for each."
+        notes.append(Note(text, "several_tumors", file))
     others = set(samples) - {*chosen, *header.tumors()}
     normal = column(others.pop()) if len(samples) == 2 and others else None
     common = {"chrom": cells[_CHROM], "position": cells[_POS], "ref": cells[_REF], "alt": cells[_ALT]}
@@ -143,7 +149,7 @@ def read_vcf(sheet: Sheet, *, tumors: Collection[str], keep: Sequence[str]) -> V
         file,
         pd.concat(frames, ignore_index=True),
         {name: pd.concat([values] * len(found)) for name, values in extra.items()},
-        sheet.skipped,
+        table.skipped,
         {reason: np.concatenate(marks) for reason, marks in drops.items()},
         samples=list(found),
         stated_build=header.genome(),
