@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from genomil.core.errors import ColumnsNeeded, listing
+from genomil.io.population import is_population_frequency
 from genomil.io.strings import key
 
 FIELDS = {
@@ -21,6 +22,7 @@ FIELDS = {
     "alt_count": "Variant reads",
     "depth": "Read depth",
     "vaf": "Allele fraction",
+    "population_af": "Frequency in the population",
     "context": "Sequence around the mutation",
     "five": "Bases before the mutation",
     "three": "Bases after the mutation",
@@ -96,6 +98,10 @@ def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> Place
         places = next((by_key[name] for name in names.split() + extra if name in by_key), [])
         if places and field not in found:
             found[field] = [i for i in places if columns[i].casefold() == columns[places[0]].casefold()]
+    if "population_af" not in found and (
+        places := [index for index, column in enumerate(columns) if is_population_frequency(column)]
+    ):
+        found["population_af"] = places
     if "chrom" not in found and (loci := [by_key[name] for name in _LOCI if name in by_key]):
         found |= {"chrom": loci[0], "start": loci[0]}
     if "alt" not in found and "alt1" in found:

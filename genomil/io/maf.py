@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from genomil.core.threads import together
 from genomil.io.fields import Places
+from genomil.io.population import highest_frequency
 from genomil.io.strings import BLANKS, arrow, captured, decimals, key, per_value, whole_numbers
 from genomil.io.table import RawTable
 from genomil.io.variant_rows import FAILED, GERMLINE, VariantRows, fails, read_support
@@ -75,7 +76,9 @@ def _counts_from_zero(text: dict[str, pd.Series], alt: pd.Series) -> bool:
 
 def read_maf(table: RawTable, cells: pd.DataFrame, places: Places, carried: Places) -> VariantRows:
     """`places` has the columns of each field among the loaded `cells`, and `carried` those to carry along."""
-    text = {field: table.one_column(cells, found) for field, found in places.items()}
+    text = {
+        field: table.one_column(cells, found) for field, found in places.items() if field != "population_af"
+    }
 
     if places["chrom"] == places["start"]:
         locus = text["chrom"]
@@ -88,6 +91,8 @@ def read_maf(table: RawTable, cells: pd.DataFrame, places: Places, carried: Plac
     )
     rows = {field: text[field] for field in _TEXT if field in text}
     rows |= {"position": text["start"], "alt": alt} | support
+    if "population_af" in places:
+        rows["population_af"] = highest_frequency((cells[i] for i in places["population_af"]), len(cells))
     variants = VariantRows(
         table.file,
         pd.DataFrame({"sample": ""} | rows, copy=False),

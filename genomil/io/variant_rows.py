@@ -17,8 +17,8 @@ _PASSING = BLANKS | {"pass", "passed", "ok", "keep", "wga", "native_wga_mix"}
 @dataclass
 class VariantRows:
     """`rows` has sample, chrom, position, ref and alt as text; ref_count, alt_count and vaf as numbers; and
-    any of consequence, protein_change, gene, build, context, five and three. `extra` has the columns to carry
-    along. `drops` marks the rows to leave out, by reason; the first reason that applies is counted.
+    any of population_af, consequence, protein_change, gene, build, context, five and three. `extra` has the
+    columns to carry along. `drops` marks the rows to leave out, by reason; the first that applies is counted.
     """
 
     file: str
@@ -30,6 +30,7 @@ class VariantRows:
     stated_build: str = ""
     zero_based: bool = False
     somatic: bool = False
+    unfiltered: bool = False
     germline: set[str] = field(default_factory=set)
     tumor_only: set[str] = field(default_factory=set)
     notes: list[Note] = field(default_factory=list)

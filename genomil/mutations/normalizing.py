@@ -131,5 +131,6 @@ def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[
         "consequence": consequence,
         "protein_change": change,
         "gene": gene,
+        "population_af": np.full(len(rows), rows.get("population_af", np.nan), np.float32),
     }
     return pd.DataFrame(columns, copy=False), kept, dropped

@@ -99,6 +99,7 @@ def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile
         "stated": stated,
         "germline": inherited | [name in variants.germline for name in names],
         "tumor_only": [name in variants.tumor_only for name in names],
+        "unfiltered": variants.unfiltered,
     }
     for name, column in variants.extra.items():
         if name in table or name in _ADDED_LATER:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from typing import Self
 
 from genomil.genome import build_name
 from genomil.genome.models import genome_of_lengths
 from genomil.io.strings import key
+from genomil.io.table import RawTable
 
+COLUMNS = ["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
 _GERMLINE_TOOLS = (
     "haplotypecaller|genotypegvcfs|unifiedgenotyper|deepvariant|glnexus|bcftools_call|strelka germline|"
     "clair3|dnascope"
@@ -16,11 +19,24 @@ _FIELD = re.compile(r'(?:^|,)\s*(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^,]*))')
 _LONGEST_LINE = 20_000
 
 
+def is_vcf(table: RawTable) -> bool:
+    names = [key(name).upper() for name in table.columns[: len(COLUMNS)]]
+    return names in (COLUMNS, COLUMNS[:-1], [*COLUMNS[:-1], ""])
+
+
 class Header:
     def __init__(self, lines: Sequence[str], samples: Sequence[str]) -> None:
         self.text = "\n".join(line[:_LONGEST_LINE].rstrip("\t,;") for line in lines)
         self.samples = list(samples)
         self._parsed: dict[str, list[dict[str, str]]] = {}
+
+    @classmethod
+    def of(cls, table: RawTable) -> Self:
+        return cls(table.preamble, [name for name in table.columns[len(COLUMNS) :] if name])
+
+    def values(self, name: str) -> list[str]:
+        """What follows `##name=` on each such line."""
+        return self._values(rf"^##{re.escape(name)}=(.*)")
 
     def _values(self, pattern: str) -> list[str]:
         return [value.strip() for value in re.findall(pattern, self.text, re.MULTILINE)]
@@ -94,6 +110,13 @@ class Header:
         """Written by a germline caller. A line that only describes a field or a filter is no sign of that."""
         tools = "\n".join(self._values(r"^##(?!INFO|FORMAT|FILTER|contig)(.{0,80})"))
         return bool(re.search(_GERMLINE_TOOLS, tools, re.IGNORECASE))
+
+    def unfiltered(self) -> bool:
+        """Mutect2 says so, until FilterMutectCalls rewrites the line."""
+        return any("unfiltered" in text for text in self.values("filtering_status")[-1:])
+
+    def declared(self, kind: str) -> list[str]:
+        return [fields.get("ID", "") for fields in self._records(kind)]
 
     def tumor_only(self) -> bool:
         by_mutect = "##tumor_sample=" in self.text and "##normal_sample=" not in self.text

@@ -12,20 +12,15 @@ from genomil.core.errors import InputError, TumorNeeded, listing
 from genomil.core.notes import Note
 from genomil.io import limits
 from genomil.io.consequences import worst_effects
-from genomil.io.strings import captured, decimals, key, parts, per_value, rewritten, whole_numbers
+from genomil.io.population import highest_frequency, is_population_frequency
+from genomil.io.strings import captured, decimals, parts, per_value, rewritten, whole_numbers
 from genomil.io.table import RawTable
 from genomil.io.variant_rows import FAILED, GERMLINE, VariantRows, fails, read_support
 from genomil.io.vcf.genotypes import Genotypes, genotypes
-from genomil.io.vcf.header import Header
+from genomil.io.vcf.header import Header, is_vcf  # noqa: F401
 
-_FIXED = ["chrom", "pos", "id", "ref", "alt", "qual", "filter", "info"]
 _CHROM, _POS, _ID, _REF, _ALT, _QUAL, _FILTER, _INFO, _FORMAT = range(9)
 _MOST_TO_COMPARE = 8
-
-
-def is_vcf(table: RawTable) -> bool:
-    names = [key(name) for name in table.columns[:9]]
-    return names in (_FIXED, [*_FIXED, "format"], [*_FIXED, ""])
 
 
 def _info(info: pd.Series, name: str) -> pd.Series:
@@ -94,8 +89,8 @@ def _columns_to_load(table: RawTable, header: Header, chosen: list[str]) -> dict
 
 
 def read_vcf(table: RawTable, *, tumors: Collection[str], keep: Sequence[str]) -> VariantRows:
-    file, samples = table.file, [name for name in table.columns[_FORMAT + 1 :] if name]
-    header = Header(table.preamble, samples)
+    header = Header.of(table)
+    file, samples = table.file, header.samples
     chosen = [name for name in samples if name in tumors] or header.tumors()
     places = _columns_to_load(table, header, chosen)
     carried = {name: table.columns.index(name) for name in keep if name in table.columns}
@@ -127,6 +122,16 @@ def read_vcf(table: RawTable, *, tumors: Collection[str], keep: Sequence[str]) -
     annotated, layout = header.effects()
     if annotated:
         common |= worst_effects(_info(info, annotated), cells[_ALT], several, layout)
+    known = [name for name in header.declared("INFO") if is_population_frequency(name)]
+    if known:
+        listed = (parts(_info(info, re.escape(name)), ",")(cells.allele.to_numpy() - 1) for name in known)
+        common["population_af"] = highest_frequency(
+            (
+                (10 ** -pd.Series(decimals(text))).astype("str").fillna("") if name == "POPAF" else text
+                for name, text in zip(known, listed, strict=True)
+            ),
+            len(cells),
+        )
     extra = {name: cells[index] for name, index in carried.items()}
     extra |= {
         name: rewritten(_info(info, re.escape(name)), unquote) for name in keep if header.declares(name)
@@ -156,6 +161,7 @@ def read_vcf(table: RawTable, *, tumors: Collection[str], keep: Sequence[str]) -
         somatic=somatic,
         germline=germline,
         tumor_only=set(found) if header.tumor_only() else set(),
+        unfiltered=header.unfiltered(),
         notes=notes,
     )
 

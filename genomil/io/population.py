@@ -1,0 +1,33 @@
+"""How common an allele is among people, where a file has been annotated with that."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from genomil.io.strings import decimals, key
+
+_DATABASE = r"(i|onc)?(gnomad|exac|1000g|1kg|g1000|kg|esp|topmed|gnd)"
+_VERSION = r"(ad|enomes?|exomes?|genomes?|[eg]|v?\d+|aug|oct|siv2|noncancer|nontcga|joint|raw|total|global)*"
+_FREQUENCY = r"(m?af|(allele)?freq(uency)?|all)(adj|popmax|grpmax|max|raw)?|(popmax|grpmax|max)af"
+_NAME = re.compile(
+    rf"{_DATABASE}{_VERSION}({_FREQUENCY})|gnomad|exac|af(1000g|exac|gnomad|popmax|grpmax)|"
+    r"max(pop)?af|popfreqmax|gmaf|pop(ulation)?(allele)?(af|freq|frequency)"
+)
+
+
+def is_population_frequency(name: str) -> bool:
+    """Such as `gnomAD_AF`, `ExAC_ALL` or `MAX_AF`: neither an allele count nor one ancestry's frequency."""
+    return bool(_NAME.fullmatch(key(name)))
+
+
+def highest_frequency(columns: Iterable[pd.Series], rows: int) -> np.ndarray:
+    """The highest that any database gives; NaN where none has the allele."""
+    highest = np.full(rows, np.nan)
+    for column in columns:
+        # VEP's older frequencies stand after their allele, as in `T:0.02`.
+        text = column.str.replace(r"^[ACGT-]+[:|]", "", regex=True)
+        values = decimals(text.str.rstrip("% ")) / np.where(text.str.endswith("%"), 100, 1)
+        highest = np.fmax(highest, np.where((values >= 0) & (values <= 1), values, np.nan))
+    return highest
