@@ -13,7 +13,7 @@ def plan(**options):
     labels = pd.DataFrame({"sample": names, "score": range(6), "Sex": [*"MFMFMF"], "fold": [0, 1] * 3})
     options = {"title": "T", "column": "score", "number": True, "inputs": ["Sex"], "steps": 10} | options
     settings = training_job.recipe(catalog.models()[0].recipe, None, **options)
-    return training_job.Lesson(examples.cohort(), read_labels(labels), settings)
+    return training_job.TrainingPlan(examples.cohort(), read_labels(labels), settings)
 
 
 def test_training_reads_the_mutations_and_the_sex_as_scoring_will(tmp_path):

@@ -7,12 +7,12 @@ import streamlit as st
 
 from genomil.dashboard import pickers, widgets
 from genomil.dashboard.cohort import open_sample
-from genomil.dashboard.folds.selection import Choice
+from genomil.dashboard.folds.selection import FoldSelection
 from genomil.evaluation import folds as tables
 from genomil.evaluation.folds import POOLED, Outcomes
+from genomil.evaluation.metrics import MEASURES
 from genomil.plots import folds as plots
 from genomil.scoring.tumor_types import full_name
-from genomil.training.card import MEASURES
 
 LISTED = 2000
 SAMPLES: dict[str, Any] = {
@@ -22,7 +22,7 @@ SAMPLES: dict[str, Any] = {
 }
 
 
-def _outcomes(choice: Choice) -> Outcomes | None:
+def _outcomes(choice: FoldSelection) -> Outcomes | None:
     if choice.tested is None:
         st.info("Add a label table in the sidebar to measure the model on your files.")
     elif (own := choice.tested.part(choice.fold)).table.empty:
@@ -53,7 +53,7 @@ def _metric(table: pd.DataFrame) -> str:
     )
 
 
-def metrics(choice: Choice) -> None:
+def metrics(choice: FoldSelection) -> None:
     if (own := _outcomes(choice)) is None or choice.tested is None:
         return
     parts = {POOLED: choice.tested.pooled} | {
@@ -92,7 +92,7 @@ def metrics(choice: Choice) -> None:
         )
 
 
-def side_by_side(choice: Choice) -> None:
+def side_by_side(choice: FoldSelection) -> None:
     if (own := _outcomes(choice)) is None:
         return
     if len(peers := choice.peers()) == 1:
@@ -117,7 +117,7 @@ def side_by_side(choice: Choice) -> None:
     st.dataframe(wide, hide_index=True, height="content")
 
 
-def classes(choice: Choice) -> None:
+def classes(choice: FoldSelection) -> None:
     if (own := _outcomes(choice)) is None or choice.label is None:
         return
     first, *others = peers = choice.peers()
@@ -142,7 +142,7 @@ def classes(choice: Choice) -> None:
         )
 
 
-def sample_list(choice: Choice, table: pd.DataFrame, name: str, guide: str) -> None:
+def sample_list(choice: FoldSelection, table: pd.DataFrame, name: str, guide: str) -> None:
     """Of the open files, a row opens that tumor."""
     if "fold" in table:
         table = table.drop(columns="fold") if choice.view.opened else table.assign(fold=table["fold"] + 1)
@@ -156,7 +156,7 @@ def sample_list(choice: Choice, table: pd.DataFrame, name: str, guide: str) -> N
         open_sample(table["sample"].iloc[row], choice.view.model)
 
 
-def confusion(choice: Choice) -> None:
+def confusion(choice: FoldSelection) -> None:
     if (own := _outcomes(choice)) is None or choice.label is None:
         return
     counts = own.confusion

@@ -77,7 +77,7 @@ def tested(view: View, column: str) -> Tested | None:
 
 
 @dataclass(frozen=True)
-class Choice:
+class FoldSelection:
     view: View
     column: str
     tested: Tested | None
@@ -122,7 +122,7 @@ def _column(view: View) -> str:
     return st.selectbox("Column of labels", known.columns, fits.index(max(fits)))
 
 
-def controls(view: View) -> Choice:
+def controls(view: View) -> FoldSelection:
     first, second, third = st.columns([2, 1, 2])
     with third:
         column = _column(view)
@@ -143,4 +143,4 @@ def controls(view: View) -> Choice:
         st.warning(
             f"Left out: {left:,} of {len(view.opened.samples):,} tumors, with no label that the model knows."
         )
-    return Choice(view, column, found, fold, label)
+    return FoldSelection(view, column, found, fold, label)

@@ -5,7 +5,7 @@ import streamlit as st
 
 from genomil.dashboard import pickers, research, widgets
 from genomil.dashboard.folds import results
-from genomil.dashboard.folds.selection import Choice, predictions
+from genomil.dashboard.folds.selection import FoldSelection, predictions
 from genomil.evaluation.comparators import OWN
 from genomil.evaluation.folds import disputed
 from genomil.explain import deletion, tracks
@@ -25,7 +25,7 @@ def _of_fold(table: pd.DataFrame, fold: int | None) -> pd.DataFrame:
     return table if fold is None else table[table["fold"] == fold]
 
 
-def learning(choice: Choice) -> None:
+def learning(choice: FoldSelection) -> None:
     table = _of_fold(pd.read_parquet(choice.view.model.folder / "history.parquet"), choice.fold)
     guide = (
         "A line for each fold. Where the held-out loss turns up, the model has begun to memorize. The "
@@ -34,7 +34,7 @@ def learning(choice: Choice) -> None:
     widgets.figure(plots.learning(table), table.assign(fold=table["fold"] + 1), "learning", guide=guide)
 
 
-def other_tools(choice: Choice) -> None:
+def other_tools(choice: FoldSelection) -> None:
     results = research.stored(choice.view.model)
     table, curves = (results[name].replace({"tool": TOOLS}) for name in ("rivals", "rival_curves"))
     left, right = st.columns(2)
@@ -50,7 +50,7 @@ def other_tools(choice: Choice) -> None:
             st.markdown(f"This model less {widgets.text(row.tool)}, paired by patient: **{lead}**")
 
 
-def deletions(choice: Choice) -> None:
+def deletions(choice: FoldSelection) -> None:
     curves = choice.view.results.get("deletion")
     if curves is None or (curves := _of_fold(curves, choice.fold)).empty:
         st.info(
@@ -76,7 +76,7 @@ def deletions(choice: Choice) -> None:
             )
 
 
-def _attention(choice: Choice) -> None:
+def _attention(choice: FoldSelection) -> None:
     view = choice.view
     if not (units := [unit for unit in ("genes", "bins") if unit in view.results]):
         st.info("This model's attention does not see genes or bins, so there is no ranking to compare.")
@@ -111,7 +111,7 @@ def _attention(choice: Choice) -> None:
             widgets.table(pairs, f"agreement-{unit}", guide=guide, column_config=PAIRS, height=210)
 
 
-def agreement(choice: Choice) -> None:
+def agreement(choice: FoldSelection) -> None:
     _attention(choice)
     if not choice.view.model.recipe.targets[0].classes:
         return

@@ -9,7 +9,7 @@ from genomil.core.errors import InputError
 from genomil.dashboard import catalog, job_view, labels, page, session, settings, uploads, widgets
 from genomil.dashboard.jobs import Job
 from genomil.dashboard.models import model_store, training_job
-from genomil.dashboard.models.training_job import Lesson
+from genomil.dashboard.models.training_job import TrainingPlan
 from genomil.dashboard.widgets import text
 
 # The server's, not a session's: whoever may train finds the run again after closing the tab.
@@ -21,11 +21,11 @@ def _running() -> bool:
     return any(job.state == "running" for job in _latest)
 
 
-def _start(name: str, plan: Lesson) -> None:
+def _start(name: str, plan: TrainingPlan) -> None:
     with _starting:
         if _running():
             raise InputError("Another model is being trained. Wait for it, or cancel it.")
-        _latest[:] = [Job(f"Training {name}", partial(training_job.learn, plan, model_store.place_for(name)))]
+        _latest[:] = [Job(f"Training {name}", partial(training_job.run, plan, model_store.place_for(name)))]
 
 
 def status() -> None:
@@ -82,9 +82,9 @@ def show() -> None:
         raise InputError("The label table has no column of labels.")
     recipe = _settings(table)
     key = opened.key, table.key, repr([recipe.get(part) for part in ("targets", "covariates", "start_from")])
-    plan = Lesson(opened.cohort, table.table, recipe)
+    plan = TrainingPlan(opened.cohort, table.table, recipe)
     notes, sizes = session.remember(
-        "lesson", key, partial(session.in_worker, training_job.check, plan, doing="Checking…")
+        "training check", key, partial(session.in_worker, training_job.check, plan, doing="Checking…")
     )
 
     st.subheader("Before training", anchor=False)
@@ -101,5 +101,5 @@ def show() -> None:
     if asked:
         if not name:
             raise InputError("Give the model a name.")
-        _start(name, Lesson(plan.cohort, plan.labels, recipe | {"title": name}))
+        _start(name, TrainingPlan(plan.cohort, plan.labels, recipe | {"title": name}))
         st.rerun()

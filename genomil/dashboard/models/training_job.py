@@ -18,7 +18,7 @@ _DERIVED = ["coding", "strand", "codon", "frame", "bin"]
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingPlan:
     cohort: Cohort
     labels: pd.DataFrame
     settings: dict[str, Any]
@@ -68,19 +68,19 @@ def recipe(
     }
 
 
-def check(lesson: Lesson) -> tuple[list[str], pd.DataFrame]:
+def check(plan: TrainingPlan) -> tuple[list[str], pd.DataFrame]:
     """What training would leave out or finds odd, and the samples of each class in each fold."""
     from genomil.training.cross_validation import prepare
 
     with tempfile.TemporaryDirectory(prefix="genomil-job-") as folder:
-        lesson.write(Path(folder))
-        study = prepare(lesson.settings, Path(folder), silent).study
+        plan.write(Path(folder))
+        study = prepare(plan.settings, Path(folder), silent).study
     target = study.targets[0]
     names = [target.classes[int(code)] if target.classes else target.column for code in study.labels[:, 0]]
     sizes = pd.crosstab(pd.Series(names, name="Label"), study.cases["fold"] + 1).add_prefix("Fold ")
     return study.notes, sizes.assign(All=sizes.sum(axis=1)).reset_index()
 
 
-def learn(lesson: Lesson, out: Path, scratch: Path, progress: Progress) -> Path:
-    lesson.write(scratch)
-    return train(lesson.settings, out, data=scratch, progress=progress)
+def run(plan: TrainingPlan, out: Path, scratch: Path, progress: Progress) -> Path:
+    plan.write(scratch)
+    return train(plan.settings, out, data=scratch, progress=progress)
