@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genomil.evaluation.intervals import average_precision, precision_curve
+from genomil.evaluation.metrics import average_precision, precision_curve
 
 OWN = "This model"
 

@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from genomil.evaluation import intervals
-from genomil.evaluation.intervals import Estimate
+from genomil.evaluation.metrics import Estimate, of_classes, of_numbers, precision_curve
 
 POOLED = "All folds"
 LIMITS = ["value", "low", "high"]
@@ -56,11 +55,9 @@ class Outcomes:
         if self.table.empty:
             return {}
         if not self.classes:
-            return intervals.of_numbers(
-                self.table["label"].to_numpy(float), self.table["value"].to_numpy(float)
-            )
+            return of_numbers(self.table["label"].to_numpy(float), self.table["value"].to_numpy(float))
         probabilities = self.table[[f"p_{name}" for name in self.classes]].to_numpy()
-        return intervals.of_classes(self._codes("label"), self._codes("call"), probabilities)
+        return of_classes(self._codes("label"), self._codes("call"), probabilities)
 
     @cached_property
     def confusion(self) -> pd.DataFrame:
@@ -81,7 +78,7 @@ class Outcomes:
     def curve(self, name: str) -> pd.DataFrame:
         """Precision against recall for one class. Empty if no tumor has it."""
         truth = (self.table["label"] == name).to_numpy()
-        curve = intervals.precision_curve(truth, self.table[f"p_{name}"].to_numpy()) if truth.any() else None
+        curve = precision_curve(truth, self.table[f"p_{name}"].to_numpy()) if truth.any() else None
         return pd.DataFrame(columns=["recall", "precision"]) if curve is None else curve
 
     def samples(self, rows: pd.Series) -> pd.DataFrame:

@@ -1,11 +1,14 @@
-"""The model card: what a model was trained on, how it did, and where it should not be trusted."""
+"""What a folder says of an ATGC model or a baseline: out-of-fold predictions, metrics and the card."""
 
-import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from genomil.evaluation import card as markdown
+from genomil.evaluation.card import Block, measures_table
 from genomil.mil.recipe import Card
 from genomil.training.study import Study
 
@@ -20,72 +23,55 @@ SITUATIONS = {
     "no_indels": "No indels",
     "panel": "Cut down to a gene panel (simulated)",
 }
-MEASURES = {
-    "tumors": "Tumors",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "auc": "AUC",
-    "average_precision": "Average precision",
-    "calibration_error": "Calibration error",
-    "confident": "Confident",
-    "confident_accuracy": "Right when confident",
-    "differential_coverage": "In the differential",
-    "differential_size": "Its length",
-    "mean_absolute_error": "Mean absolute error",
-    "r2": "R²",
-}
+ALWAYS_ANSWERS = "It always answers within its own targets, also for a tumor unlike any that it has seen."
+BITS = 11
+"""Of each stored probability, whatever its size: about three digits, in a fraction of the space."""
 
 
-def _text(words: object) -> str:
-    """Users' words, inert in Markdown."""
-    return re.sub(r"([\\`*_\[\]<>|$:~#])", r"\\\1", " ".join(str(words).split()))
+def _save_predictions(predictions: pd.DataFrame, path: Path) -> None:
+    unit = np.uint32(1 << 23 - BITS)
+    names = [name for name in predictions if name.startswith("p_") or name == "probability"]
+    rounded = ((predictions[names].to_numpy("float32").view("uint32") + unit // 2) // unit * unit).view(
+        "float32"
+    )
+    predictions.assign(**dict(zip(names, rounded.T, strict=True))).to_parquet(
+        path,
+        index=False,
+        compression="zstd",
+        use_dictionary=["fold", "label", "call"],
+        use_byte_stream_split=names,
+    )
 
 
-def _table(heading: str, rows: Mapping[str, Mapping[str, float]]) -> list[str]:
-    shown = [name for name in MEASURES if any(name in row for row in rows.values())]
-    lines = [[heading, *map(MEASURES.__getitem__, shown)], ["---"] * (len(shown) + 1)]
-    for title, row in rows.items():
-        cells = [f"{row[m]:,.{0 if m == 'tumors' else 3}f}" if m in row else "" for m in shown]
-        lines.append([_text(title), *cells])
-    return ["| " + " | ".join(line) + " |" for line in lines] + [""]
+def _sections(card: Card, study: Study, metrics: Mapping[str, Any]) -> dict[str, list[Block]]:
+    cases = study.cases
+    sections: dict[str, list[Block]] = {
+        "Data": [
+            f"{len(cases):,} samples of {cases['patient'].nunique():,} patients, "
+            f"in {cases['fold'].nunique()} folds that never split a patient. {card.data}"
+        ]
+    }
+    for target, labels in zip(study.targets, study.labels.T, strict=True):
+        own = metrics[target.column]
+        sizes = [f"{name} ({(labels == code).sum():,})" for code, name in enumerate(target.classes)]
+        inputs = {
+            words: own["situations"][name] for name, words in SITUATIONS.items() if name in own["situations"]
+        }
+        sections[f"Results for {target.column}, out of fold"] = [
+            f"Classes: {', '.join(sizes)}." if sizes else "",
+            measures_table("Input", inputs),
+            measures_table("Group", own.get("groups", {})),
+        ]
+    return sections | {"Limits": [[*card.limits, ALWAYS_ANSWERS]]}
+
+
+def write_results(
+    folder: Path, title: str, card: Card, study: Study, predictions: pd.DataFrame, metrics: Mapping[str, Any]
+) -> None:
+    """Write `predictions.parquet`, `metrics.json` and `card.md`."""
+    _save_predictions(predictions, folder / "predictions.parquet")
+    markdown.write_card(folder, title, card.about, _sections(card, study, metrics), metrics)
 
 
 def write_card(title: str, card: Card, study: Study, metrics: Mapping[str, Any]) -> str:
-    cases = study.cases
-    lines = [
-        f"# {_text(title)}",
-        "",
-        _text(card.about),
-        "",
-        "For research, not diagnosis.",
-        "",
-        "## Data",
-        "",
-    ]
-    lines += [
-        f"{len(cases):,} samples of {cases['patient'].nunique():,} patients, "
-        f"in {cases['fold'].nunique()} folds that never split a patient. {_text(card.data)}",
-        "",
-    ]
-    for target, labels in zip(study.targets, study.labels.T, strict=True):
-        lines += [f"## Results for {_text(target.column)}, out of fold", ""]
-        if target.classes:
-            sizes = np.bincount(labels[np.isfinite(labels)].astype(int))
-            lines += [
-                "Classes: "
-                + ", ".join(f"{_text(c)} ({n:,})" for c, n in zip(target.classes, sizes, strict=True))
-                + ".",
-                "",
-            ]
-        own = metrics[target.column]
-        lines += _table(
-            "Input",
-            {words: own["situations"][s] for s, words in SITUATIONS.items() if s in own["situations"]},
-        )
-        if "groups" in own:
-            lines += _table("Group", own["groups"])
-    limits = [
-        *card.limits,
-        "It always answers within its own targets, also for a tumor unlike any that it has seen.",
-    ]
-    return "\n".join([*lines, "## Limits", "", *(f"- {_text(limit)}" for limit in limits)]) + "\n"
+    return markdown.render(title, card.about, _sections(card, study, metrics))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as reference
 
-from genomil.evaluation import folds, intervals
+from genomil.evaluation import folds, metrics
 from genomil.evaluation.comparators import OWN, compare
 from genomil.evaluation.folds import Outcomes
 
@@ -11,15 +11,15 @@ RNG = np.random.default_rng(0)
 TRUTH = RNG.random(80) < 0.3
 SCORE = (TRUTH + RNG.normal(size=80)).round(1)
 LABELS, CALLS, NUMBERS = RNG.integers(3, size=80), RNG.integers(3, size=80), RNG.normal(size=80)
-OF_CLASSES = intervals.of_classes(LABELS, CALLS, np.eye(3)[CALLS])
-OF_NUMBERS = intervals.of_numbers(NUMBERS, SCORE)
+OF_CLASSES = metrics.of_classes(LABELS, CALLS, np.eye(3)[CALLS])
+OF_NUMBERS = metrics.of_numbers(NUMBERS, SCORE)
 
 
 @pytest.mark.parametrize(
     ("estimate", "measure", "arguments"),
     [
-        (intervals.auc(TRUTH, SCORE), reference.roc_auc_score, (TRUTH, SCORE)),
-        (intervals.average_precision(TRUTH, SCORE), reference.average_precision_score, (TRUTH, SCORE)),
+        (metrics.auc(TRUTH, SCORE), reference.roc_auc_score, (TRUTH, SCORE)),
+        (metrics.average_precision(TRUTH, SCORE), reference.average_precision_score, (TRUTH, SCORE)),
         (OF_CLASSES["accuracy"], reference.accuracy_score, (LABELS, CALLS)),
         (OF_CLASSES["balanced_accuracy"], reference.balanced_accuracy_score, (LABELS, CALLS)),
         (OF_NUMBERS["mean_absolute_error"], reference.mean_absolute_error, (NUMBERS, SCORE)),
