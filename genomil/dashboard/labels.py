@@ -30,12 +30,12 @@ def held() -> Labels | None:
 
 
 def _take(key: str) -> None:
-    (file,) = taken(key)
-    st.session_state["labels.key"] = uuid.uuid4().hex
-    try:
-        st.session_state["labels"] = Labels(file.name, read_labels(file), key)
-    except InputError as error:
-        st.session_state["labels"] = str(error)
+    for file in taken(key):
+        st.session_state["labels.key"] = uuid.uuid4().hex
+        try:
+            st.session_state["labels"] = Labels(file.name, read_labels(file), key)
+        except InputError as error:
+            st.session_state["labels"] = str(error)
 
 
 def uploader() -> Labels | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from genomil import examples
 from genomil.core.errors import InputError, listing
@@ -74,12 +75,20 @@ def open_on_sample_page(sources: list[Upload | Path]) -> None:
 def taken(key: str) -> list[Upload]:
     """Move a file uploader's files out of Streamlit's own store. The uploader then needs a new key."""
     files, context = st.session_state[key], get_script_run_ctx()
-    files = files if isinstance(files, list) else [files]
+    # A file that was taken before comes back as a placeholder.
+    files = [
+        file for file in (files if isinstance(files, list) else [files]) if isinstance(file, UploadedFile)
+    ]
     uploads = [Upload(file.name, file.getvalue()) for file in files]
     for file in files:
         file.truncate(0)
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
     return uploads
+
+
+def _open_taken(key: str) -> None:
+    if files := taken(key):
+        open_files([*files])
 
 
 def _intake() -> None:
@@ -88,7 +97,8 @@ def _intake() -> None:
         "Mutation files",
         accept_multiple_files=True,
         key=key,
-        on_change=lambda: open_files([*taken(key)]),
+        on_change=_open_taken,
+        args=[key],
         help="MAF, VCF or a spreadsheet; one tumor or many. Choose several files together to open them all. "
         "Gzip a file of over 2 GB.",
     )
