@@ -1,14 +1,21 @@
 """What the user knows, or wants to try, beyond the mutations."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError
+from genomil.mutations import Source, read_labels
 from genomil.mutations.patients import match
 from genomil.scoring.tumor_types import IMPOSSIBLE, full_name
+
+Result = TypeVar("Result")
 
 _SEXES = {"male": "male", "m": "male", "man": "male", "female": "female", "f": "female", "woman": "female"}
 _UNKNOWN = {"", "unknown", "u", "other", "not reported"}
@@ -23,16 +30,29 @@ def _sex(text: str) -> str | None:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoringOptions:
+    """The options of `score`, `predict`, `report` and `evaluate`.
+
+    model: a model folder, or a shipped model's name.
+    reference, build, columns, join, tumor: as for `read`.
+    sex, age: of all samples.
+    samples: a table of each sample's own, and of a model's other sample-level inputs.
+    rule_out: classes that it cannot be, by code or full name.
+    panel: whether the files are gene panels; None tells from the mutations.
+    min_vaf: leave out mutations with a known allele fraction below this.
+    """
+
+    model: str | Path | None = None
+    reference: str | Path | None = None
+    build: str | None = None
+    columns: Mapping[str, str] | None = None
+    join: bool = False
+    tumor: str | Iterable[str] | None = None
     sex: str | None = None
     age: float | None = None
-    samples: pd.DataFrame | None = field(default=None, repr=False)
-    """A label table with each sample's `sex`, `age` or other sample-level inputs."""
+    samples: Source | None = field(default=None, repr=False)
     rule_out: Sequence[str] = ()
-    """Classes, by code or full name."""
     panel: bool | None = None
-    """Whether the files are gene panels; None to tell from the mutations."""
     min_vaf: float = 0
-    """Mutations with a known allele fraction below this are left out."""
 
     def __post_init__(self) -> None:
         if self.age is not None and not 0 <= self.age <= 120:
@@ -40,12 +60,16 @@ class ScoringOptions:
         if not 0 <= self.min_vaf <= 1:
             raise InputError(f"The lowest allele fraction is {self.min_vaf}; give it from 0 to 1.")
 
+    @cached_property
+    def sample_table(self) -> pd.DataFrame | None:
+        return None if self.samples is None else read_labels(self.samples)
+
     def covariates(self, names: list[str]) -> pd.DataFrame:
         """A row per sample, with whatever is known of it."""
         table = pd.DataFrame(index=range(len(names)))
-        if self.samples is not None:
-            rows = match(names, self.samples, any_of_patient=True)
-            table = self.samples.reindex(rows).reset_index(drop=True)
+        if self.sample_table is not None:
+            rows = match(names, self.sample_table, any_of_patient=True)
+            table = self.sample_table.reindex(rows).reset_index(drop=True)
             table = table.rename(
                 columns=lambda name: name.lower() if name.lower() in ("sex", "age") else name
             )
@@ -70,3 +94,18 @@ class ScoringOptions:
         if out.all(axis=1).any():
             raise InputError("Every class is ruled out. Leave at least one.")
         return out
+
+
+def with_options(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Spell out a function's keyword `options` as the fields of `ScoringOptions`, for callers and `help`."""
+    signature, fields = inspect.signature(function), inspect.signature(ScoringOptions).parameters
+
+    @wraps(function)
+    def spelled_out(*arguments: Any, **keywords: Any) -> Result:
+        options = ScoringOptions(**{name: keywords.pop(name) for name in fields if name in keywords})
+        return function(*arguments, **keywords, options=options)
+
+    own = [parameter for name, parameter in signature.parameters.items() if name != "options"]
+    spelled_out.__signature__ = signature.replace(parameters=[*own, *fields.values()])  # type: ignore[attr-defined]
+    spelled_out.__doc__ = f"{inspect.getdoc(function)}\n\n{inspect.getdoc(ScoringOptions)}"
+    return spelled_out

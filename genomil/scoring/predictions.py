@@ -57,10 +57,16 @@ class Predictions:
     _score = Calls.of
 
     def __init__(
-        self, cohort: Cohort, *, model: str | Path | None = None, request: ScoringOptions | None = None
+        self,
+        cohort: Cohort,
+        options: ScoringOptions | None = None,
+        *,
+        model: str | Path | None = None,
+        request: ScoringOptions | None = None,
     ) -> None:
-        self.cohort, self.request = annotate(cohort), request or ScoringOptions()
-        self.model = load_model(model or DEFAULT_MODEL)
+        self.cohort, self.options = annotate(cohort), options or request or ScoringOptions()
+        self.request = self.options
+        self.model = load_model(model or self.options.model or DEFAULT_MODEL)
         self._covariates = self.request.covariates(self.cohort.samples)
 
     def _tumors(self, wanted: pd.Series | bool) -> Tumors:

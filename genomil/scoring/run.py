@@ -1,8 +1,8 @@
 """`genomil.predict` and `genomil.score`: files in, calls out."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ from genomil.core.output import atomic_write
 from genomil.io.tsv import write_tsv
 from genomil.mil.features.columns import extra_columns
 from genomil.mil.model import load_model
-from genomil.mutations import Cohort, Source, annotate, read, read_in_parts, read_labels
+from genomil.mutations import Cohort, Source, annotate, read, read_in_parts
 from genomil.mutations.cohort import summarize
-from genomil.scoring.options import ScoringOptions
+from genomil.scoring.options import ScoringOptions, with_options
 from genomil.scoring.predictions import DEFAULT_MODEL, MSI_MODEL, Predictions
 
 MUTATIONS_AT_ONCE = 400_000
@@ -28,53 +28,28 @@ Inputs = Source | Iterable[Source] | Cohort
 Tables = dict[str, pd.DataFrame]
 
 
-@dataclass(frozen=True)
-class _Plan:
-    model: str | Path
-    request: ScoringOptions
-    reading: dict[str, Any]
+def _reading(options: ScoringOptions) -> dict[str, Any]:
+    """The keywords of `read`."""
+    bags = load_model(options.model or DEFAULT_MODEL).recipe.bags
+    given = {name: getattr(options, name) for name in ("reference", "build", "columns", "join", "tumor")}
+    return given | {"keep": extra_columns(bags)}
 
 
-def _plan(
-    *,
-    model: str | Path | None = None,
-    reference: str | Path | None = None,
-    build: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    join: bool = False,
-    tumor: str | Iterable[str] | None = None,
-    sex: str | None = None,
-    age: float | None = None,
-    samples: Source | None = None,
-    rule_out: Sequence[str] = (),
-    panel: bool | None = None,
-    min_vaf: float = 0,
-) -> _Plan:
-    table = None if samples is None else read_labels(samples)
-    request = ScoringOptions(sex=sex, age=age, samples=table, rule_out=rule_out, panel=panel, min_vaf=min_vaf)
-    opened = load_model(model or DEFAULT_MODEL)
-    reading = {"build": build, "reference": reference, "columns": columns, "join": join, "tumor": tumor}
-    # A shipped model goes by its name, since a cluster's workers may have genomil installed elsewhere.
-    where = opened.folder if model and Path(model).is_dir() else model or DEFAULT_MODEL
-    return _Plan(where, request, reading | {"keep": extra_columns(opened.recipe.bags)})
+def read_cohort(sources: Inputs, options: ScoringOptions) -> Cohort:
+    return sources if isinstance(sources, Cohort) else read(sources, **_reading(options))
 
 
-def score(sources: Inputs, **options: Any) -> Predictions:
-    """Read files, or take what `genomil.read` gave, ready for `.table`, `.evidence()` and `.explain()`.
-
-    The options are the command's: `model`; for reading, `reference`, `build`, `columns`, `join` and `tumor`;
-    `sex` and `age` of all samples, or a `samples` table with each one's; `rule_out`, `panel` and `min_vaf`.
-    """
-    plan = _plan(**options)
-    cohort = sources if isinstance(sources, Cohort) else read(sources, **plan.reading)
-    return Predictions(cohort, model=plan.model, request=plan.request)
+@with_options
+def score(sources: Inputs, *, options: ScoringOptions) -> Predictions:
+    """Read files, or take what `genomil.read` gave, ready for `.table`, `.evidence()` and `.explain()`."""
+    return Predictions(read_cohort(sources, options), options)
 
 
-def _parts(sources: Inputs, plan: _Plan, say: Callable[[str], None]) -> Iterator[Cohort]:
+def _parts(sources: Inputs, options: ScoringOptions, say: Callable[[str], None]) -> Iterator[Cohort]:
     """Whole tumors, some at a time, so that memory does not grow with their number."""
     accounts, notes = [], []
     for cohort in map(
-        annotate, [sources] if isinstance(sources, Cohort) else read_in_parts(sources, **plan.reading)
+        annotate, [sources] if isinstance(sources, Cohort) else read_in_parts(sources, **_reading(options))
     ):
         accounts.append(cohort.account)
         notes += cohort.notes
@@ -87,8 +62,8 @@ def _parts(sources: Inputs, plan: _Plan, say: Callable[[str], None]) -> Iterator
         say(line)
 
 
-def _score_part(plan: _Plan, evidence: bool, cohort: Cohort) -> Tables:
-    scores = Predictions(cohort, model=plan.model, request=plan.request)
+def _score_part(options: ScoringOptions, evidence: bool, cohort: Cohort) -> Tables:
+    scores = Predictions(cohort, options)
     return {"predictions": scores.table} | ({"evidence": scores.evidence()} if evidence else {})
 
 
@@ -128,6 +103,7 @@ def _write(
     return table
 
 
+@with_options
 def predict(
     sources: Inputs,
     *,
@@ -136,20 +112,26 @@ def predict(
     workers: int | None = None,
     scheduler: str | None = None,
     say: Callable[[str], None] = lambda line: None,
-    **options: Any,
+    options: ScoringOptions,
 ) -> pd.DataFrame:
-    """A row per tumor. The `options` are those of `score`, and `say` gets the account of the files' rows.
+    """A row per tumor. `say` gets the account of the files' rows.
 
     With `out`, it writes `predictions.tsv` there, and `evidence.tsv` if asked; a stopped run then resumes.
     """
     if evidence and out is None:
         raise InputError("`evidence` needs `out`. For the table itself, use genomil.score(...).evidence().")
-    plan = _plan(**options)
+    # A shipped model goes by its name, since a cluster's workers may have genomil installed elsewhere.
+    model = Path(options.model).resolve() if options.model and Path(options.model).is_dir() else options.model
+    portable = replace(options, model=model, samples=options.sample_table, reference=None, tumor=None)
     # One process already uses every core, and each further one would have to load TensorFlow.
     workers = workers or (None if scheduler else 1)
-    work = partial(_score_part, replace(plan, reading={}), evidence)
-    run, parts = partial(executor.run, work, workers=workers, scheduler=scheduler), _parts(sources, plan, say)
+    work = partial(_score_part, portable, evidence)
+    run, parts = (
+        partial(executor.run, work, workers=workers, scheduler=scheduler),
+        _parts(sources, options, say),
+    )
     if out is None:
         return pd.concat((tables["predictions"] for tables in run(parts)), ignore_index=True)
-    versions = [load_model(model).manifest.version for model in (plan.model, MSI_MODEL)]
-    return _write(parts, run, Path(out), (versions, plan.request), ["predictions"] + ["evidence"] * evidence)
+    versions = [load_model(name).manifest.version for name in (model or DEFAULT_MODEL, MSI_MODEL)]
+    names = ["predictions", "evidence"] if evidence else ["predictions"]
+    return _write(parts, run, Path(out), (versions, portable), names)

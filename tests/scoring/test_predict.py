@@ -8,7 +8,7 @@ import pytest
 
 import genomil
 from genomil import InputError
-from genomil.scoring import prediction
+from genomil.scoring import run as prediction
 
 GENOMIL = Path(sys.executable).with_name("genomil")
 
