@@ -8,15 +8,17 @@ import pandas as pd
 from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
 
 from benchmarks.common import DATA, print_table
+from genomil.core.arrays import Tensor
 from genomil.core.backend import keras
-from genomil.core.seeding import Seeder
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.encoders import SequenceEncoder
 from genomil.mil.features.columns import Columns
 from genomil.mil.fitting import Labelled, Trainer
 from genomil.mil.network import Design
+from genomil.mil.parameters import starting_weights
 from genomil.mil.settings import Bag, Feature, Fit, Head
 from genomil.mil.targets import Target
+from genomil.mil.trainable import KerasModel
 from genomil.mutations import annotate, read
 
 CONSEQUENCES = ["missense", "nonsense", "silent"]
@@ -33,13 +35,25 @@ KINDS, KEYS = 100, (1, 2)
 BATCH = 256
 
 
+class _Encoding(KerasModel):
+    def __init__(self, encoder: SequenceEncoder) -> None:
+        super().__init__(encoder.parameters)
+        self.encoder = encoder
+        self.assign(starting_weights(encoder.parameters, 0))
+
+    def call(self, codes: Tensor) -> Tensor:
+        return self.encoder(self.tensors(), codes)
+
+
 def encoder_accuracy(mutations: pd.DataFrame, labels: pd.Series, *, window: int, steps: int) -> float:
     """Balanced accuracy of the sequence encoder on single mutations, of which the last fifth are held out."""
     keras.utils.set_random_seed(0)
     inputs, codes = Columns(mutations).windows(window, window), pd.factorize(labels)[0]
-    encoder = SequenceEncoder(Feature(kind="sequence", window=window, frame=True), 128, Seeder(0))
+    encoder = SequenceEncoder(Feature(kind="sequence", window=window, frame=True), 128)
     dense = keras.layers.Dense
-    model = keras.Sequential([encoder, keras.layers.ReLU(), dense(128, "relu"), dense(codes.max() + 1)])
+    model = keras.Sequential(
+        [_Encoding(encoder), keras.layers.ReLU(), dense(128, "relu"), dense(codes.max() + 1)]
+    )
     optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(0.01, steps))
     model.compile(optimizer, keras.losses.SparseCategoricalCrossentropy(from_logits=True), jit_compile=True)
     cut = len(codes) * 4 // 5

@@ -36,11 +36,11 @@ def prepare() -> Callable[[], dict[str, float]]:
     target = Target(column="class", classes=[str(number) for number in range(CLASSES)])
     fit = Fit(max_instances=int(burdens.max()))
     trainer = Trainer(Design([bag], [[0]], Head(hidden=[HIDDEN]), CLASSES), [target], fit)
-    weights = trainer.runner.current()
+    weights = trainer.model.arrays()
     truth = np.stack([rng.integers(0, CLASSES, TUMORS), np.ones(TUMORS)], axis=1).astype(np.float32)
 
     def train() -> None:
-        trainer.network.train_on_batch(Sampler(samples(), [bag], fit, [], rng).draw(np.arange(TUMORS)), truth)
+        trainer.model.train_on_batch(Sampler(samples(), [bag], fit, [], rng).draw(np.arange(TUMORS)), truth)
 
     return lambda: {
         "score": burdens.sum()

@@ -31,7 +31,7 @@ def predict(
     for warning, count in table["warnings"][table["warnings"] != ""].value_counts().items():
         say(f"{count:,} of {len(table):,} tumors: {warning}")
     if scheduler is None and (workers or 1) == 1:
-        from genomil.core.backend import device
+        from genomil.core.arrays import device
 
         say(f"Scored on the {device()}.")
     say(f"Wrote {out / 'predictions.tsv'}. For research, not diagnosis.")

@@ -1,4 +1,4 @@
-"""Keras, set up quietly. Model code imports it from here; nothing else imports it at all."""
+"""Keras, set up quietly. Nothing else imports it, and only training and large jobs import this."""
 
 import os
 from collections.abc import Callable
@@ -24,7 +24,7 @@ os.environ.setdefault("JAX_DEFAULT_MATMUL_PRECISION", "highest")
 import keras
 from keras import ops
 
-__all__ = ["compiled", "device", "keras", "ops", "out_of_memory"]
+__all__ = ["ON_GPU", "compiled", "keras", "ops"]
 
 if keras.backend.backend() not in ("tensorflow", "jax") or keras.config.dtype_policy().name != "float32":
     raise InputError(
@@ -39,39 +39,15 @@ if keras.backend.backend() == "tensorflow":
     tf.get_logger().setLevel("ERROR")
 
 
-def device() -> str:
-    """What models run on, such as "CPU (tensorflow)"."""
-    names = keras.distribution.list_devices()
-    kind = "GPU" if any(name.lower().startswith(("gpu", "cuda")) for name in names) else "CPU"
-    return f"{kind} ({keras.backend.backend()})"
+ON_GPU = any(name.lower().startswith(("gpu", "cuda")) for name in keras.distribution.list_devices())
 
 
-def compiled(function: Callable[..., Any], *, xla: bool = True) -> Callable[..., Any]:
-    """`function` as one graph on the active backend, with read-only NumPy arrays for results.
-
-    Each new input shape compiles again. Without `xla`, TensorFlow starts sooner and runs slower.
-    """
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function` as one graph, with read-only NumPy arrays for results. Each input shape compiles anew."""
     if keras.backend.backend() == "jax":
         import jax
 
-        jitted = jax.jit(function)
-        return lambda *arguments: jax.device_get(jitted(*arguments))
-    traced, graphs = tf.function(function, jit_compile=xla, autograph=False), {}
-
-    def run(*arguments: Any) -> Any:
-        """Matching the arguments to a signature takes TensorFlow longer than a small graph takes to run."""
-        leaves = (leaf for leaf in tf.nest.flatten(arguments) if leaf is not None)
-        tensors = [tf.constant(leaf) if isinstance(leaf, np.ndarray) else leaf for leaf in leaves]
-        shapes = tuple((tuple(tensor.shape), tensor.dtype) for tensor in tensors)
-        if shapes not in graphs:
-            graphs[shapes] = traced.get_concrete_function(*arguments)
-        graph = graphs[shapes]
-        results = graph.inference_fn.call_flat(*tensors, *graph.captured_inputs)
-        return tf.nest.pack_sequence_as(graph.structured_outputs, list(map(np.asarray, results)))
-
-    return run
-
-
-def out_of_memory(error: Exception) -> bool:
-    """Whether a device had no room for a batch, as either backend says it."""
-    return type(error).__name__ == "ResourceExhaustedError" or "RESOURCE_EXHAUSTED" in str(error)
+        graph = jax.jit(function)
+    else:
+        graph = tf.function(function, jit_compile=True, autograph=False)
+    return lambda *arguments: keras.tree.map_structure(np.asarray, graph(*arguments))

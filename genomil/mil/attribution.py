@@ -6,15 +6,13 @@ them exactly. Mean and dynamic pooling are not additive, and get leave-one-out d
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from genomil.mil.bags import Samples
-
-if TYPE_CHECKING:
-    from genomil.mil.inference import Runner, Weights
-    from genomil.mil.pooling import Instances, Sums
+from genomil.mil.inference import Runner
+from genomil.mil.parameters import Weights
+from genomil.mil.pooling import Instances, Sums, damping
 
 _AT_ONCE = 2048
 
@@ -43,14 +41,12 @@ class Evidence:
     """`[samples, outputs]`: the logit of a tumor with no mutations; with leave-one-out, the remainder."""
 
 
-def is_additive(runner: "Runner") -> bool:
+def is_additive(runner: Runner) -> bool:
     return all(bag.pooling == "sum" for bag in runner.network.design.bags)
 
 
-def _split(shares: np.ndarray, sums: "Sums", instances: "Instances", owners: np.ndarray) -> np.ndarray:
+def _split(shares: np.ndarray, sums: Sums, instances: Instances, owners: np.ndarray) -> np.ndarray:
     """Each instance's linear term and part of `[samples, groups, outputs per group, inputs]`, per count."""
-    from genomil.mil.pooling import damping
-
     size, groups, outputs, _ = shares.shape
     width = sums.features.shape[2]
     per_unit = shares / np.maximum(sums.features, 1e-12).reshape(size, groups, 1, -1)
@@ -68,12 +64,12 @@ def _split(shares: np.ndarray, sums: "Sums", instances: "Instances", owners: np.
 
 
 def _left_out(
-    runner: "Runner",
-    weights: "Weights",
-    sums: "list[Sums]",
+    runner: Runner,
+    weights: Weights,
+    sums: list[Sums],
     covariates: np.ndarray,
     which: int,
-    instances: "Instances",
+    instances: Instances,
     owners: np.ndarray,
     counts: np.ndarray,
 ) -> np.ndarray:
@@ -97,7 +93,7 @@ def _left_out(
     return np.concatenate(logits)
 
 
-def evidence(runner: "Runner", weights: "Weights", samples: Samples) -> Evidence:
+def evidence(runner: Runner, weights: Weights, samples: Samples) -> Evidence:
     """One fold's logits, and their parts."""
     design, additive = runner.network.design, is_additive(runner)
     looks = [runner.look(weights, which, bags) for which, bags in enumerate(samples.bags)]

@@ -2,94 +2,88 @@
 
 import numpy as np
 
-from genomil.core.backend import keras, ops
-from genomil.core.seeding import Seeder
-from genomil.mil.activations import ARU, Tensor
-from genomil.mil.settings import Feature
+from genomil.core.arrays import Tensor, namespace
+from genomil.mil.activations import ARU_ALPHA, aru
+from genomil.mil.parameters import Parameter, Weights, constant, glorot, normal, uniform
+from genomil.mil.settings import Bag, Feature
 from genomil.mil.windows import COMPONENTS, TRIPLETS, groups
 
 
-def _l2(strength: float) -> keras.regularizers.Regularizer | None:
-    return keras.regularizers.L2(strength) if strength else None
-
-
-class CategoryEncoder(keras.layers.Layer):
+class CategoryEncoder:
     """An embedding of `[instances]` codes. Code 0 stands for all that is not in the vocabulary."""
 
     def __init__(self, feature: Feature, width: int, size: int) -> None:
-        super().__init__()
         # Zeros, so that a category which training never saw adds nothing.
         # A penalty, even of 0, makes the gradient dense: Adam would square a sparse one use by use.
-        penalty = keras.regularizers.L2(feature.l2)
-        self.table = self.add_weight((size, width), "zeros", regularizer=penalty, name="table")
+        self.parameters = {"table": Parameter((size, width), l2=feature.l2)}
 
-    def call(self, codes: Tensor) -> Tensor:
-        return ops.take(self.table, codes, axis=0)
+    def __call__(self, weights: Weights, codes: Tensor) -> Tensor:
+        return namespace(codes).take(weights["table"], codes, axis=0)
 
 
-class NumberEncoder(keras.layers.Layer):
+class NumberEncoder:
     """A small smooth network on `[instances, 2]`: a standardized value, and 1 where it is known."""
 
-    def __init__(self, feature: Feature, width: int, seeder: Seeder) -> None:
-        super().__init__()
-        self.slopes = self.add_weight((feature.kernels,), seeder.normal(1), name="slopes")
-        self.shifts = self.add_weight((feature.kernels,), seeder.uniform(-1, 1), name="shifts")
-        self.activation = ARU(feature.kernels)
-        self.fusion = self.add_weight(
-            (feature.kernels, width), seeder.glorot(), regularizer=_l2(feature.l2), name="fusion"
-        )
+    def __init__(self, feature: Feature, width: int) -> None:
+        self.parameters = {
+            "slopes": Parameter((feature.kernels,), normal(1)),
+            "shifts": Parameter((feature.kernels,), uniform(-1, 1)),
+            "alpha": Parameter((feature.kernels,), constant(ARU_ALPHA)),
+            "fusion": Parameter((feature.kernels, width), glorot, feature.l2),
+        }
 
-    def call(self, numbers: Tensor) -> Tensor:
+    def __call__(self, weights: Weights, numbers: Tensor) -> Tensor:
         value, known = numbers[:, :1], numbers[:, 1:]
-        return ops.matmul(known * self.activation(value * self.slopes + self.shifts), self.fusion)
+        responses = aru(value * weights["slopes"] + weights["shifts"], weights["alpha"])
+        return (known * responses) @ weights["fusion"]
 
 
-class SequenceEncoder(keras.layers.Layer):
+class SequenceEncoder:
     """Kernels over each component's bases, shared by both strands, of which the stronger is kept.
 
     The input comes from `pack_windows`.
     """
 
-    def __init__(self, feature: Feature, width: int, seeder: Seeder) -> None:
-        super().__init__()
-        self.groups, self.frame = groups(feature.window), feature.frame
-        self.letters = 4 + feature.gaps
-        self.units = COMPONENTS * feature.kernels
-        start = seeder.normal(feature.window**-0.5)
-        self.kernels = self.add_weight(
-            (COMPONENTS, self.groups, 3 * self.letters, feature.kernels), start, name="kernels"
-        )
-        self.activation = ARU(self.units)
-        self.fusion = self.add_weight(
-            (self.units, width), seeder.glorot(), regularizer=_l2(feature.l2), name="fusion"
-        )
-        self.roles = self.add_weight((3,), "zeros", name="roles")
+    def __init__(self, feature: Feature, width: int) -> None:
+        self.groups, self.units = groups(feature.window), COMPONENTS * feature.kernels
+        letters = 4 + feature.gaps
+        self.one_hot = np.eye(5, dtype="float32")[TRIPLETS, -letters:].reshape(len(TRIPLETS), -1)
+        kernels = COMPONENTS, self.groups, 3 * letters, feature.kernels
+        self.parameters = {
+            "kernels": Parameter(kernels, normal(feature.window**-0.5)),
+            "alpha": Parameter((self.units,), constant(ARU_ALPHA)),
+            "fusion": Parameter((self.units, width), glorot, feature.l2),
+            "roles": Parameter((3,)),
+        }
         if feature.frame:
-            self.frames = self.add_weight((4, width), seeder.glorot(), name="frames")
+            self.parameters["frames"] = Parameter((4, width), glorot)
 
-    def call(self, codes: Tensor) -> Tensor:
-        one_hot = np.eye(5, dtype="float32")[TRIPLETS, -self.letters :].reshape(len(TRIPLETS), -1)
+    def __call__(self, weights: Weights, codes: Tensor) -> Tensor:
+        ops = namespace(codes)
         # In the product's own order: XLA would fuse a transpose into every lookup.
-        table = ops.einsum("tb,cgbk->tcgk", one_hot, self.kernels)
-        table = ops.reshape(table, (-1, self.kernels.shape[-1]))
-        codes = ops.cast(codes, "int32")
-        return ops.maximum(self._strand(codes[:, 0], table), self._strand(codes[:, 1], table))
+        table = ops.einsum("tb,cgbk->tcgk", self.one_hot, weights["kernels"])
+        table, codes = ops.reshape(table, (-1, self.units // COMPONENTS)), ops.cast(codes, "int32")
+        return ops.maximum(*(self._strand(weights, codes[:, side], table) for side in (0, 1)))
 
-    def _strand(self, codes: Tensor, table: Tensor) -> Tensor:
-        slots = COMPONENTS * self.groups
+    def _strand(self, weights: Weights, codes: Tensor, table: Tensor) -> Tensor:
+        ops, slots = namespace(codes), COMPONENTS * self.groups
         rows = codes[:, :-2] * slots + np.arange(slots, dtype="int32")
         rows = ops.transpose(ops.reshape(rows, (-1, COMPONENTS, self.groups)), (2, 0, 1))
         # Summed over an axis, the lookups are copied row by row. XLA would fuse an addition number by number.
         responses = ops.sum(ops.take(table, rows, axis=0), axis=0)
-        responses = self.activation(ops.reshape(responses, (-1, self.units)))
-        fused = ops.matmul(responses * ops.take(ops.exp(self.roles), codes[:, -2:-1]), self.fusion)
-        if self.frame:
-            fused += ops.take(self.frames, codes[:, -1], axis=0)
+        responses = aru(ops.reshape(responses, (-1, self.units)), weights["alpha"])
+        fused = (responses * ops.take(ops.exp(weights["roles"]), codes[:, -2:-1])) @ weights["fusion"]
+        if "frames" in weights:
+            fused += ops.take(weights["frames"], codes[:, -1], axis=0)
         return fused
 
 
-def encoder(feature: Feature, width: int, size: int, seeder: Seeder) -> keras.layers.Layer:
+def encoder(feature: Feature, width: int, size: int) -> CategoryEncoder | NumberEncoder | SequenceEncoder:
     """The encoder of a feature. `size` counts its categories, code 0 among them."""
     if feature.kind == "category":
         return CategoryEncoder(feature, width, size)
-    return {"number": NumberEncoder, "sequence": SequenceEncoder}[feature.kind](feature, width, seeder)
+    return NumberEncoder(feature, width) if feature.kind == "number" else SequenceEncoder(feature, width)
+
+
+def has_sequence(bag: Bag) -> bool:
+    return any(feature.kind == "sequence" for feature in bag.features)

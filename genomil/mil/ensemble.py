@@ -1,10 +1,10 @@
-"""A recipe's trained folds, ready to score. Keras is imported only when one first does."""
+"""A recipe's trained folds, ready to score."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,11 +13,10 @@ from genomil.folders import load_arrays, save_arrays
 from genomil.mil.bags import Samples
 from genomil.mil.features.encoding import Encoding
 from genomil.mil.features.tumors import Tumors
+from genomil.mil.inference import Runner
+from genomil.mil.network import Design, Network
+from genomil.mil.parameters import Weights, fitted
 from genomil.mil.recipe import Recipe
-
-if TYPE_CHECKING:
-    from genomil.mil.inference import Runner, Weights
-    from genomil.mil.network import Design
 
 UNITS = "units"
 """`[2, outputs]` among a fold's arrays: the shift and scale from outputs to the targets' units."""
@@ -42,9 +41,7 @@ class Fold:
         return outputs * scale + shift
 
 
-def design(recipe: Recipe, sizes: list[list[int]]) -> "Design":
-    from genomil.mil.network import Design
-
+def design(recipe: Recipe, sizes: list[list[int]]) -> Design:
     return Design(recipe.bags, sizes, recipe.head, recipe.outputs, len(recipe.covariate_names))
 
 
@@ -53,29 +50,22 @@ class Ensemble:
         self.recipe, self.folds = recipe, folds
 
     @cached_property
-    def runner(self) -> "Runner":
+    def runner(self) -> Runner:
         """One network serves all folds, with room for the largest of their vocabularies."""
-        from genomil.mil.inference import Runner
-        from genomil.mil.network import Network
-
         by_bag = zip(*(fold.encoding.sizes for fold in self.folds), strict=True)
         return Runner(Network(design(self.recipe, [np.max(sizes, axis=0).tolist() for sizes in by_bag])))
 
     @cached_property
-    def weights(self) -> "list[Weights]":
+    def weights(self) -> list[Weights]:
         """Each fold's weights for `runner`."""
-        from genomil.core.backend import ops
-        from genomil.mil.network import fitted
 
         def checked(fold: Fold, name: str, shape: tuple[int, ...]) -> np.ndarray:
             if name not in fold.arrays or (array := fitted(fold.arrays[name], name, shape)) is None:
                 raise InputError(f"The model is damaged: its weight {name!r} does not fit its recipe.")
             return array
 
-        shapes = {name: tuple(weight.shape) for name, weight in self.runner.network.named_weights().items()}
-        return [
-            [ops.convert_to_tensor(checked(fold, *entry)) for entry in shapes.items()] for fold in self.folds
-        ]
+        parameters = self.runner.network.parameters.items()
+        return [{name: checked(fold, name, it.shape) for name, it in parameters} for fold in self.folds]
 
     def encoded(self, tumors: Tumors, folds: np.ndarray) -> Iterator[tuple[int, np.ndarray, Samples]]:
         """Each fold's number, the tumors that it may score, and those as it reads them.

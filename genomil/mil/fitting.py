@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genomil.core.arrays import Tensor
 from genomil.core.backend import keras, ops
 from genomil.core.errors import InputError
-from genomil.mil.activations import Tensor
 from genomil.mil.bags import Samples
 from genomil.mil.batches import Augmentation, Sampler, stratified
-from genomil.mil.inference import Runner, Weights
-from genomil.mil.network import Design, Network, fitted
+from genomil.mil.inference import Runner
+from genomil.mil.network import Design, Network
+from genomil.mil.parameters import Weights, fitted
 from genomil.mil.settings import Fit
 from genomil.mil.targets import Target, loss_weights, spans
+from genomil.mil.trainable import Trainable
 
 CHECKS = 20
 
@@ -78,6 +80,7 @@ class Trainer:
         self.design, self.targets, self.parts = design, targets, parts
         self.settings = fit.model_copy(update={"batch": -(-fit.batch // parts)})
         self.network, self.loss = Network(design), loss_function(targets)
+        self.model = Trainable(self.network)
         warmup = fit.steps // 20
         schedule = keras.optimizers.schedules.CosineDecay(
             0.0, fit.steps - warmup, alpha=0.01, warmup_target=fit.learning_rate, warmup_steps=warmup
@@ -87,7 +90,7 @@ class Trainer:
             weight_decay=fit.weight_decay or None,
             gradient_accumulation_steps=parts if parts > 1 else None,
         )
-        self.network.compile(optimizer=optimizer, loss=self.loss, jit_compile=True)
+        self.model.compile(optimizer=optimizer, loss=self.loss, jit_compile=True)
         self.runner = Runner(self.network)
 
     def room(self, samples: Labelled) -> list[int]:
@@ -97,15 +100,11 @@ class Trainer:
         return sampler.measure_room(views for views, _ in _draws(samples, self.targets, self.settings, rng))
 
     def _reset(self, seed: int, start: Mapping[str, np.ndarray]) -> None:
-        fresh = Network(self.design, seed=seed)
-        for layer, new in zip(self.network.layers, fresh.layers, strict=True):
-            for variable, value in zip(layer.variables, new.variables, strict=True):
-                variable.assign(value)
-        for variable in self.network.optimizer.variables:
+        shapes = {name: it.shape for name, it in self.network.parameters.items() if name in start}
+        arrays = {name: fitted(start[name], name, shape) for name, shape in shapes.items()}
+        self.model.reset(seed, {name: array for name, array in arrays.items() if array is not None})
+        for variable in self.model.optimizer.variables:
             variable.assign(ops.zeros(variable.shape, variable.dtype))
-        for name, variable in self.network.named_weights().items():
-            if name in start and (array := fitted(start[name], name, tuple(variable.shape))) is not None:
-                variable.assign(array)
 
     def _validation_loss(self, weights: Weights, validation: Labelled) -> float:
         truth = _truth(self.targets, validation.labels, self.settings.balance)
@@ -116,7 +115,7 @@ class Trainer:
         first = self.targets[0]
         if first.kind == "classes" and not self.design.head.attention_heads:
             batch["classes"] = (truth[:, :1] == np.arange(first.width)) * truth[:, [len(self.targets)]]
-        return float(self.network.train_on_batch(batch, truth))
+        return float(self.model.train_on_batch(batch, truth))
 
     def fit(
         self,
@@ -139,7 +138,7 @@ class Trainer:
         )
         draws = _draws(training, self.targets, settings, rng)
         curve: list[tuple[int, float, float]] = []
-        best, best_loss, since_best, losses = self.runner.current(), np.inf, 0, []
+        best, best_loss, since_best, losses = self.model.arrays(), np.inf, 0, []
         for step in range(1, settings.steps + 1):
             for views, truth in islice(draws, self.parts):
                 losses.append(self._step(sampler.draw(views), truth))
@@ -148,7 +147,7 @@ class Trainer:
                 continue
             if not np.isfinite(losses).all():
                 raise InputError("Training diverged. Lower `learning_rate` in the recipe.")
-            weights = self.runner.current()
+            weights = self.model.arrays()
             held_out = np.nan if validation is None else self._validation_loss(weights, validation)
             curve.append((step, float(np.mean(losses)), held_out))
             losses.clear()

@@ -1,58 +1,51 @@
-"""Run a network in chunks of two shapes: new tumors compile nothing, and memory is bounded."""
+"""Run a network chunk by chunk, so that memory is bounded: on NumPy, or for large jobs as compiled graphs."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial, wraps
-from itertools import compress
-from typing import Any, TypeVar, cast
+from functools import cache, cached_property, partial, wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
-from joblib import cpu_count
-from scipy.sparse import csr_array
 
-from genomil.core.backend import compiled, device, keras, ops, out_of_memory
-from genomil.mil.bags import BLOCK, Bags, Blocks, Samples, gather
+from genomil.core.arrays import may_have_gpu, out_of_memory, uses_keras
+from genomil.executor import cores
+from genomil.mil.bags import Bags, Blocks, Samples, gather
+from genomil.mil.encoders import has_sequence
 from genomil.mil.network import Network
+from genomil.mil.parameters import Weights
 from genomil.mil.pooling import Instances, Sums
-from genomil.mil.settings import Bag
 
-Weights = list[Any]
-"""One fold's values for `Network.named_weights()`, in that order, as tensors."""
+if TYPE_CHECKING:
+    from genomil.mil.graphs import Graphs
 
 SAMPLES_AT_ONCE = 512
-ON_GPU = device().startswith("GPU")
-CHUNK_BLOCKS, CHUNK_SAMPLES = (2048, 512) if ON_GPU else (256, 128)
-PIECE_BLOCKS = CHUNK_BLOCKS if ON_GPU else 32
-SMALL_BLOCKS = 16
-"""One ordinary exome gets small shapes of its own, since a page waits for it."""
-# More than the cores, since each thread also waits for the interpreter.
-_threads = ThreadPoolExecutor(min(8, 2 * cpu_count()))
-
-
-def _padded(values: np.ndarray, start: int, length: int) -> np.ndarray:
-    part = values[start : start + length]
-    spare = length - len(part)
-    return np.concatenate([part, np.zeros((spare, *part.shape[1:]), part.dtype)]) if spare else part
-
-
-def _in_pieces(method: Callable[..., Any], bag: Bag) -> Callable[..., Any]:
-    """Loop within the graph: a piece's features fit a core's cache, and no piece costs a call from Python."""
-    # Embeddings make too few temporaries to repay the longer compilation.
-    if all(feature.kind != "sequence" for feature in bag.features):
-        return method
-
-    def looped(inputs: list[Any], counts: Any, summary: Any) -> Any:
-        if counts.shape[0] <= PIECE_BLOCKS:
-            return method(inputs, counts, summary)
-        whole = [inputs, counts] if summary is None else [inputs, counts, summary]
-        pieces = keras.tree.map_structure(lambda x: ops.reshape(x, (-1, PIECE_BLOCKS, *x.shape[1:])), whole)
-        results = ops.map(lambda piece: method(*piece), pieces)
-        return keras.tree.map_structure(lambda x: ops.reshape(x, (-1, *x.shape[2:])), results)
-
-    return looped
-
+NUMPY_BLOCKS, NUMPY_SAMPLES = 64, 128
+SAVING = 3e-6
+"""Seconds that graphs save on a mutation, over all folds. Embeddings gain nothing on the CPU."""
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    # More than the cores, since each thread also waits for the interpreter.
+    return ThreadPoolExecutor(min(8, 2 * cores()))
+
+
+def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any]:
+    chunks = [slice(start, start + size) for start in range(0, total, size)]
+    return _threads().map(work, chunks) if len(chunks) > 1 else map(work, chunks)
+
+
+def _by_owner(parts: Sums, owners: np.ndarray) -> list[np.ndarray]:
+    """Blocks' sums added up, for each bag from the first owner to the last."""
+    if owners[0] == owners[-1]:
+        return [part.sum(axis=0, keepdims=True) for part in parts]
+    from scipy.sparse import csr_array
+
+    edges = np.searchsorted(owners, np.arange(owners[0], owners[-1] + 2))
+    adder = csr_array((np.ones(len(owners), np.float32), np.arange(len(owners)), edges))
+    return [(adder @ part.reshape(len(owners), -1)).reshape(-1, *part.shape[1:]) for part in parts]
 
 
 def _halving(method: Method) -> Method:
@@ -64,139 +57,105 @@ def _halving(method: Method) -> Method:
             try:
                 return method(runner, *arguments)
             except Exception as error:
-                if not out_of_memory(error) or runner.blocks == 1:
+                if not out_of_memory(error) or not runner.graphs.halve():
                     raise
-                runner.blocks, runner.samples = runner.blocks // 2, max(1, runner.samples // 2)
 
     return cast(Method, retried)
 
 
 class Runner:
-    """Weights are an argument of each compiled function, so that one compilation serves every fold."""
+    """Weights are an argument of each method, so that one runner serves every fold."""
 
     def __init__(self, network: Network) -> None:
-        self.network, self.blocks, self.samples = network, CHUNK_BLOCKS, CHUNK_SAMPLES
-        self._variables = list(network.named_weights().values())
-        self._block_sums = [self._compile(_in_pieces(p.block_sums, p.bag), [p]) for p in network.poolings]
-        self._looks = [self._compile(_in_pieces(p.look, p.bag), [p]) for p in network.poolings]
-        self._logits = self._compile(network.logits, network.stack)
-        self._shares = self._compile(network.shares, network.stack)
+        self.network = network
 
-    def _using(self, weights: Weights) -> keras.StatelessScope:
-        return keras.StatelessScope(list(zip(self._variables, weights, strict=True)))
+    @cached_property
+    def graphs(self) -> "Graphs":
+        from genomil.mil.graphs import Graphs
 
-    def _compile(self, method: Callable[..., Any], layers: list[keras.Layer]) -> Callable[..., Any]:
-        """Each argument adds to the cost of a call, so a graph gets only the weights of its own `layers`."""
-        own = {id(variable) for layer in layers for variable in layer.trainable_weights}
-        used = [id(variable) in own for variable in self._variables]
+        return Graphs()
 
-        def with_weights(weights: Weights, *arguments: Any) -> Any:
-            with keras.StatelessScope(list(zip(compress(self._variables, used), weights, strict=True))):
-                return method(*arguments)
-
-        small, large = compiled(with_weights, xla=False), compiled(with_weights)
-
-        def run(weights: Weights, *arguments: Any) -> Any:
-            graph = small if len(arguments[1]) <= SMALL_BLOCKS else large
-            return graph(list(compress(weights, used)), *arguments)
-
-        return run
-
-    def current(self) -> Weights:
-        """The weights that the network holds now."""
-        return [ops.convert_to_tensor(variable.numpy()) for variable in self._variables]
-
-    @staticmethod
-    def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any]:
-        chunks = [slice(start, start + size) for start in range(0, total, size)]
-        return (_threads.map if len(chunks) > 1 else map)(work, chunks)
-
-    def _pack(self, bags: Bags) -> tuple[Blocks, np.ndarray | slice]:
-        """The blocks, and each member's place among their filled slots."""
-        rows, owners, counts, places = bags.distinct()
-        small = len(bags) == 1 and len(rows) <= SMALL_BLOCKS * BLOCK
-        multiple = min(SMALL_BLOCKS, self.blocks) if small else self.blocks
-        return Blocks.pack(rows, owners, counts, multiple=multiple), places
-
-    def _add_up(
-        self,
-        graph: Callable[..., Any],
-        weights: Weights,
-        which: int,
-        bags: Bags,
-        blocks: Blocks,
-        summary: Any,
-    ) -> tuple[Sums, list[list[np.ndarray]]]:
-        """The bags' sums, and for each chunk whatever else the graph says of its instances."""
+    @_halving
+    def _pool(
+        self, method: Callable[..., Any], weights: Weights, which: int, bags: Bags, summary: Any
+    ) -> tuple[Sums, list[np.ndarray]]:
+        """The bags' sums, and whatever else `method` says of `bags.members()`."""
+        design, pooling = self.network.design, self.network.poolings[which]
+        own = {name: weights[name] for name in pooling.parameters}
+        # Bags share their whole cohort's instances, so the choice is the same for each of its parts.
+        if uses_keras(SAVING * len(bags.counts) if has_sequence(pooling.bag) or may_have_gpu() else 0):
+            run, size = self.graphs.of_blocks(method, own, pooling.bag), self.graphs.blocks
+            multiple = size
+        else:
+            run, size, multiple = partial(method, own), NUMPY_BLOCKS, 1
+        rows, members, counts, places = bags.distinct()
+        blocks = Blocks.pack(rows, members, counts, multiple=multiple)
 
         def work(chunk: slice) -> tuple[slice, list[np.ndarray], list[np.ndarray]]:
             owners, counts = blocks.owners[chunk], blocks.counts[chunk]
             inputs = [gather(values, blocks.rows[chunk]) for values in bags.inputs]
-            parts, seen = graph(weights, inputs, counts, None if summary is None else summary[owners])
-            edges = np.searchsorted(owners, np.arange(owners[0], owners[-1] + 2))
-            adder = csr_array((np.ones(len(owners), np.float32), np.arange(len(owners)), edges))
-            added = [(adder @ part.reshape(len(owners), -1)).reshape(-1, *part.shape[1:]) for part in parts]
-            return slice(owners[0], owners[-1] + 1), added, [part[counts > 0] for part in seen]
+            parts, seen = run(inputs, counts, None if summary is None else summary[owners])
+            return slice(owners[0], owners[-1] + 1), _by_owner(parts, owners), [it[counts > 0] for it in seen]
 
-        design = self.network.design
-        width, heads, outputs = design.bags[which].width, design.heads, design.outputs
+        width, heads, outputs = pooling.bag.width, design.heads, design.outputs
         shapes = (heads, width), (heads,), (outputs,), (1,)
         totals = Sums(*(np.zeros((len(bags), *shape), np.float32) for shape in shapes))
-        if not blocks.counts.any():
-            return totals, [[np.zeros((0, size), np.float32) for size in (width, heads, outputs)]]
+        if not len(rows):
+            return totals, [np.zeros((0, size), np.float32) for size in (width, heads, outputs)]
         chunks = []
-        for span, parts, seen in self._chunks(work, len(blocks.owners), self.blocks):
+        for span, parts, seen in _chunks(work, len(blocks.owners), size):
             chunks.append(seen)
             for total, part in zip(totals, parts, strict=True):
                 total[span] += part
-        return totals, chunks
+        return totals, [np.concatenate(parts)[places] for parts in zip(*chunks, strict=True)]
 
-    def _summary(self, weights: Weights, which: int, bags: Bags, blocks: Blocks) -> np.ndarray | None:
-        if self.network.design.bags[which].pooling != "dynamic":
-            return None
-        first_round, _ = self._add_up(self._block_sums[which], weights, which, bags, blocks, None)
-        with self._using(weights):
-            return ops.convert_to_numpy(self.network.poolings[which].summarize(lambda _: first_round))
+    def _summary(self, weights: Weights, which: int, bags: Bags) -> np.ndarray | None:
+        pooling = self.network.poolings[which]
+        return pooling.summarize(
+            weights, lambda _: self._pool(pooling.block_sums, weights, which, bags, None)[0]
+        )
 
-    @_halving
     def sums(self, weights: Weights, which: int, bags: Bags) -> Sums:
         """Each bag's sums, for bag number `which` of the network."""
-        blocks, _ = self._pack(bags)
-        summary = self._summary(weights, which, bags, blocks)
-        return self._add_up(self._block_sums[which], weights, which, bags, blocks, summary)[0]
+        summary = self._summary(weights, which, bags)
+        return self._pool(self.network.poolings[which].block_sums, weights, which, bags, summary)[0]
 
-    @_halving
     def look(self, weights: Weights, which: int, bags: Bags) -> tuple[Sums, Instances]:
         """`sums`, with the features, attention and linear terms of `bags.members()`."""
-        blocks, places = self._pack(bags)
-        summary = self._summary(weights, which, bags, blocks)
-        sums, chunks = self._add_up(self._looks[which], weights, which, bags, blocks, summary)
-        return sums, Instances(*(np.concatenate(parts)[places] for parts in zip(*chunks, strict=True)))
+        summary = self._summary(weights, which, bags)
+        sums, seen = self._pool(self.network.poolings[which].look, weights, which, bags, summary)
+        return sums, Instances(*seen)
 
     @_halving
-    def _per_sample(self, graph: Callable[..., Any], weights: Weights, *arguments: Any) -> Any:
-        total = len(arguments[-1])
-        size = 1 if total == 1 else self.samples
+    def _per_sample(
+        self, method: Callable[..., Any], weights: Weights, sums: list[Sums], covariates: np.ndarray
+    ) -> list[Any]:
+        """The results of `method`, for each chunk of samples."""
+        own = {name: weights[name] for name in self.network.head}
+        # The head is a few matrix products, which NumPy does as fast on the CPU.
+        if uses_keras():
+            run, size = self.graphs.of_samples(method, own), self.graphs.samples
+        else:
+            run, size = partial(method, own), NUMPY_SAMPLES
 
         def work(chunk: slice) -> Any:
-            pad = partial(_padded, start=chunk.start, length=size)
-            return graph(weights, *keras.tree.map_structure(pad, arguments))
+            return run([Sums(*(part[chunk] for part in total)) for total in sums], covariates[chunk])
 
-        chunks = self._chunks(work, max(1, total), size)
-        return keras.tree.map_structure(lambda *parts: np.concatenate(parts)[:total], *chunks)
+        return list(_chunks(work, max(1, len(covariates)), size))
 
     def head(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> np.ndarray:
         """`Network.logits` for any number of samples."""
-        return self._per_sample(self._logits, weights, sums, covariates)
+        return np.concatenate(self._per_sample(self.network.logits, weights, sums, covariates))
 
     def shares(self, weights: Weights, sums: list[Sums], covariates: np.ndarray) -> list[np.ndarray]:
         """`Network.shares` for any number of samples."""
-        return self._per_sample(self._shares, weights, sums, covariates)
+        chunks = self._per_sample(self.network.shares, weights, sums, covariates)
+        return [np.concatenate(parts) for parts in zip(*chunks, strict=True)]
 
     def logits(self, weights: Weights, samples: Samples) -> np.ndarray:
         """`[samples, outputs]`"""
-        logits = []
-        for start in range(0, max(1, len(samples)), SAMPLES_AT_ONCE):
+        logits = [np.zeros((0, self.network.design.outputs), np.float32)]
+        for start in range(0, len(samples), SAMPLES_AT_ONCE):
             part = samples.select(slice(start, start + SAMPLES_AT_ONCE))
             sums = [self.sums(weights, which, bags) for which, bags in enumerate(part.bags)]
             logits.append(self.head(weights, sums, part.covariates))

@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
-import numpy as np
-
-from genomil.core.backend import keras, ops
-from genomil.core.seeding import Seeder
-from genomil.mil.activations import Tensor
-from genomil.mil.pooling import Instances, Pooling, Sums, damping
+from genomil.core.arrays import Tensor, namespace
+from genomil.mil.parameters import Parameter, Weights, normal
+from genomil.mil.pooling import HEAD, Dropout, Pooling, Sums, damping, no_dropout
 from genomil.mil.settings import Bag, Head
 
 
@@ -34,87 +30,38 @@ class Design:
         return 1 if self.head.attention_heads else self.outputs
 
 
-def fitted(array: np.ndarray, name: str, shape: tuple[int, ...]) -> np.ndarray | None:
-    """A stored weight in the shape that a network has for it, or None. An embedding may have spare rows."""
-    if name.endswith(".table") and array.ndim == 2 and len(array) < shape[0]:
-        array = np.pad(array, ((0, shape[0] - len(array)), (0, 0)))
-    usable = array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all()
-    return array.astype(np.float32) if usable else None
+class Network:
+    """ATGC, as functions of its weights. They run on NumPy's arrays and on Keras's tensors alike."""
 
-
-class GroupedDense(keras.layers.Layer):
-    """Independent dense layers side by side, on `[groups, samples, inputs]`."""
-
-    def __init__(self, groups: int, inputs: int, units: int, seeder: Seeder, centering: float = 0) -> None:
-        super().__init__()
-        self.centering = centering
-        start = seeder.normal((inputs + units) ** -0.5)
-        self.kernel = self.add_weight((groups, inputs, units), start, name="kernel")
-        self.bias = self.add_weight((groups, 1, units), "zeros", name="bias")
-
-    @property
-    def matrix(self) -> Tensor:
-        """The kernel as it acts: centering it is the same as centering the inputs."""
-        if not self.centering:
-            return self.kernel
-        return self.kernel - self.centering * ops.mean(self.kernel, axis=1, keepdims=True)
-
-    def call(self, x: Tensor) -> Tensor:
-        return ops.matmul(x, self.matrix) + self.bias
-
-
-class Network(keras.Model):
-    """ATGC. It is called on `{"bags": [{"inputs", "counts", "owners"}, ...], "covariates"}`.
-
-    `attention_focus` acts where it also has `"classes"`: each sample's weight in the loss, under its class.
-    """
-
-    def __init__(self, design: Design, *, seed: int = 0) -> None:
-        super().__init__()
-        self.design, seeder = design, Seeder(seed)
+    def __init__(self, design: Design) -> None:
+        self.design = design
         self.poolings = [
-            Pooling(bag, sizes, seeder, heads=design.heads, outputs=design.outputs)
+            Pooling(bag, sizes, heads=design.heads, outputs=design.outputs)
             for bag, sizes in zip(design.bags, design.sizes, strict=True)
         ]
-        pooled = sum(bag.width for bag in design.bags) * design.heads // design.groups
-        widths = [pooled + design.covariates, *design.head.hidden, design.outputs // design.groups]
-        first, *later = pairwise(widths)
-        self.stack = [GroupedDense(design.groups, *first, seeder, design.head.centering)] + [
-            GroupedDense(design.groups, *shape, seeder) for shape in later
-        ]
-        # The groups share no weights, so they may share a mask. Drawing one each took a third of a step.
-        self.dropout = seeder.dropout(design.head.dropout, (1, None, None))
-        self.built = True
+        groups, self.depth = design.groups, len(design.head.hidden)
+        pooled = sum(bag.width for bag in design.bags) * design.heads // groups
+        widths = [pooled + design.covariates, *design.head.hidden, design.outputs // groups]
+        self.head: dict[str, Parameter] = {}
+        for depth, shape in enumerate(pairwise(widths)):
+            self.head[f"dense{depth}.kernel"] = Parameter((groups, *shape), normal(sum(shape) ** -0.5))
+            self.head[f"dense{depth}.bias"] = Parameter((groups, 1, shape[1]))
+        self.parameters = {name: it for p in self.poolings for name, it in p.parameters.items()} | self.head
 
-    def call(self, batch: dict[str, Any], training: bool = False) -> Tensor:
-        pairs = zip(self.poolings, batch["bags"], strict=True)
-        sums = [self._add_up(pooling, blocks, batch, training) for pooling, blocks in pairs]
-        return self.logits(sums, batch["covariates"], training)
+    def _kernel(self, weights: Weights, depth: int) -> Tensor:
+        """As it acts: centering the first is the same as centering the inputs."""
+        kernel, centering = weights[f"dense{depth}.kernel"], self.design.head.centering
+        if depth or not centering:
+            return kernel
+        return kernel - centering * namespace(kernel).mean(kernel, axis=1, keepdims=True)
 
-    def _add_up(
-        self, pooling: Pooling, blocks: dict[str, Any], batch: dict[str, Any], training: bool
-    ) -> Sums:
-        bag, owners, size = pooling.bag, blocks["owners"], batch["covariates"].shape[0]
-
-        def look(summary: Tensor) -> tuple[Sums, Instances]:
-            summary = None if summary is None else ops.take(summary, owners, axis=0)
-            parts, seen = pooling.look(blocks["inputs"], blocks["counts"], summary, training)
-            return Sums(*(ops.segment_sum(part, owners, num_segments=size) for part in parts)), seen
-
-        sums, seen = look(pooling.summarize(lambda summary: look(summary)[0]))
-        if bag.attention_l1:
-            self.add_loss(bag.attention_l1 * ops.mean(sums.attention / (sums.count + 1e-6)))
-        if bag.attention_focus and "classes" in batch:
-            own = ops.take(batch["classes"], owners, axis=0)[:, None]
-            attention = seen.attention[:, :, : own.shape[2]]
-            misses = -ops.sum(ops.log(ops.where(own > 0, attention, 1 - attention) + 1e-4), axis=2)
-            weights = blocks["counts"] * ops.sum(own, axis=2)
-            self.add_loss(bag.attention_focus * ops.sum(misses * weights) / (ops.sum(weights) + 1e-6))
-        return sums
+    def _dense(self, weights: Weights, depth: int, x: Tensor) -> Tensor:
+        """Independent dense layers side by side, on `[groups, samples, inputs]`."""
+        return x @ self._kernel(weights, depth) + weights[f"dense{depth}.bias"]
 
     def _join(self, sums: list[Sums], covariates: Tensor) -> Tensor:
         """The hidden layers' input, `[groups, samples, inputs]`."""
-        size, groups = covariates.shape[0], self.design.groups
+        ops, size, groups = namespace(covariates), covariates.shape[0], self.design.groups
         parts = [
             ops.reshape(p.finish(s), (size, groups, -1)) for p, s in zip(self.poolings, sums, strict=True)
         ]
@@ -122,44 +69,38 @@ class Network(keras.Model):
             parts.append(ops.tile(covariates[:, None, :], (1, groups, 1)))
         return ops.transpose(ops.concatenate(parts, axis=2), (1, 0, 2))
 
-    def logits(self, sums: list[Sums], covariates: Tensor, training: bool = False) -> Tensor:
+    def _last(self, weights: Weights, hidden: Tensor, sums: list[Sums]) -> Tensor:
+        ops, by_group = namespace(hidden), self._dense(weights, self.depth, hidden)
+        logits = ops.reshape(ops.transpose(by_group, (1, 0, 2)), (-1, self.design.outputs))
+        return logits + sum(total.linear * damping(total.count) for total in sums)
+
+    def logits(
+        self, weights: Weights, sums: list[Sums], covariates: Tensor, dropout: Dropout = no_dropout
+    ) -> Tensor:
         """`[samples, outputs]`, from each kind of bag's sums."""
         x = self._join(sums, covariates)
-        for layer in self.stack[:-1]:
-            x = self.dropout(ops.relu(layer(x)), training=training)
-        return self._last(x) + sum(total.linear * damping(total.count) for total in sums)
+        for depth in range(self.depth):
+            x = dropout(namespace(x).relu(self._dense(weights, depth, x)), HEAD)
+        return self._last(weights, x, sums)
 
-    def _last(self, hidden: Tensor) -> Tensor:
-        return ops.reshape(ops.transpose(self.stack[-1](hidden), (1, 0, 2)), (-1, self.design.outputs))
-
-    def shares(self, sums: list[Sums], covariates: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def shares(self, weights: Weights, sums: list[Sums], covariates: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits; those of an empty tumor; and each hidden-layer input's share of the difference.
 
         The shares are `[samples, groups, outputs per group, inputs]`. Each ReLU counts with its mean slope
         between the two tumors, which for one hidden layer is exactly the integrated gradient.
         """
-        joined = self._join(sums, covariates)
+        ops, joined = namespace(covariates), self._join(sums, covariates)
         x, empty, slopes = joined, ops.zeros_like(joined[:, :1]), []
-        for layer in self.stack[:-1]:
-            before, after = layer(empty), layer(x)
+        for depth in range(self.depth):
+            before, after = self._dense(weights, depth, empty), self._dense(weights, depth, x)
             empty, x = ops.relu(before), ops.relu(after)
             moved = ops.abs(after - before) > 1e-6
             slopes.append(ops.where(moved, (x - empty) / ops.where(moved, after - before, 1), 0.5))
-        weights = ops.transpose(self.stack[-1].matrix, (0, 2, 1))[:, None]
-        for layer, slope in zip(self.stack[-2::-1], slopes[::-1], strict=True):
-            weights = ops.einsum("gbok,gik->gboi", weights * slope[:, :, None], layer.matrix)
-        logits, shares = self.logits(sums, covariates), weights * joined[:, :, None]
-        return logits, self._last(empty) + ops.zeros_like(logits), ops.transpose(shares, (1, 0, 2, 3))
-
-    def named_weights(self) -> dict[str, keras.Variable]:
-        """Every learned weight, under the name that it has in a model folder."""
-        owners = {f"dense{depth}": layer for depth, layer in enumerate(self.stack)}
-        for pooling in self.poolings:
-            for feature, layer in zip(pooling.bag.features, pooling.encoders, strict=True):
-                owners[f"{pooling.bag.name}.{feature.name}"] = layer
-            owners[pooling.bag.name] = pooling
-        names: dict[int, str] = {}
-        for prefix, layer in owners.items():
-            for weight in layer.trainable_weights:
-                names.setdefault(id(weight), f"{prefix}.{weight.name}")
-        return {names[id(weight)]: weight for weight in self.trainable_weights}
+        gradient = ops.transpose(self._kernel(weights, self.depth), (0, 2, 1))[:, None]
+        for depth in reversed(range(self.depth)):
+            gradient = ops.einsum(
+                "gbok,gik->gboi", gradient * slopes[depth][:, :, None], self._kernel(weights, depth)
+            )
+        logits, shares = self._last(weights, x, sums), gradient * joined[:, :, None]
+        baseline = self._last(weights, empty, []) + ops.zeros_like(logits)
+        return logits, baseline, ops.transpose(shares, (1, 0, 2, 3))

@@ -165,7 +165,7 @@ class _OneTumor(Predictions):
     _score = Calls.explained
 
     def explanation(self) -> Explanation:
-        from genomil.core.backend import device
+        from genomil.core.arrays import device
 
         columns = self.calls.tumors.plain.columns
         mutations = columns.table.assign(

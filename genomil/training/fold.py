@@ -79,7 +79,7 @@ def train_fold(
     job: Job, fold: int, report: Callable[[int], None] = lambda step: None
 ) -> tuple[Fold, pd.DataFrame]:
     """The fold's encoding and weights, and its learning curve."""
-    from genomil.core.backend import out_of_memory
+    from genomil.core.arrays import out_of_memory
     from genomil.mil.fitting import Labelled, Trainer
 
     recipe, study = job.recipe, job.study
@@ -124,7 +124,7 @@ def train_fold(
             if not out_of_memory(error) or parts >= recipe.fit.batch:
                 raise
             parts *= 2
-    arrays = dict(zip(trainer.network.named_weights(), map(_stored, weights), strict=True))
+    arrays = {name: _stored(weight) for name, weight in weights.items()}
     for name, vocabulary in encoding.vocabularies.items():
         arrays[f"{name}.table"] = arrays[f"{name}.table"][: len(vocabulary) + 1]
     return Fold(encoding, arrays | {UNITS: units.astype(np.float64)}), curve.assign(fold=fold)

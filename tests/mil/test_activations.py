@@ -1,9 +1,7 @@
 import numpy as np
-import pytest
 
-from genomil.mil.activations import ARU, ASU, aru, asr, asu
+from genomil.mil.activations import ARU_ALPHA, ASU_ALPHA, aru, asr, asu
 
-pytestmark = pytest.mark.backend
 X = np.array([-1e6, -3, 0, 4, 1e6], "float32")
 ZERO = np.float32(0)
 
@@ -22,5 +20,5 @@ def test_asu_stays_between_0_and_1_for_huge_inputs():
 
 def test_layers_start_as_softplus_and_sigmoid():
     near = np.array([[-0.2], [0], [0.2]], "float32")
-    np.testing.assert_allclose(ARU(1)(near), np.log1p(np.exp(near)), atol=3e-3)
-    np.testing.assert_allclose(ASU(1)(near), 1 / (1 + np.exp(-near)), atol=1e-3)
+    np.testing.assert_allclose(aru(near, ARU_ALPHA), np.log1p(np.exp(near)), atol=3e-3)
+    np.testing.assert_allclose(asu(near, ASU_ALPHA, ASU_ALPHA), 1 / (1 + np.exp(-near)), atol=1e-3)

@@ -6,14 +6,17 @@ import numpy as np
 import pytest
 
 from genomil.core.backend import ops
+from genomil.mil import inference
 from genomil.mil.attribution import evidence
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.batches import Sampler
 from genomil.mil.fitting import Labelled, Trainer
 from genomil.mil.inference import Runner
 from genomil.mil.network import Design, Network
+from genomil.mil.parameters import starting_weights
 from genomil.mil.settings import Bag, Feature, Fit, Head
 from genomil.mil.targets import Target
+from genomil.mil.trainable import Trainable
 from genomil.mil.windows import pack_windows
 
 pytestmark = pytest.mark.backend
@@ -30,12 +33,9 @@ class Toy:
         head = Head(attention_heads=heads, hidden=[8, 5], centering=0.5)
         design = Design([self.bag], [[20, 90]], head, CLASSES, covariates=2)
         self.network = Network(design)
-        self.arrays = {}
-        for name, weight in self.network.named_weights().items():
-            self.arrays[name] = rng.normal(0, 0.5, weight.shape).astype("float32")
-            weight.assign(self.arrays[name])
+        shapes = {name: parameter.shape for name, parameter in self.network.parameters.items()}
+        self.weights = {name: rng.normal(0, 0.5, shape).astype("float32") for name, shape in shapes.items()}
         self.runner = Runner(self.network)
-        self.weights = self.runner.current()
         inputs = [rng.integers(0, size, SIZES.sum(), dtype="int32") for size in (20, 90)]
         bags = Bags.of(inputs, SIZES, rng.integers(1, 4, SIZES.sum()))
         self.samples = Samples([bags], rng.normal(size=(len(SIZES), 2)).astype("float32"))
@@ -44,7 +44,7 @@ class Toy:
         return self.runner.logits(self.weights, samples)
 
     def by_hand(self, sample):
-        w, bags = {name: array.astype(float) for name, array in self.arrays.items()}, self.samples.bags[0]
+        w, bags = {name: array.astype(float) for name, array in self.weights.items()}, self.samples.bags[0]
         span = slice(bags.starts[sample], bags.stops[sample])
         genes, sites = (np.repeat(values[span], bags.counts[span].astype(int)) for values in bags.inputs)
         features = np.maximum(0, w["a.gene.table"][genes] + w["a.bias"])
@@ -85,7 +85,9 @@ def test_scoring_matches_a_plain_loop(toy):
 
 def test_the_training_graph_matches_scoring(toy):
     sampler = Sampler(toy.samples, [toy.bag], Fit(max_instances=10_000), [], np.random.default_rng(0))
-    in_training = ops.convert_to_numpy(toy.network(sampler.draw(np.arange(len(SIZES)))))
+    model = Trainable(toy.network)
+    model.assign(toy.weights)
+    in_training = ops.convert_to_numpy(model(sampler.draw(np.arange(len(SIZES)))))
     np.testing.assert_allclose(in_training, toy.logits(toy.samples), rtol=1e-3, atol=1e-3)
 
 
@@ -99,30 +101,33 @@ def test_neither_row_order_nor_the_other_bags_matter(toy):
 
 
 @pytest.mark.parametrize("pooling", ["sum", "dynamic"])
-def test_sequences_scored_piece_by_piece_equal_those_scored_at_once(pooling):
+def test_sequences_scored_piece_by_piece_in_a_graph_equal_those_on_numpy(pooling, monkeypatch):
     rng, sizes = np.random.default_rng(0), np.array([400, 0, 500, 33, 450])
     strand = rng.integers(-1, 2, sizes.sum(), dtype="int8")
     codes = pack_windows(rng.integers(0, 5, (sizes.sum(), 2, 4, 6), dtype="uint8"), strand, 0 * strand)
     bag = Bag(name="a", features=[Feature(kind="sequence", kernels=2)], width=4, pooling=pooling)
     runner, bags = Runner(Network(Design([bag], [[0]], Head(), 2))), Bags.of([codes], sizes)
-    sums, seen = runner.look(runner.current(), 0, bags)
-    # One small tumor takes the graph that has no loop.
-    alone = [runner.look(runner.current(), 0, bags.select(slice(n, n + 1))) for n in range(len(sizes))]
+    weights = starting_weights(runner.network.parameters, 0)
+    alone = [runner.look(weights, 0, bags.select(slice(n, n + 1))) for n in range(len(sizes))]
+    monkeypatch.setattr(inference, "uses_keras", lambda *_: True)
+    sums, seen = runner.look(weights, 0, bags)
     np.testing.assert_allclose(sums.features, np.vstack([s.features for s, _ in alone]), rtol=1e-4, atol=1e-5)
     np.testing.assert_allclose(seen.attention, np.vstack([i.attention for _, i in alone]), atol=1e-5)
 
 
-def test_a_chunk_that_does_not_fit_is_split():
+def test_a_chunk_that_does_not_fit_is_split(monkeypatch):
     toy = Toy("sum", None)
-    [graph] = toy.runner._block_sums
+    [pooling] = toy.network.poolings
 
     def small_device(weights, inputs, counts, summary):
-        if len(counts) > 40:
+        if counts.shape[0] > 40:
             raise RuntimeError("RESOURCE_EXHAUSTED: out of memory")
-        return graph(weights, inputs, counts, summary)
+        return pooling.look(weights, inputs, counts, summary)[0], ()
 
-    toy.runner._block_sums = [small_device]
+    pooling.block_sums = small_device
+    monkeypatch.setattr(inference, "uses_keras", lambda *_: True)
     np.testing.assert_allclose(toy.logits(toy.samples)[5], toy.by_hand(5), rtol=1e-3, atol=1e-3)
+    assert toy.runner.graphs.blocks == 32
 
 
 def test_evidence_adds_up_or_is_the_change_on_leaving_out(toy):
@@ -160,7 +165,7 @@ def test_the_seed_alone_decides_the_start():
     features = [Feature(kind="number", columns=["vaf"]), Feature(kind="sequence", frame=True)]
     design = Design([Bag(name="a", features=features, width=4, pooling="dynamic")], [[0, 0]], Head(), 2)
     first, again, other = (
-        np.concatenate([np.ravel(v.numpy()) for v in Network(design, seed=seed).variables])
+        np.concatenate([np.ravel(v) for v in starting_weights(Network(design).parameters, seed).values()])
         for seed in (1, 1, 2)
     )
     assert np.array_equal(first, again) and not np.array_equal(first, other)

@@ -9,7 +9,7 @@ import genomil
 from genomil import InputError
 from genomil.core.progress import silent
 from genomil.folders import verify
-from genomil.mil.network import Network
+from genomil.mil.trainable import Trainable
 from genomil.training.cross_validation import prepare
 from tests.mil.simulated import RECIPE, write_cohort
 
@@ -71,7 +71,7 @@ def test_a_training_patient_gets_their_out_of_fold_prediction(trained):
 
 
 def test_fine_tuning_starts_from_the_same_fold_also_where_a_batch_must_be_split(trained, monkeypatch):
-    folder, step, sizes = trained[0], Network.train_on_batch, []
+    folder, step, sizes = trained[0], Trainable.train_on_batch, []
 
     def small_device(network, batch, truth):
         if len(truth) > 4:
@@ -79,7 +79,7 @@ def test_fine_tuning_starts_from_the_same_fold_also_where_a_batch_must_be_split(
         sizes.append(len(truth))
         return step(network, batch, truth)
 
-    monkeypatch.setattr(Network, "train_on_batch", small_device)
+    monkeypatch.setattr(Trainable, "train_on_batch", small_device)
     recipe = {"start_from": "model", "cohort": RECIPE["cohort"], "seed": 5, "targets": RECIPE["targets"]}
     recipe |= {"covariates": RECIPE["covariates"], "fit": {"steps": 2, "batch": 8, "learning_rate": 1e-4}}
     tuned = pd.read_parquet(genomil.train(recipe, folder / "tuned", data=folder) / "predictions.parquet")
