@@ -1,5 +1,6 @@
 """Tables and file names on their way out, with users' text kept inert."""
 
+import hashlib
 import io
 import re
 import unicodedata
@@ -70,18 +71,27 @@ def to_tsv(frame: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
+def safe_name(name: str) -> str:
+    """A file stem that every system accepts. Different names can give the same one."""
+    letters = unicodedata.normalize("NFKC", name)
+    # `\w` would drop the vowel signs of Indic scripts, which Unicode counts as marks.
+    kept = "".join(c if c in "._-" or unicodedata.category(c)[0] in "LMN" else " " for c in letters)
+    stem = "_".join(kept.split()).encode()[:120].decode(errors="ignore").strip("._-") or "sample"
+    return f"_{stem}" if _DEVICES.fullmatch(stem) else stem
+
+
 def file_names(names: Iterable[str]) -> dict[str, str]:
-    """A file stem for each name: safe on every system, and distinct even where letter case is ignored."""
+    """A file stem for each name, which no other name gets in any run.
+
+    A name that is safe as it stands is its own stem. Any other ends in `~` and its digest, as does one that
+    differs from an earlier name only in letter case, which some systems ignore.
+    """
     stems: dict[str, str] = {}
     taken: set[str] = set()
-    last_number: dict[str, int] = {}
     for name in dict.fromkeys(names):
-        clean = re.sub(r"[^\w.-]+", "_", unicodedata.normalize("NFKC", name))
-        clean = clean.encode()[:120].decode(errors="ignore").strip("._-") or "sample"
-        stem = clean = f"_{clean}" if _DEVICES.fullmatch(clean) else clean
-        while stem.casefold() in taken:
-            number = last_number[clean.casefold()] = last_number.get(clean.casefold(), 1) + 1
-            stem = f"{clean}_{number}"
+        stem = safe_name(name)
+        if stem != name or stem.casefold() in taken:
+            stem += "~" + hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:10]
         taken.add(stem.casefold())
         stems[name] = stem
     return stems

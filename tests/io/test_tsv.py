@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from genomil.io import tsv
-from genomil.io.tsv import file_names, to_tsv, write_tsv
+from genomil.io.tsv import file_names, safe_name, to_tsv, write_tsv
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,20 @@ def test_long_tables_are_written_in_parts(tmp_path, monkeypatch):
     assert stream.getvalue() == to_tsv(frame)
 
 
-def test_file_names_are_safe_and_distinct():
-    names = ["../x", "x", "X", "x_2", "a/b", "a\\b", "..", "NUL", "Müller", "é" * 300]
-    stems = ["x", "x_2", "X_3", "x_2_2", "a_b", "a_b_2", "sample", "_NUL", "Müller", "é" * 60]
-    assert file_names(names) == dict(zip(names, stems, strict=True))
+def test_names_are_made_safe():
+    names = ["../x", "a/b", "a\\ b", "..", "NUL", "Müller", "é" * 300, "कमला"]
+    stems = ["x", "a_b", "a_b", "sample", "_NUL", "Müller", "é" * 60, "कमला"]
+    assert list(map(safe_name, names)) == stems
+
+
+def test_no_two_names_share_a_file_in_separate_runs():
+    names = ["P 7/1", "P 7:1", "P_7_1", "राम", "रीमा", "x", "../x", "é" * 300, "é" * 301, "²", "2"]
+    alone = {name: file_names([name])[name] for name in names}
+    assert alone == file_names(names)
+    assert len(set(alone.values())) == len(names)
+    assert [name for name in names if alone[name] == name] == ["P_7_1", "राम", "रीमा", "x", "2"]
+    assert file_names([alone["P 7/1"]])[alone["P 7/1"]] != alone["P 7/1"]
+
+
+def test_names_that_differ_in_case_get_files_that_differ_in_more():
+    assert len({stem.casefold() for stem in file_names(["ab", "AB", "aB"]).values()}) == 3
