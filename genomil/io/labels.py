@@ -27,7 +27,9 @@ _NAMES = {
     "fold": ["fold"],
 }
 # `None`, `unknown` and `-` may well be classes, so they stay.
-_MISSING = r"|\.|NA|[Nn]/[Aa]|#N/A|#[A-Z/0]+[!?]|[Nn]a[Nn]|<NA>|NULL|null|\[(Not \w+|Unknown|Discrepancy)\]"
+_MISSING = (
+    r"|\.|'?--|NA|[Nn]/[Aa]|#N/A|#[A-Z/0]+[!?]|[Nn]a[Nn]|<NA>|NULL|null|\[(Not \w+|Unknown|Discrepancy)\]"
+)
 _SUMMARIES = ["", "total", "totals", "sum", "mean", "average"]
 
 
@@ -59,12 +61,13 @@ def _check(file: str, table: pd.DataFrame) -> None:
             )
 
 
-def read_labels(source: Source) -> pd.DataFrame:
-    """A label table as text, with NaN where a value is missing.
-
-    `sample` comes first, then any `patient` and `fold`, then the rest under their own names. A table of
-    patients alone gets them as its samples too. A sample with no patient is its own patient.
-    """
+def _text_columns(source: Source | pd.DataFrame) -> tuple[str, dict[str, pd.Series]]:
+    if isinstance(source, pd.DataFrame):
+        named_rows = source.index.name or not pd.api.types.is_integer_dtype(source.index)
+        frame = (
+            source.reset_index(names=source.index.name or "") if named_rows else source.reset_index(drop=True)
+        )
+        return "The table", {str(name): frame[name].astype("str").fillna("").str.strip() for name in frame}
     file, content = resolve(source)
     with open_sheet(file, content, _known) as sheet:
         cells = sheet.load(range(len(sheet.columns)))
@@ -72,7 +75,16 @@ def read_labels(source: Source) -> pd.DataFrame:
     for index, name in enumerate(sheet.columns):
         if name or (index == 0 and (cells[0] != "").any()):
             places.setdefault(name, []).append(index)
-    text = {name: sheet.one_column(cells, found) for name, found in places.items()}
+    return file, {name: sheet.one_column(cells, found) for name, found in places.items()}
+
+
+def read_labels(source: Source | pd.DataFrame) -> pd.DataFrame:
+    """A label table as text, with NaN where a value is missing.
+
+    `sample` comes first, then any `patient` and `fold`, then the rest under their own names. A table of
+    patients alone gets them as its samples too. A sample with no patient is its own patient.
+    """
+    file, text = _text_columns(source)
     roles = _roles(file, text)
     columns = {role: text[roles[role]] for role in _NAMES if role in roles}
     columns |= {name: column for name, column in text.items() if name and name not in roles.values()}
