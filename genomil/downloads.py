@@ -1,19 +1,27 @@
 """Public files for retraining, fetched only when asked for."""
 
+import hashlib
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-import pooch
+import requests
 
 from genomil.core.errors import InputError
+from genomil.core.output import resumable
 from genomil.core.progress import Progress, silent
 from genomil.genome import build_name
-from genomil.io.containers import open_sheet
+from genomil.io.containers import open_table
 from genomil.io.labels import read_labels
 from genomil.io.tsv import write_tsv
 
+TRIES, PAUSE_SECONDS = 5, 0.5
+_PASSING_TROUBLE = {408, 429, 500, 502, 503, 504}
 _UCSC = "https://hgdownload.soe.ucsc.edu/goldenPath/{genome}/bigZips/"
 _GENOMES = {"GRCh37": "hg19", "GRCh38": "hg38"}
 _GDC = "https://api.gdc.cancer.gov/data/"
@@ -46,48 +54,64 @@ CLINICAL = Remote(
 )
 
 
-class _Bar:
-    """What pooch expects of a progress bar, reported in kilobytes."""
+def _md5(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "md5").hexdigest()
 
-    def __init__(self, name: str, progress: Progress) -> None:
-        self.stage, self.progress, self.done, self.total = f"{name} (kB)", progress, 0, 0
 
-    def update(self, size: int) -> None:
-        self.done += size
-        total = self.total or self.done
-        self.progress(self.stage, -(-min(self.done, total) // 1000), -(-total // 1000))
+def _append(url: str, part: Path, progress: Callable[[int, int], None]) -> None:
+    """Fetch what `part` still lacks."""
+    have = part.stat().st_size if part.exists() else 0
+    headers = {"Accept-Encoding": "identity", "Range": f"bytes={have}-"}
+    with requests.get(url, headers=headers, stream=True, timeout=30) as response:
+        if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE and have:
+            return
+        response.raise_for_status()
+        # A server that knows no ranges sends it all again.
+        with part.open("ab" if response.status_code == HTTPStatus.PARTIAL_CONTENT else "wb") as file:
+            total = file.tell() + int(response.headers.get("Content-Length", 0))
+            for block in response.iter_content(2**18):
+                file.write(block)
+                progress(-(-file.tell() // 1000), -(-max(total, file.tell()) // 1000))
 
-    def reset(self) -> None:
-        """pooch resets a bar only to fill it, and this one never overflows."""
 
-    close = reset
+def _complete(url: str, part: Path, progress: Callable[[int, int], None]) -> None:
+    """Try until `TRIES` in a row have brought nothing new."""
+    failures, most = 0, 0
+    while True:
+        try:
+            return _append(url, part, progress)
+        except requests.RequestException as error:
+            size = part.stat().st_size if part.exists() else 0
+            failures, most = 1 if size > most else failures + 1, max(size, most)
+            refused = error.response is not None and error.response.status_code not in _PASSING_TROUBLE
+            if refused or failures == TRIES:
+                kept = " Run again to go on from where it stopped." if size else ""
+                raise InputError(f"{part.name} could not be downloaded from {url}: {error}.{kept}") from error
+            time.sleep(PAUSE_SECONDS * 2**failures)
 
 
 def _fetch(remote: Remote, folder: Path, mirror: str | None, progress: Progress) -> Path:
     url = f"{mirror.rstrip('/')}/{remote.name}" if mirror else remote.url
     path = folder / remote.name
-    # pooch would replace it, and it may be the user's own file of that name.
-    if path.exists() and remote.md5 and pooch.file_hash(str(path), "md5") != remote.md5:
-        raise InputError(f"{path} is there already, and is not the published file. Move it away first.")
-    store = pooch.Pooch(folder, "", {remote.name: remote.md5 and f"md5:{remote.md5}"}, {remote.name: url})
-    downloader = pooch.HTTPDownloader(progressbar=_Bar(remote.name, progress), chunk_size=2**18)
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        store.fetch(remote.name, downloader=downloader)
-    except OSError as error:
-        raise InputError(f"{remote.name} could not be downloaded from {url}: {error}") from error
-    except ValueError as error:
-        raise InputError(
-            f"{remote.name} from {url} fails its checksum, and was not kept. Try again."
-        ) from error
-    return path
+    if path.exists():
+        if _md5(path) != remote.md5:
+            raise InputError(f"{path} is there already, and is not the published file. Move it away first.")
+        return path
+    with resumable(folder / f"{remote.name}.partial", remote.md5 or "unchecked", writing=path) as scratch:
+        part = scratch / remote.name
+        _complete(url, part, partial(progress, f"{remote.name} (kB)"))
+        if remote.md5 and _md5(part) != remote.md5:
+            part.unlink()
+            raise InputError(f"{remote.name} from {url} fails its checksum, and was not kept. Try again.")
+        return part.replace(path)
 
 
 def _reference(genome: str, folder: Path, mirror: str | None, progress: Progress) -> Path:
     base, name = _UCSC.format(genome=genome), f"{genome}.2bit"
     with TemporaryDirectory() as scratch:
         sums = _fetch(Remote("md5sum.txt", base + "md5sum.txt"), Path(scratch), mirror, silent)
-        listed = [line.split() for line in sums.read_text(errors="replace").splitlines()]
+        listed = [line.split() for line in sums.read_text("ascii", errors="replace").splitlines()]
     md5 = next((words[0] for words in listed if words[1:] and Path(words[1].lstrip("*")).name == name), None)
     if md5 is None:
         raise InputError(f"The publisher's md5sum.txt has no checksum for {name}.")
@@ -96,7 +120,7 @@ def _reference(genome: str, folder: Path, mirror: str | None, progress: Progress
 
 def _labels(maf: Path, clinical: Path) -> pd.DataFrame:
     barcode = "Tumor_Sample_Barcode"
-    with open_sheet(maf.name, maf, lambda cells: int(barcode in cells)) as sheet:
+    with open_table(maf.name, maf, lambda cells: int(barcode in cells)) as sheet:
         place = sheet.columns.index(barcode)
         samples = sheet.load([place])[place].drop_duplicates()
     patients = read_labels(clinical)[["patient", *_LABELS]].rename(columns=_LABELS)
@@ -109,7 +133,7 @@ def _labels(maf: Path, clinical: Path) -> pd.DataFrame:
 def download(
     what: str, *, out: str | Path, mirror: str | None = None, progress: Progress = silent
 ) -> list[Path]:
-    """Fetch `GRCh37`, `GRCh38` or `mc3` into a folder, and give the paths. Whole files are not fetched again.
+    """Fetch `GRCh37`, `GRCh38` or `mc3` into a folder, and give the paths. A stopped download resumes.
 
     A genome is UCSC's 2bit file. `mc3` is the public TCGA MAF, with `mc3_labels.tsv` made from the TCGA
     clinical data resource. `mirror` is the address of a folder with the publishers' files under their names.

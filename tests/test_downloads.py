@@ -28,10 +28,28 @@ def published(tmp_path):
     return folder
 
 
+class Flaky(SimpleHTTPRequestHandler):
+    """Sends the genome's bytes from where they are asked for, and hangs up early as often as `drops` says."""
+
+    drops, starts = [], []
+
+    def do_GET(self):
+        if not self.drops or not self.path.endswith(".2bit"):
+            return super().do_GET()
+        self.starts.append(start := int(self.headers["Range"].removeprefix("bytes=").rstrip("-")))
+        if (size := self.drops.pop(0)) == 0:
+            return self.send_error(503)
+        self.send_response(206)
+        self.send_header("Content-Length", len(GENOME) - start)
+        self.end_headers()
+        self.wfile.write(GENOME[start : start + size])
+
+
 @pytest.fixture
 def mirror(published, monkeypatch):
+    monkeypatch.setattr(downloads, "PAUSE_SECONDS", 0)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=published)) as server:
+    with HTTPServer(("127.0.0.1", 0), partial(Flaky, directory=published)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -45,6 +63,15 @@ def test_a_genome_is_fetched_once_with_progress(mirror, published, tmp_path):
     assert (steps[0], steps[-1]) == (("hg38.2bit (kB)", 263, 500), ("hg38.2bit (kB)", 500, 500))
     (published / "hg38.2bit").unlink()
     assert download("GRCh38", out=tmp_path / "out", mirror=mirror) == paths
+
+
+def test_a_broken_connection_is_retried_and_a_stopped_download_resumes(mirror, tmp_path):
+    Flaky.drops[:], Flaky.starts[:] = [2**18, 0, 0, 0, 0, 0, len(GENOME)], []
+    with pytest.raises(InputError, match="Run again to go on"):
+        download("GRCh38", out=tmp_path / "out", mirror=mirror)
+    [path] = download("GRCh38", out=tmp_path / "out", mirror=mirror)
+    assert path.read_bytes() == GENOME and list(path.parent.iterdir()) == [path]
+    assert Flaky.starts == [0] + 6 * [2**18]
 
 
 def test_a_bad_download_leaves_nothing(mirror, published, tmp_path):

@@ -21,7 +21,7 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def resumable(partial: Path, key: str, *, writing: Path) -> Iterator[Path]:
-    """Yield a folder under `partial` for finished parts. It outlives the block only if that fails.
+    """Yield a folder under `partial` for finished parts. If the block fails, those stay.
 
     The next run gets it back if its `key`, a digest of the inputs and settings, is the same. Meanwhile a
     second run is refused, since both would be `writing` one result.
@@ -35,5 +35,10 @@ def resumable(partial: Path, key: str, *, writing: Path) -> Iterator[Path]:
         raise InputError(f"Another run is writing {writing.resolve().name} now.") from None
     with lock:
         (partial / key).mkdir(exist_ok=True)
-        yield partial / key
+        try:
+            yield partial / key
+        except BaseException:
+            if not any(partial.glob("*/*")):
+                shutil.rmtree(partial)
+            raise
         shutil.rmtree(partial)
