@@ -4,9 +4,11 @@ import atexit
 import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+import genomil
 from genomil.commands import app, call, download, predict, read, report, train
 from genomil.commands.options import advised
 from genomil.core.errors import InputError
@@ -21,10 +23,27 @@ for command in app.app, read.read, predict.predict, report.report, train.train, 
     cli.command()(command)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"genomil {genomil.__version__}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     # By default Python walks all that is imported again and again: while importing more, and on the way out.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A sample's name must not end a finished run, in a locale that cannot spell it.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         cli()
     except BrokenPipeError:

@@ -105,7 +105,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("A scheduler needs Dask: pip install 'genomil[dask]'.") from None
+        raise InputError("A scheduler needs Dask: in genomil's checkout, pip install '.[dask]'.") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

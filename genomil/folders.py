@@ -119,7 +119,7 @@ def seal(folder: Path, *, kind: Kind, title: str) -> None:
     files = {name: digest(path) for name, path in _contents(folder).items()}
     with atomic_write(folder / MANIFEST) as draft:
         draft.write_text(
-            Manifest(format=FORMAT, kind=kind, title=title, files=files).model_dump_json(indent=1)
+            Manifest(format=FORMAT, kind=kind, title=title, files=files).model_dump_json(indent=1), "utf-8"
         )
 
 

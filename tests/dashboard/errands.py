@@ -39,5 +39,5 @@ def linger(scratch, progress):
 
 
 def fill_disk(scratch, progress):
-    with open("/dev/full", "w") as full:  # noqa: PTH123
+    with open("/dev/full", "w", encoding="ascii") as full:  # noqa: PTH123
         full.write("x")
