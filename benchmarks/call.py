@@ -21,8 +21,8 @@ import pysam
 import genomil
 from benchmarks.call_accuracy import READS, freebayes, mpileup, shell, varscan
 from benchmarks.common import GENOMIL, print_table
-from genomil.caller.pairs import AlignedPair
-from genomil.caller.regions import read_bed, total
+from genomil.caller.reads.pairs import AlignedPair
+from genomil.caller.reads.regions import read_bed, total
 
 SOURCE = READS / "hg002_hiseqx"
 CASES = (1, 0), (84, 0), (1, 3 * 10**9)
@@ -45,7 +45,7 @@ def tiled(tiles: int, folder: Path, genome: int = 0) -> AlignedPair:
     with pysam.FastaFile(str(SOURCE / "ref.fa")) as source:
         contigs = [(f"{name}_{tile}", source[name]) for tile in range(tiles) for name in source.references]
     least = genome // len(contigs)
-    with pair.reference.open("w") as fasta:
+    with pair.reference.open("w", encoding="utf-8") as fasta:
         fasta.writelines(f">{name}\n{bases.ljust(least, 'N')}\n" for name, bases in contigs)
     pysam.faidx(str(pair.reference))
     header = b"BAM\1" + struct.pack("<ii", 0, len(contigs))
@@ -128,7 +128,7 @@ def rows(tiles: int, genome: int, scratch: Path) -> Iterator[list[str]]:
         seconds.append(time.perf_counter() - start)
         memory = f"{result:.1f} GB" if isinstance(result, float) else ""
         yield [
-            f"{size:.1f}" + f" of {genome / 1e6:,.0f}" * bool(genome),
+            f"{size:.1f} of {genome / 1e6:,.0f}" if genome else f"{size:.1f}",
             name,
             f"{seconds[-1]:.1f}",
             f"{seconds[0] / seconds[-1]:.2f}×",

@@ -14,9 +14,9 @@ import pysam
 import genomil
 from benchmarks.common import DATA, print_table
 from genomil.caller import truth, vcf
-from genomil.caller.pairs import AlignedPair
-from genomil.caller.regions import Regions, inside, read_bed, total
-from genomil.caller.simulate import Design, Share, make_pair
+from genomil.caller.reads.pairs import AlignedPair
+from genomil.caller.reads.regions import Regions, inside, read_bed, total
+from genomil.caller.training.simulate import PairDesign, ReadShare, make_pair
 from genomil.caller.truth import SITE
 
 READS = DATA / "reads"
@@ -133,9 +133,9 @@ def cases(scratch: Path) -> Iterator[Case]:
             read_bed(reads.with_name("callable.bed")),
             reads.with_name("germline.bcftools.vcf.gz"),
         )
-        design = Design(
-            (Share(reads, 0, 0.5),),
-            Share(reads, 0.5, 1),
+        design = PairDesign(
+            (ReadShare(reads, 0, 0.5),),
+            ReadShare(reads, 0.5, 1),
             fraction=lambda rng: rng.uniform(0.05, 0.2) * (name == ADDED),
         )
         avoid = truth.read_truth(germline) if name == ADDED else None

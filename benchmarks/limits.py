@@ -15,7 +15,7 @@ import pysam
 
 from benchmarks.common import GENOMIL, print_table
 from benchmarks.reading import simulate
-from genomil.caller.observations import MAX_DEPTH
+from genomil.caller.reads.observations import MAX_DEPTH
 from genomil.io import limits
 
 MEMORY, SECONDS = 6 * 2**30, 120

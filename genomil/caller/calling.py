@@ -12,18 +12,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from genomil import executor
-from genomil.caller import identity, pileup, prior, vcf
-from genomil.caller import regions as bed
+from genomil.caller import pair_check, prior, vcf
 from genomil.caller.model import Caller, load
-from genomil.caller.pairs import AlignedPair, PileupPair
-from genomil.caller.regions import Regions
-from genomil.caller.scan import Found, megabases, scan
-from genomil.caller.settings import RULES, Rules
+from genomil.caller.reads import pileup
+from genomil.caller.reads import regions as bed
+from genomil.caller.reads.pairs import AlignedPair, PileupPair
+from genomil.caller.reads.regions import Regions
+from genomil.caller.recipe import RULES, Rules
+from genomil.caller.scan import Candidates, megabases, scan
 from genomil.core.errors import InputError
-from genomil.core.output import atomic_write
+from genomil.core.notes import Note
+from genomil.core.output import atomic_write, resumable
 from genomil.core.progress import Progress, silent
 from genomil.genome.reference import Reference
 
@@ -42,14 +43,14 @@ class Summary:
     calls: int
     megabases: float
     """How much of the genome had enough reads in both samples."""
-    notes: list[str]
+    notes: list[Note]
 
 
 @dataclass(frozen=True)
 class _Task:
     pair: AlignedPair | PileupPair
     regions: Regions | None
-    block: pileup.Block | None
+    block: pileup.PileupBlock | None
     rules: Rules
     flank: int
     scorer: Caller | None
@@ -106,10 +107,10 @@ def call(
         workers = workers or min(executor.cores(), MAX_WORKERS)
         with closing(_parts(tasks, caller, scratch, workers, scheduler, progress)) as finished:
             parts, counts, histogram, seen = _totals(finished, force=force)
-        notes = identity.check(counts, force=force)
+        notes = pair_check.check(counts, force=force)
         rates = prior.stated(mutation_rate) if mutation_rate else prior.estimate(histogram, megabases(counts))
         contigs = genome.contigs if genome else dict.fromkeys(seen)
-        header = vcf.Header(vcf.sample_names(*names), contigs, caller.version, rates, notes)
+        header = vcf.CallsHeader(vcf.sample_names(*names), contigs, caller.version, rates, notes)
         passing = vcf.write(
             out, header, vcf.in_order(_likely(part, rates, min_probability) for part in parts)
         )
@@ -126,7 +127,7 @@ def open_pair(
     raise InputError("Give a tumor, a normal and a reference, or else a pileup of the two.")
 
 
-Piece = tuple[tuple[Regions | None, pileup.Block | None], tuple[int, int]]
+Piece = tuple[tuple[Regions | None, pileup.PileupBlock | None], tuple[int, int]]
 """A task's regions and pileup text, and how much of how much is done once it is."""
 
 
@@ -141,7 +142,7 @@ def _plan(
     # A panel is small but deep, so it is still worth dividing.
     size = chunk or min(CHUNK_BASES, max(bed.total(wanted) // 16, 2**17))
     parts = bed.divide(wanted, size)
-    parts = parts if chunk else pair.evened(parts)
+    parts = parts if chunk else pair.merge_sparse(parts)
     return names, wanted, (((part, None), (done, len(parts))) for done, part in enumerate(parts, 1))
 
 
@@ -156,20 +157,14 @@ def _scratch(out: Path, key: str) -> Iterator[Path]:
     """A folder for finished tasks, which a later run with the same key takes up again."""
     partial = out.with_name(f"{out.name}.partial")
     resumed = partial.exists()
-    (partial / key).mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(partial / "lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Another run is writing {out.name} now.") from None
-    try:
-        with lock:
-            yield partial / key
-    except InputError:
-        # Refused input leaves nothing behind, unless a long run could go on from it, as with `force`.
-        if not resumed and not (partial / key / f"{_WORTH_KEEPING}.parquet").exists():
-            shutil.rmtree(partial)
-        raise
-    shutil.rmtree(partial)
+    with resumable(partial, key, writing=out) as scratch:
+        try:
+            yield scratch
+        except InputError:
+            # Refused input leaves nothing behind, unless a long run could go on from it, as with `force`.
+            if not resumed and not (scratch / f"{_WORTH_KEEPING}.parquet").exists():
+                shutil.rmtree(partial)
+            raise
 
 
 def _parts(
@@ -201,14 +196,14 @@ def _parts(
         for result in results:
             yield from ready()
             with atomic_write(queue[0][0]) as draft:
-                (_score(result, caller) if isinstance(result, Found) else result).to_parquet(draft)
+                (_score(result, caller) if isinstance(result, Candidates) else result).to_parquet(draft)
             yield from ready()
     yield from ready()
 
 
-def _work(task: _Task) -> Found | pd.DataFrame:
+def _work(task: _Task) -> Candidates | pd.DataFrame:
     if isinstance(task.pair, AlignedPair):
-        windows = task.pair.windows(task.regions or {}, min(task.rules.min_depth, identity.MIN_DEPTH))
+        windows = task.pair.windows(task.regions or {}, min(task.rules.min_depth, pair_check.MIN_DEPTH))
     else:
         assert task.block
         windows = task.pair.windows(task.block, task.regions)
@@ -216,9 +211,9 @@ def _work(task: _Task) -> Found | pd.DataFrame:
     return _score(found, task.scorer) if task.scorer else found
 
 
-def _score(found: Found, caller: Caller) -> pd.DataFrame:
-    strength = prior.strength(found.table, caller.logits(found.features), caller.rates)
-    table = found.table.assign(stratum=prior.strata(found.table), strength=strength)
+def _score(found: Candidates, caller: Caller) -> pd.DataFrame:
+    log_odds = prior.unit_log_odds(found.table, caller.logits(found.features), caller.rates)
+    table = found.table.assign(stratum=prior.strata(found.table), log_odds=log_odds)
     table.attrs = {"counts": dict(found.counts), "contigs": found.contigs}
     return table
 
@@ -226,17 +221,17 @@ def _score(found: Found, caller: Caller) -> pd.DataFrame:
 def _totals(
     finished: Iterator[tuple[Path, pd.DataFrame]], *, force: bool
 ) -> tuple[list[Path], Counter[str], np.ndarray, list[str]]:
-    """The parts, their counts for `identity`, their histogram for `prior`, and their contigs."""
+    """The parts, their counts for `pair_check`, their histogram for `prior`, and their contigs."""
     parts, counts, histogram = [], Counter[str](), prior.histogram(np.empty(0, int), np.empty(0))
     contigs: dict[str, None] = {}
     for part, scored in finished:
         parts.append(part)
-        witnesses = scored[scored["tumor_alt"] >= prior.WITNESS_READS]
-        histogram += prior.histogram(witnesses["stratum"].to_numpy(), witnesses["strength"].to_numpy())
+        witnesses = scored[scored["tumor_alt"] >= prior.MIN_RATE_READS]
+        histogram += prior.histogram(witnesses["stratum"].to_numpy(), witnesses["log_odds"].to_numpy())
         before = counts["either"]
         counts.update(scored.attrs["counts"], candidates=len(scored))
-        if before < identity.ENOUGH_SITES <= counts["either"]:
-            identity.check(counts, force=force)
+        if before < pair_check.ENOUGH_SITES <= counts["either"]:
+            pair_check.check(counts, force=force)
         for contig in scored.attrs["contigs"]:
             if contig in contigs and contig != next(reversed(contigs)):
                 raise InputError(f"The pileup is not sorted: contig {contig} comes in several pieces.")
@@ -246,5 +241,5 @@ def _totals(
 
 def _likely(part: Path, rates: np.ndarray, least: float) -> pd.DataFrame:
     table = pd.read_parquet(part)
-    table["probability"] = prior.probability(table["stratum"].to_numpy(), table["strength"].to_numpy(), rates)
+    table["probability"] = prior.probability(table["stratum"].to_numpy(), table["log_odds"].to_numpy(), rates)
     return table[table["probability"] >= least]

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
-from genomil.caller.observations import BASES, DELETION, REVERSE, UNKNOWN, Columns, Window
-from genomil.caller.settings import Rules
+from genomil.caller.reads.observations import BASES, DELETION, REVERSE, UNKNOWN, PileupColumns, Window
+from genomil.caller.recipe import Rules
 
 INDEL_QUALITY = 35
 """An indel has no base quality of its own."""
@@ -20,7 +20,7 @@ ALLELE = np.dtype(
 
 
 @njit(cache=True, inline="always")
-def column(columns: Columns, index: int, max_reads: int) -> np.ndarray:
+def column(columns: PileupColumns, index: int, max_reads: int) -> np.ndarray:
     start = columns.starts[index]
     return columns.observations[start : min(columns.ends[index], start + max_reads)]
 
@@ -68,8 +68,8 @@ def allele_scratch() -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _tally(
-    tumor: Columns,
-    normal: Columns,
+    tumor: PileupColumns,
+    normal: PileupColumns,
     positions: np.ndarray,
     bases: np.ndarray,
     least: int,
@@ -99,7 +99,7 @@ def _tally(
 
 
 def alleles(
-    window: Window, positions: np.ndarray, tumor: Columns, normal: Columns, rules: Rules
+    window: Window, positions: np.ndarray, tumor: PileupColumns, normal: PileupColumns, rules: Rules
 ) -> np.ndarray:
     """Every allele that enough of the tumor's reads show at `positions`, as rows of ALLELE."""
     seen = window.tumor.differences[positions]
@@ -136,7 +136,7 @@ def failures(rows: np.ndarray, rules: Rules) -> dict[str, np.ndarray]:
     }
 
 
-def spell(window: Window, position: int, allele: int, source: int) -> tuple[int, str, str]:
+def to_vcf_allele(window: Window, position: int, allele: int, source: int) -> tuple[int, str, str]:
     """An allele as in a VCF: its 1-based position on the contig, REF and ALT."""
     base, start, length = BASES[window.bases[position]], window.start + position, allele >> 3 & 4095
     if allele <= UNKNOWN:

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pysam
 
-from genomil.caller import spiking
 from genomil.caller.calling import call
-from genomil.caller.pairs import AlignedPair
-from genomil.caller.spiking import Change
+from genomil.caller.reads.pairs import AlignedPair
+from genomil.caller.training import spiking
+from genomil.caller.training.spiking import Mutation
 from genomil.core.paths import ASSETS
 
 FOLDER = ASSETS / "examples" / "simulated-pair"
@@ -18,7 +18,7 @@ CONTIG = "simulated"
 _READ_LENGTH = 100
 _QUALITIES, _QUALITY_SHARES = (12, 23, 37), (0.04, 0.06, 0.9)
 
-Carried = Sequence[tuple[Change, float]]
+Carried = Sequence[tuple[Mutation, float]]
 """Variants, each with the share of the reads that carry it."""
 
 
@@ -44,7 +44,9 @@ def write_pair(
     """A reference, and reads of the tumor and then the normal, each given by its depth and variants."""
     pair, rng = files(folder), np.random.default_rng(seed)
     folder.mkdir(parents=True, exist_ok=True)
-    pair.reference.write_text("".join(f">{name}\n{bases}\n" for name, bases in contigs.items()))
+    pair.reference.write_text(
+        "".join(f">{name}\n{bases}\n" for name, bases in contigs.items()), encoding="utf-8"
+    )
     pysam.faidx(str(pair.reference))
     lengths = [{"SN": name, "LN": len(bases)} for name, bases in contigs.items()]
     for path, (depth, variants) in zip((pair.tumor, pair.normal), samples, strict=True):
@@ -98,7 +100,7 @@ def main() -> None:
         for position, ref, alt in change.records()
     ]
     header = "##fileformat=VCFv4.2", "##source=simulated", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
-    (FOLDER / "truth.vcf").write_text("\n".join([*header, *records, ""]))
+    (FOLDER / "truth.vcf").write_text("\n".join([*header, *records, ""]), encoding="utf-8")
     call(**vars(pair), out=FOLDER / "calls.vcf", min_probability=0, workers=1)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from genomil.caller.candidates import MAX_USEFUL_QUALITY, allele_scratch, column, count_variants, evidence
-from genomil.caller.observations import (
+from genomil.caller.reads.observations import (
     DELETION,
     INDELS,
     INSERTION,
@@ -18,10 +18,10 @@ from genomil.caller.observations import (
     READ_END,
     REVERSE,
     UNKNOWN,
-    Columns,
+    PileupColumns,
     Window,
+    as_int,
     indel_length,
-    wide,
 )
 
 ALLELE_TYPES = "normal variant", "normal reference", "tumor variant", "tumor reference"
@@ -126,7 +126,7 @@ def _describe(
         ends += read.flags & READ_END > 0
         stranded += read.flags & REVERSE == strand
         if read.allele == base or read.allele == variant:
-            kind = wide(read.allele == base)
+            kind = as_int(read.allele == base)
             variants, references = variants + 1 - kind, references + kind
             scratch[kind, 0, read.mapping] += 1
             scratch[kind, 1, read.quality] += 1
@@ -216,7 +216,7 @@ def _read_facts(tumor: np.ndarray, normal: np.ndarray, row: np.record, strand: i
     count, allele = row.tumor_alt, row.allele
     sums = np.zeros((2, 5))  # variant and other reads: all, on the strand, at an end, and both qualities
     for read in tumor:
-        kind = wide(read.allele != allele)
+        kind = as_int(read.allele != allele)
         sums[kind, 0] += 1
         sums[kind, 1] += read.flags & REVERSE == strand
         sums[kind, 2] += read.flags & READ_END > 0
@@ -239,7 +239,7 @@ def _read_facts(tumor: np.ndarray, normal: np.ndarray, row: np.record, strand: i
 def _fill(
     rows: np.ndarray,
     firsts: np.ndarray,
-    samples: tuple[Columns, Columns],
+    samples: tuple[PileupColumns, PileupColumns],
     differences: tuple[np.ndarray, np.ndarray],
     bases: np.ndarray,
     max_reads: int,
@@ -250,9 +250,9 @@ def _fill(
     found, scratch = allele_scratch(), np.zeros((2, 2, MAX_QUALITY + 1), np.int32)
     for index, row in enumerate(rows):
         # Strands are told apart as the variant's commoner one and the other, never as forward and reverse.
-        strand = REVERSE * wide(2 * row.reverse > row.tumor_alt)
+        strand = REVERSE * as_int(2 * row.reverse > row.tumor_alt)
         for site in range(2 * flank + 1):
-            base, variant = wide(bases[row.position + site - flank]), row.allele
+            base, variant = as_int(bases[row.position + site - flank]), row.allele
             normal = column(samples[0], firsts[index] + site, max_reads)
             tumor = column(samples[1], firsts[index] + site, max_reads)
             if site == flank:

@@ -14,7 +14,7 @@ from genomil import folders
 from genomil.caller import weights as arrays
 from genomil.caller.features import Features
 from genomil.caller.prior import STRATA
-from genomil.caller.settings import Network, Recipe
+from genomil.caller.recipe import Architecture, CallerRecipe
 from genomil.caller.weights import Weights
 from genomil.core.errors import InputError
 from genomil.core.recipes import load_recipe
@@ -22,14 +22,14 @@ from genomil.core.recipes import load_recipe
 DEFAULT = "caller"
 BATCH = 256
 """Every batch is padded to this size: one shape to compile, and the same results however work is split."""
-HOPELESS = -3.0
+EARLY_EXIT_LOGIT = -3.0
 """Below this logit from the first fold, the others are not asked. Most candidates end there."""
 
 
 @dataclass(frozen=True)
 class Caller:
     version: str
-    recipe: Recipe
+    recipe: CallerRecipe
     folds: list[Weights]
     rates: np.ndarray
     """Mutations per megabase in training, for each of `prior.STRATA`."""
@@ -37,14 +37,14 @@ class Caller:
     """The mean of the candidates that were hardest to call, against which one is explained."""
 
     @property
-    def network(self) -> Network:
+    def network(self) -> Architecture:
         return self.recipe.network
 
     def logits(self, features: Features) -> np.ndarray:
         """The folds' mean calibrated logit for each candidate."""
         inputs = arrays.inputs(features, self.network)
         found = logits(self.folds[0], inputs, self.network)
-        hopeful = found > HOPELESS
+        hopeful = found > EARLY_EXIT_LOGIT
         others = [logits(fold, inputs.take(hopeful), self.network) for fold in self.folds[1:]]
         found[hopeful] = np.mean([found[hopeful], *others], axis=0)
         return found
@@ -57,7 +57,7 @@ def load(model: str | Path | None = None) -> Caller:
     if manifest.kind != "caller":
         raise InputError(f"Model {folder.name} reads mutations, not reads. Give a somatic caller.")
     try:
-        recipe = Recipe.model_validate(load_recipe(folder / "recipe.toml"))
+        recipe = CallerRecipe.model_validate(load_recipe(folder / "recipe.toml"))
         folds = [
             folders.load_arrays(folder / f"fold{k}" / "weights.npz") for k in range(recipe.training.folds)
         ]
@@ -79,18 +79,18 @@ def load(model: str | Path | None = None) -> Caller:
     return caller
 
 
-def logits(weights: Weights, inputs: Features, network: Network) -> np.ndarray:
+def logits(weights: Weights, inputs: Features, network: Architecture) -> np.ndarray:
     """One fold's calibrated logits, from `weights.inputs`."""
     scale, shift = weights["calibration"]
     return _batched(weights, inputs, network, attend=False).astype(np.float64) * scale + shift
 
 
-def attention(weights: Weights, inputs: Features, network: Network) -> np.ndarray:
+def attention(weights: Weights, inputs: Features, network: Architecture) -> np.ndarray:
     """(candidates, layers, heads, L, L): how much each position draws on each other."""
     return _batched(weights, inputs, network, attend=True)
 
 
-def _batched(weights: Weights, inputs: Features, network: Network, *, attend: bool) -> np.ndarray:
+def _batched(weights: Weights, inputs: Features, network: Architecture, *, attend: bool) -> np.ndarray:
     count, size = len(inputs.matrix), 16 if attend else BATCH
     if not count:
         return np.empty(0, np.float32)
@@ -105,7 +105,7 @@ def _batched(weights: Weights, inputs: Features, network: Network, *, attend: bo
 
 
 @lru_cache(maxsize=8)
-def _compiled(network: Network, attend: bool) -> Callable[..., Any]:
+def _compiled(network: Architecture, attend: bool) -> Callable[..., Any]:
     from genomil.caller.network import forward
     from genomil.core.backend import compiled, ops
 

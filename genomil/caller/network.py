@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from genomil.caller.settings import Network
+from genomil.caller.recipe import Architecture
 from genomil.core.backend import ops
 
 Tensor = Any
@@ -22,7 +22,7 @@ def forward(
     matrix: Tensor,
     facts: Tensor,
     *,
-    network: Network,
+    network: Architecture,
     dropout: Callable[[Tensor], Tensor] = lambda values: values,
     all_rows: bool = False,
 ) -> tuple[Tensor, list[Tensor]]:

@@ -20,7 +20,7 @@ STRATA = [
 MIN_RATES, MAX_RATE = np.array([1, 2, 5, 0.5, 1, 2]), 500.0
 """Bounds on the strata's rates per megabase. Lower ones would ask more certainty than training can show."""
 _SPILL = 0.25  # chance puts at least this share of a stratum's mutations into the next range of fractions
-WITNESS_READS = 3
+MIN_RATE_READS = 3
 """Only candidates with this many reads count toward a rate, which a noisy library would else inflate."""
 _HETEROZYGOUS_RATE = 700, 100  # a person's SNVs and indels in a megabase
 _HETEROZYGOUS_FRACTION = 0.48, 0.42  # alignment favors the reference
@@ -32,7 +32,7 @@ def strata(sites: pd.DataFrame) -> np.ndarray:
     return 3 * is_indel(sites) + np.digitize(sites["tumor_alt"] / sites["tumor_depth"], FRACTION_EDGES)
 
 
-def strength(sites: pd.DataFrame, logits: np.ndarray, trained_rates: np.ndarray) -> np.ndarray:
+def unit_log_odds(sites: pd.DataFrame, logits: np.ndarray, trained_rates: np.ndarray) -> np.ndarray:
     """Each candidate's log odds in a tumor with one such mutation per megabase.
 
     An inherited allele that the normal's reads miss by chance is too rare for training to show, yet can be as
@@ -47,10 +47,10 @@ def strength(sites: pd.DataFrame, logits: np.ndarray, trained_rates: np.ndarray)
     return -np.logaddexp(np.log(trained_rates)[stratum] - logits, inherited)
 
 
-def histogram(stratum: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+def histogram(stratum: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
     """All that `estimate` needs of some candidates. Histograms add up, so no list of a genome's is kept."""
     counts = np.zeros((len(STRATA), len(_LEVELS)), np.int64)
-    np.add.at(counts, (stratum, np.searchsorted(_LEVELS[:-1], strengths)), 1)
+    np.add.at(counts, (stratum, np.searchsorted(_LEVELS[:-1], log_odds)), 1)
     return counts
 
 
@@ -75,5 +75,5 @@ def stated(rate: float) -> np.ndarray:
     return rate * np.outer([0.9, 0.1], [0.15, 0.25, 0.6]).ravel()
 
 
-def probability(stratum: np.ndarray, strengths: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    return expit(strengths + np.log(rates)[stratum]).round(4)
+def probability(stratum: np.ndarray, log_odds: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    return expit(log_odds + np.log(rates)[stratum]).round(4)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genomil.caller import candidates, features, identity
+from genomil.caller import candidates, features, pair_check
 from genomil.caller.candidates import COUNTS
 from genomil.caller.features import Features
-from genomil.caller.observations import UNKNOWN, Window
-from genomil.caller.settings import Rules
+from genomil.caller.reads.observations import UNKNOWN, Window
+from genomil.caller.recipe import Rules
 from genomil.caller.truth import SITE
 
 STRIDE = 128
@@ -19,10 +19,10 @@ STRIDE = 128
 _OBSERVATIONS_AT_ONCE = 2**22
 
 
-class Found(NamedTuple):
+class Candidates(NamedTuple):
     table: pd.DataFrame  # SITE, as in a VCF, and COUNTS
     features: Features
-    counts: Counter[str]  # see `identity`
+    counts: Counter[str]  # see `pair_check`
     contigs: list[str]
 
     @property
@@ -35,7 +35,7 @@ def megabases(counts: Counter[str]) -> float:
     return counts["covered"] * STRIDE / 1e6
 
 
-def scan(windows: Iterable[Window], *, rules: Rules, flank: int) -> Found:
+def scan(windows: Iterable[Window], *, rules: Rules, flank: int) -> Candidates:
     """The candidates among the wanted positions of some windows."""
     sites: list[tuple[str, int, str, str]] = []
     kept, parts = [np.empty(0, candidates.ALLELE)], []
@@ -48,12 +48,12 @@ def scan(windows: Iterable[Window], *, rules: Rules, flank: int) -> Found:
         sites += name(window, rows)
         kept.append(rows)
         contigs.append(window.contig)
-    return Found(table(sites, np.concatenate(kept)), features.join(parts, flank), counts, contigs)
+    return Candidates(table(sites, np.concatenate(kept)), features.join(parts, flank), counts, contigs)
 
 
 def name(window: Window, rows: np.ndarray) -> list[tuple[str, int, str, str]]:
     return [
-        (window.contig, *candidates.spell(window, *row))
+        (window.contig, *candidates.to_vcf_allele(window, *row))
         for row in rows[["position", "allele", "source"]].tolist()
     ]
 
@@ -68,7 +68,7 @@ def table(sites: list[tuple[str, int, str, str]], rows: np.ndarray) -> pd.DataFr
 def _candidates(window: Window, rules: Rules, counts: Counter[str]) -> np.ndarray:
     worth = np.zeros(len(window.bases), bool)
     worth[-window.start % STRIDE :: STRIDE] = True
-    for sample, least in (window.tumor, rules.min_reads), (window.normal, identity.MIN_READS):
+    for sample, least in (window.tumor, rules.min_reads), (window.normal, pair_check.MIN_READS):
         worth[np.flatnonzero(sample.differences.ravel() >= least) // sample.differences.shape[1]] = True
     everywhere = np.flatnonzero(worth & window.wanted & (window.bases != UNKNOWN))
     kept = [np.empty(0, candidates.ALLELE)]
@@ -78,7 +78,7 @@ def _candidates(window: Window, rules: Rules, counts: Counter[str]) -> np.ndarra
         rows = candidates.alleles(window, positions, tumor, normal, rules)
         kept.append(rows[~np.any(list(candidates.failures(rows, rules).values()), axis=0)])
         depths = tumor.ends - tumor.starts, normal.ends - normal.starts
-        counts.update(identity.tally(window, positions, *depths))
+        counts.update(pair_check.tally(window, positions, *depths))
         covered = ((window.start + positions) % STRIDE == 0) & (np.minimum(*depths) >= rules.min_depth)
         unlike = 2 * window.normal.differences[positions, :UNKNOWN].sum(axis=1) > depths[1]
         counts.update({"covered": int(covered.sum()), "off reference": int((covered & unlike).sum())})

@@ -1,6 +1,6 @@
 """One position in full: its reads, the rules that it meets or breaks, and what the network makes of it.
 
-`look` needs no model. `weigh` runs one, so the dashboard sends it to its worker.
+`inspect_site` needs no model. `explain_site` runs one, so the dashboard sends it to its worker.
 """
 
 import re
@@ -14,20 +14,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from genomil.caller import candidates, features, model, pileup, prior, scan, weights
+from genomil.caller import candidates, features, model, prior, scan, weights
 from genomil.caller.features import FACTS, ROWS, Features
-from genomil.caller.observations import (
+from genomil.caller.reads import pileup
+from genomil.caller.reads.observations import (
     BASES,
     DELETION,
     MARGIN,
     REVERSE,
     UNKNOWN,
-    Sample,
+    SampleReads,
     Window,
     indel_length,
 )
-from genomil.caller.pairs import AlignedPair, PileupPair
-from genomil.caller.settings import Rules
+from genomil.caller.reads.pairs import AlignedPair, PileupPair
+from genomil.caller.recipe import Rules
 from genomil.core.errors import InputError
 from genomil.genome.names import chromosome_name
 from genomil.genome.reference import Reference
@@ -63,7 +64,9 @@ def parse_position(text: str) -> tuple[str, int]:
     return match[1], int(match[2].replace(",", ""))
 
 
-def look(pair: AlignedPair | PileupPair, contig: str, position: int, *, rules: Rules, flank: int) -> Site:
+def inspect_site(
+    pair: AlignedPair | PileupPair, contig: str, position: int, *, rules: Rules, flank: int
+) -> Site:
     with closing(_windows(pair, contig, position - 1)) as windows:
         if window := next(windows, None):
             return _site(window, position, rules, flank, linked=isinstance(pair, AlignedPair))
@@ -112,7 +115,7 @@ def _windows(pair: AlignedPair | PileupPair, contig: str, at: int) -> Generator[
                 yield window
 
 
-def _reads(window: Window, sample: Sample, shown: np.ndarray, at: int) -> pd.DataFrame:
+def _reads(window: Window, sample: SampleReads, shown: np.ndarray, at: int) -> pd.DataFrame:
     """Some of the reads over `at`, with those that differ from the reference there first."""
     observations, starts, ends = sample.columns(np.array([at]))
     center = observations[starts[0] : ends[0]]
@@ -144,7 +147,7 @@ def _reads(window: Window, sample: Sample, shown: np.ndarray, at: int) -> pd.Dat
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SiteExplanation:
     probability: float
     steps: pd.Series
     """What moved the log odds, by name. The steps add up to the log odds of `probability`."""
@@ -152,7 +155,9 @@ class Verdict:
     """(layers, heads, L, L), from the first fold: the folds' heads are not alike, so they have no mean."""
 
 
-def weigh(name: str | Path | None, allele: pd.DataFrame, seen: Features, rates: np.ndarray) -> Verdict:
+def explain_site(
+    name: str | Path | None, allele: pd.DataFrame, seen: Features, rates: np.ndarray
+) -> SiteExplanation:
     """Explain one row of `Site.alleles`, for a tumor with these rates, by exact Shapley values.
 
     Each group of features is either the site's own or a borderline candidate's, in every combination.
@@ -173,11 +178,11 @@ def weigh(name: str | Path | None, allele: pd.DataFrame, seen: Features, rates: 
     for group, heading in enumerate(headings):
         without = choices[~own[:, group]]
         steps[heading] = share[own[without].sum(axis=1)] @ (logits[without | 1 << group] - logits[without])
-    (stratum,), (strength,) = prior.strata(allele), prior.strength(allele, logits[-1:], caller.rates)
-    steps["The normal may have missed it"] = strength + np.log(caller.rates[stratum]) - logits[-1]
+    (stratum,), (log_odds,) = prior.strata(allele), prior.unit_log_odds(allele, logits[-1:], caller.rates)
+    steps["The normal may have missed it"] = log_odds + np.log(caller.rates[stratum]) - logits[-1]
     steps["This tumor's mutation rate"] = np.log(rates[stratum] / caller.rates[stratum])
     attention = model.attention(caller.folds[0], weights.inputs(seen, caller.network), caller.network)
-    return Verdict(float(expit(sum(steps.values())).round(4)), pd.Series(steps), attention[0])
+    return SiteExplanation(float(expit(sum(steps.values())).round(4)), pd.Series(steps), attention[0])
 
 
 def _heading(row: str) -> str:

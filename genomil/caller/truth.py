@@ -1,41 +1,21 @@
 """Known variants from a VCF, in the form that calls have, and how well calls match them."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from genomil.caller.regions import inside, read_bed
+from genomil.caller.reads.regions import inside, read_bed
 from genomil.core.errors import InputError
 from genomil.genome.names import chromosome_name
 from genomil.genome.reference import Reference
+from genomil.io.vcf.raw import Record, open_vcf
 
 SITE = ["contig", "position", "ref", "alt"]
 """The columns that name a variant, as in a VCF."""
-MAX_LINE_BYTES = 2**24
-
-
-def lines(path: Path) -> Iterator[list[str]]:
-    """The tab-separated fields of each line of a plain or packed VCF, header included."""
-    from genomil.io.sources import unpacked
-
-    if not path.is_file():
-        raise InputError(f"{path} is not a file.")
-    seen_columns = False
-    with unpacked(path.name, path) as (stream, most):
-        while line := stream.readline(MAX_LINE_BYTES):
-            most -= len(line)
-            fields = line.decode("utf-8-sig", "replace").rstrip("\r\n").split("\t")
-            seen_columns |= fields[0] == "#CHROM"
-            is_record = seen_columns and len(fields) >= 5 and fields[1].isdecimal()
-            if most < 0 or not (is_record or fields[0].startswith("#") or fields == [""]):
-                raise InputError(f"{path.name} is not a VCF, or is cut off, at: {' '.join(fields)[:60]!r}")
-            if fields != [""]:
-                yield fields
-    if not seen_columns:
-        raise InputError(f"{path.name} is not a VCF: it has no #CHROM line.")
 
 
 def normalized(
@@ -58,18 +38,11 @@ def normalized(
     return [(position, ref, alt)]
 
 
-def variants(
-    path: Path, reference: Path | None
-) -> Iterator[tuple[tuple[str, int, str, str], int, dict[str, str]]]:
-    """Each allele's SITE, its number in its record, and the record by column name."""
-    genome = Reference(reference) if reference else None
-    try:
-        for fields in lines(path):
-            if fields[0] == "#CHROM":
-                columns = fields
-            if fields[0].startswith("#"):
-                continue
-            contig, position, ref = fields[0], int(fields[1]), fields[3].upper()
+def variants(path: Path, reference: Path | None) -> Iterator[tuple[tuple[str, int, str, str], int, Record]]:
+    """Each allele's SITE, its number in its record, and the record."""
+    with Reference(reference) if reference else nullcontext() as genome, open_vcf(path) as (_, records):
+        for record in records:
+            contig, position, ref = record["CHROM"], int(record["POS"]), record["REF"].upper()
             sequence: Callable[[int, int], str] = lambda start, end: ""  # noqa: E731
             if genome:
                 contig = genome.name(contig) or contig
@@ -83,16 +56,13 @@ def variants(
                         f"{path.name} has {ref[:20]} at {contig}:{position}, where the reference has "
                         f"{found[:20] or 'nothing'}. They may be for different builds."
                     )
-            for number, alt in enumerate(fields[4].upper().split(","), 1):
+            for number, alt in enumerate(record["ALT"].upper().split(","), 1):
                 if ref and alt and not set(ref + alt) - set("ACGTN"):
                     for site in normalized(position, ref, alt, sequence):
-                        yield (contig, *site), number, dict(zip(columns, fields, strict=False))
-    finally:
-        if genome:
-            genome.close()
+                        yield (contig, *site), number, record
 
 
-def genotype(record: dict[str, str], sample: str) -> dict[str, str]:
+def genotype(record: Record, sample: str) -> dict[str, str]:
     return dict(zip(record["FORMAT"].split(":"), record[sample].split(":"), strict=False))
 
 

@@ -1,7 +1,7 @@
 """Calls as a VCF, written and read back."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import groupby
@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 import pysam
 
-from genomil.caller import truth
 from genomil.caller.candidates import COUNTS
 from genomil.caller.prior import STRATA
-from genomil.caller.truth import SITE
+from genomil.caller.truth import SITE, genotype
 from genomil.core.errors import InputError
 from genomil.core.output import atomic_write
+from genomil.io.vcf.raw import open_vcf
 
 THRESHOLD = 0.5
 COLUMNS = [*SITE, *COUNTS, "probability"]
@@ -33,12 +33,12 @@ _DEFINITIONS = f"""\
 
 
 @dataclass(frozen=True)
-class Header:
+class CallsHeader:
     samples: tuple[str, str]
     contigs: Mapping[str, int | None]
     model: str
     rates: np.ndarray
-    notes: list[str]
+    notes: Sequence[str]
 
     def text(self) -> str:
         lines = [
@@ -49,7 +49,7 @@ class Header:
             *(f"##genomil_note={note}" for note in self.notes),
             _DEFINITIONS,
             *(
-                f"##contig=<ID={name}{f',length={length}' * bool(length)}>"
+                f"##contig=<ID={name},length={length}>" if length else f"##contig=<ID={name}>"
                 for name, length in self.contigs.items()
             ),
             f"##tumor_sample={self.samples[0]}",
@@ -84,7 +84,7 @@ def in_order(tables: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         yield calls.drop_duplicates(SITE, keep="last")
 
 
-def write(path: Path, header: Header, contigs: Iterable[pd.DataFrame]) -> int:
+def write(path: Path, header: CallsHeader, contigs: Iterable[pd.DataFrame]) -> int:
     """Write a VCF, indexed if its name ends in .gz. Returns the number of records that pass."""
     passing = 0
     with atomic_write(path) as draft:
@@ -109,35 +109,28 @@ def _line(contig: str, position: int, ref: str, alt: str, *numbers: float) -> st
     *counts, probability = numbers
     verdict = "PASS\tSOMATIC;" if probability >= THRESHOLD else "low_probability\t"
     samples = (
-        f"{genotype}:{reference},{variant}:{depth}:{variant / depth:.4g}"
-        for genotype, (depth, reference, variant) in (("0/1", counts[:3]), ("0/0", counts[3:]))
+        f"{call}:{reference},{variant}:{depth}:{variant / depth:.4g}"
+        for call, (depth, reference, variant) in (("0/1", counts[:3]), ("0/0", counts[3:]))
     )
     quality = abs(10 * np.log10(max(1 - probability, 5e-5)))
     site = f"{contig}\t{position}\t.\t{ref}\t{alt}\t{quality:.1f}\t{verdict}PROB={probability:g}\tGT:AD:DP:AF"
     return "\t".join((site, *samples)) + "\n"
 
 
-def read(path: Path) -> tuple[Header, pd.DataFrame]:
+def read(path: Path) -> tuple[CallsHeader, pd.DataFrame]:
     """What `write` wrote."""
-    rows, stated = [], []
+    rows = []
     try:
-        for fields in truth.lines(path):
-            if fields[0].startswith("##"):
-                stated.append(fields[0][2:].partition("=")[::2])
-            elif fields[0] == "#CHROM":
-                (tumor, normal), values = fields[9:], dict(stated)
-                rates = np.array(values["genomil_rates"].split(","), float).reshape(len(STRATA))
-                notes = [value for key, value in stated if key == "genomil_note"]
-                header = Header((tumor, normal), {}, values["genomil_model"], rates, notes)
-            elif not fields[0].startswith("#"):
-                info = dict(item.partition("=")[::2] for item in fields[7].split(";"))
-                samples = [
-                    dict(zip(fields[8].split(":"), cell.split(":"), strict=True)) for cell in fields[9:]
-                ]
-                counts = [
-                    int(count) for sample in samples for count in (sample["DP"], *sample["AD"].split(","))
-                ]
-                rows.append((fields[0], int(fields[1]), *fields[3:5], *counts, float(info["PROB"])))
+        with open_vcf(path) as (stated, records):
+            (tumor, normal), (model,) = stated.samples, stated.values("genomil_model")
+            rates = np.array(stated.values("genomil_rates")[0].split(","), float).reshape(len(STRATA))
+            header = CallsHeader((tumor, normal), {}, model, rates, stated.values("genomil_note"))
+            for record in records:
+                info = dict(item.partition("=")[::2] for item in record["INFO"].split(";"))
+                samples = genotype(record, tumor), genotype(record, normal)
+                counts = [int(count) for it in samples for count in (it["DP"], *it["AD"].split(","))]
+                site = record["CHROM"], int(record["POS"]), record["REF"], record["ALT"]
+                rows.append((*site, *counts, float(info["PROB"])))
         return header, pd.DataFrame(rows, columns=COLUMNS).astype(
             dict.fromkeys(["position", *COUNTS], "int64") | {"probability": float}
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from genomil.caller.candidates import MAX_USEFUL_QUALITY
 from genomil.caller.features import FACT_COUNT, PAPER_ROWS, ROWS, Features, paper_matrix
-from genomil.caller.settings import Network
+from genomil.caller.recipe import Architecture
 
 Weights = dict[str, np.ndarray]
 FIXED = "matrix.range", "facts.range", "calibration"
@@ -19,16 +19,16 @@ _CEILINGS = np.array(
 )
 
 
-def inputs(features: Features, network: Network) -> Features:
+def inputs(features: Features, network: Architecture) -> Features:
     """The features in the form that this network reads."""
     matrix, facts = features.narrow(network.flank)
     return Features(paper_matrix(matrix) if network.features == "paper" else matrix, facts)
 
 
-def shapes(network: Network) -> dict[str, tuple[int, ...]]:
+def shapes(network: Architecture) -> dict[str, tuple[int, ...]]:
     extended, width = network.features == "extended", network.preparation[-1]
     rows = len(ROWS) if extended else PAPER_ROWS
-    widths = width + FACT_COUNT * extended, *network.head
+    widths = width + (FACT_COUNT if extended else 0), *network.head
     dense = {
         f"preparation{layer}": sizes for layer, sizes in enumerate(pairwise((rows, *network.preparation)))
     }
@@ -58,7 +58,7 @@ def shapes(network: Network) -> dict[str, tuple[int, ...]]:
     return found
 
 
-def initial(network: Network, sample: Features, rng: np.random.Generator) -> Weights:
+def initial(network: Architecture, sample: Features, rng: np.random.Generator) -> Weights:
     """Glorot's random weights, and the ranges of the features in a sample of `inputs`."""
     weights = {
         name: rng.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from genomil.commands.options import Model, Reference, Scheduler, Workers
+from genomil.commands.options import Model, Reference, Scheduler, Workers, advised
 
 
 def call(
@@ -59,4 +59,4 @@ def call(
             progress=progress,
         )
     counts = f"{summary.calls:,} calls from {summary.candidates:,} candidates in {summary.megabases:,.2f} Mb"
-    print(*summary.notes, f"{counts}: {summary.path}", sep="\n", file=sys.stderr)
+    print(*map(advised, summary.notes), f"{counts}: {summary.path}", sep="\n", file=sys.stderr)

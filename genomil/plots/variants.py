@@ -27,15 +27,15 @@ def _grid(
     """Titled panels. Plotly's own subplots take three times as long to lay out."""
     rows, traces, headings = -(-len(panels) // columns), [], []
     across, down = 0.16 / columns, min(60 / height, 0.9 / rows)
-    wide, high = (1 + across) / columns, (1 + down) / rows
+    as_int, high = (1 + across) / columns, (1 + down) / rows
     for index, (title, own) in enumerate(panels.items()):
         (row, column), number = divmod(index, columns), index + 1 if index else ""
-        left, top = column * wide, 1 - row * high
+        left, top = column * as_int, 1 - row * high
         traces += [trace | {"xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in own]
-        place = {"x": left + (wide - across) / 2, "y": top, "xref": "paper", "yref": "paper"}
+        place = {"x": left + (as_int - across) / 2, "y": top, "xref": "paper", "yref": "paper"}
         headings.append(place | _HEADING | {"text": title})
         layout[f"xaxis{number}"] = x | {
-            "domain": [left, min(1, left + wide - across)],
+            "domain": [left, min(1, left + as_int - across)],
             "anchor": f"y{number}",
         }
         layout[f"yaxis{number}"] = y | {"domain": [max(0, top - high + down), top], "anchor": f"x{number}"}

@@ -6,7 +6,7 @@ import pysam
 import pytest
 
 from genomil.caller import example
-from genomil.caller.pairs import AlignedPair
+from genomil.caller.reads.pairs import AlignedPair
 
 
 @pytest.fixture(scope="session")

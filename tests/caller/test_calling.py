@@ -11,10 +11,11 @@ import pytest
 from filelock import FileLock
 
 import genomil
-from genomil.caller import calling, example, pairs, truth, vcf
-from genomil.caller.pairs import AlignedPair
-from genomil.caller.regions import inside, read_bed
-from genomil.caller.spiking import Change
+from genomil.caller import calling, example, truth, vcf
+from genomil.caller.reads import pairs
+from genomil.caller.reads.pairs import AlignedPair
+from genomil.caller.reads.regions import inside, read_bed
+from genomil.caller.training.spiking import Mutation
 from genomil.core.errors import InputError
 
 GENOMIL = Path(sys.executable).with_name("genomil")
@@ -36,7 +37,7 @@ def records(text):
 
 def substitution(bases, at, length=1):
     ref = bases[at : at + length]
-    return Change(at, ref, ref.translate(str.maketrans("ACGT", "GTAC")))
+    return Mutation(at, ref, ref.translate(str.maketrans("ACGT", "GTAC")))
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from scipy.special import expit, logit
 
 from genomil import folders
 from genomil.caller import example, model, prior, sites, vcf, weights
+from genomil.caller.recipe import Architecture, CallerRecipe, Rules
 from genomil.caller.scan import scan
-from genomil.caller.settings import Network, Recipe, Rules
 from genomil.core.errors import InputError
 from genomil.core.paths import ASSETS
 from genomil.core.recipes import load_recipe
@@ -27,7 +27,9 @@ def test_the_papers_network_gives_the_same_logit_with_only_the_center_in_the_las
     from genomil.core.backend import ops
 
     settings = load_recipe(ASSETS / "recipes" / "caller-paper.toml")
-    network = Recipe.model_validate({key: value for key, value in settings.items() if key != "data"}).network
+    network = CallerRecipe.model_validate(
+        {key: value for key, value in settings.items() if key != "data"}
+    ).network
     inputs = weights.inputs(found.features.take(slice(3)), network)
     start = weights.initial(network, inputs, np.random.default_rng(0))
     assert inputs.matrix.shape == (3, 15, 52) and start["preparation0.kernel"].shape == (52, 512)
@@ -62,30 +64,32 @@ def test_a_thin_normal_keeps_doubt_however_sure_the_network_is():
     table = pd.DataFrame(
         {"ref": "C", "alt": "T", "tumor_depth": 40, "tumor_alt": 20, "normal_depth": [5, 30], "normal_alt": 0}
     )
-    thin, deep = expit(prior.strength(table, np.array([20.0, 20.0]), np.full(6, 500)) + np.log(5))
+    thin, deep = expit(prior.unit_log_odds(table, np.array([20.0, 20.0]), np.full(6, 500)) + np.log(5))
     assert thin == pytest.approx(5 / (5 + 700 * 0.52**5), rel=1e-3) and deep > 0.999
 
 
 def test_a_sites_steps_add_up_to_the_probability_that_was_called(simulated):
     header, calls = vcf.read(example.FOLDER / "calls.vcf")
     for call in calls.iloc[np.argsort(abs(calls["probability"] - 0.5))[:2]].itertuples():
-        site = sites.look(simulated, call.contig, call.position, rules=Rules(), flank=7)
+        site = sites.inspect_site(simulated, call.contig, call.position, rules=Rules(), flank=7)
         rows = (site.alleles["alt"] == call.alt).to_numpy()
-        verdict = sites.weigh(None, site.alleles[rows], site.features.take(rows), header.rates)
+        explanation = sites.explain_site(None, site.alleles[rows], site.features.take(rows), header.rates)
         assert site.alleles.loc[rows, "broken"].tolist() == [[]]
-        assert expit(verdict.steps.sum()) == pytest.approx(call.probability, abs=0.001)
-        assert verdict.attention.shape == (2, 4, 15, 15)
+        assert expit(explanation.steps.sum()) == pytest.approx(call.probability, abs=0.001)
+        assert explanation.attention.shape == (2, 4, 15, 15)
 
 
 def test_an_inherited_variant_is_shown_with_the_rule_that_it_breaks(simulated):
     (window,) = simulated.windows(simulated.plan()[0])
     position = window.start + int(window.normal.differences[:, :4].max(axis=1).argmax()) + 1
-    site = sites.look(simulated, *sites.parse_position(f" simulated:{position:,} "), rules=Rules(), flank=7)
+    site = sites.inspect_site(
+        simulated, *sites.parse_position(f" simulated:{position:,} "), rules=Rules(), flank=7
+    )
     assert site.alleles.loc[0, "broken"] == ["The normal's reads show it too"]
     drawn = site.reads.loc[site.reads["position"] == position, "sample"].value_counts()
     assert (drawn["Tumor"], drawn["Normal"]) == site.depths
     with pytest.raises(InputError, match="no position simulated:99999"):
-        sites.look(simulated, "simulated", 99_999, rules=Rules(), flank=7)
+        sites.inspect_site(simulated, "simulated", 99_999, rules=Rules(), flank=7)
 
 
 def test_a_model_of_format_1_still_scores_alike(found, tiny_model):
@@ -100,7 +104,7 @@ def test_weights_that_do_not_fit_their_recipe_are_refused(tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
     folders.save_arrays(
         folder / "fold1" / "weights.npz",
-        {name: np.zeros(shape, "f4") for name, shape in weights.shapes(Network()).items()},
+        {name: np.zeros(shape, "f4") for name, shape in weights.shapes(Architecture()).items()},
     )
     folders.seal(folder, kind="caller", title="changed")
     with pytest.raises(InputError, match="weights do not fit"):

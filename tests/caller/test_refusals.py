@@ -9,10 +9,10 @@ import pysam
 import pytest
 
 import genomil
-from genomil.caller import example, identity
-from genomil.caller.pairs import AlignedPair
+from genomil.caller import example, pair_check
+from genomil.caller.reads.pairs import AlignedPair
+from genomil.caller.recipe import Rules
 from genomil.caller.scan import scan
-from genomil.caller.settings import Rules
 from genomil.core.errors import InputError
 
 
@@ -125,7 +125,7 @@ def test_the_same_reads_twice(pair, refused):
 def test_swapped_samples_unless_forced(real, refused, tmp_path):
     pair = real("dream1")
     swapped = replace(pair, tumor=pair.normal, normal=pair.tumor)
-    refused(swapped, "seem to be swapped.* --force")
+    refused(swapped, "seem to be swapped")
     (note,) = genomil.call(**vars(swapped), out=tmp_path / "c.vcf", force=True, workers=1).notes
     assert f"##genomil_note={note}" in (tmp_path / "c.vcf").read_text()
 
@@ -141,4 +141,4 @@ def test_two_people(data, refused):
 def test_true_pairs_are_not_refused(real, name):
     pair = real(name)
     counts = scan(pair.windows(pair.plan()[0]), rules=Rules(), flank=0).counts
-    assert counts["either"] > 5 and identity.check(counts, force=False) == []
+    assert counts["either"] > 5 and pair_check.check(counts, force=False) == []

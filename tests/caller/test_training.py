@@ -6,11 +6,12 @@ import pysam
 import pytest
 
 import genomil
-from genomil.caller import example, model, spiking, training, truth
+from genomil.caller import example, model, truth
+from genomil.caller.recipe import Rules, Training
 from genomil.caller.scan import scan
-from genomil.caller.settings import Rules, Training
-from genomil.caller.simulate import Design, Share, make_pair
-from genomil.caller.spiking import Change
+from genomil.caller.training import cross_validation, spiking
+from genomil.caller.training.simulate import PairDesign, ReadShare, make_pair
+from genomil.caller.training.spiking import Mutation
 from genomil.core.errors import InputError
 
 PAIR = {"tumor": "tumor.bam", "normal": "normal.bam", "reference": "reference.fa", "truth": "truth.vcf"}
@@ -60,12 +61,12 @@ def test_a_place_has_one_fold_in_every_pair():
     sites = pd.DataFrame(
         {"contig": np.repeat(["chr1", "1"], 120), "position": positions, "somatic": positions % 1000 == 0}
     )
-    fold, _ = training.deal(sites, Training(folds=3, region=2000))
+    fold, _ = cross_validation.assign_folds(sites, Training(folds=3, region=2000))
     assert (pd.Series(fold).groupby(positions // 2000).nunique() == 1).all() and list(np.bincount(fold)) == [
         80
     ] * 3
     with pytest.raises(InputError, match="too few for 3 folds"):
-        training.deal(sites, Training(folds=3, region=50_000))
+        cross_validation.assign_folds(sites, Training(folds=3, region=50_000))
 
 
 @pytest.mark.parametrize(
@@ -95,12 +96,12 @@ def test_truth_is_split_trimmed_and_left_aligned(tmp_path):
 @pytest.mark.parametrize(
     ("change", "start", "cigar", "bases"),
     [
-        (Change(104, "CA", "TT"), 100, "20M", "GATCTTCACACAGTTGACCA"),
-        (Change(112, "GT", "G", 1), 100, "13M1D6M", "GATCCACACACAGTGACCA"),
-        (Change(103, "C", "CCA", 8), 100, "4M2I16M", "GATCCACACACACAGTTGACCA"),
-        (Change(116, "A", "ATTT"), 100, "17M6S", "GATCCACACACAGTTGATTTCCA"),
-        (Change(100, "GAT", "G"), 103, "1S17M", "GCCACACACAGTTGACCA"),
-        (Change(118, "CAG", "C"), 100, "20M", "GATCCACACACAGTTGACCA"),
+        (Mutation(104, "CA", "TT"), 100, "20M", "GATCTTCACACAGTTGACCA"),
+        (Mutation(112, "GT", "G", 1), 100, "13M1D6M", "GATCCACACACAGTGACCA"),
+        (Mutation(103, "C", "CCA", 8), 100, "4M2I16M", "GATCCACACACACAGTTGACCA"),
+        (Mutation(116, "A", "ATTT"), 100, "17M6S", "GATCCACACACAGTTGATTTCCA"),
+        (Mutation(100, "GAT", "G"), 103, "1S17M", "GCCACACACAGTTGACCA"),
+        (Mutation(118, "CAG", "C"), 100, "20M", "GATCCACACACAGTTGACCA"),
     ],
 )
 def test_an_added_mutation_lies_as_an_aligner_would_put_it(change, start, cigar, bases):
@@ -113,8 +114,11 @@ def test_an_added_mutation_lies_as_an_aligner_would_put_it(change, start, cigar,
 
 
 def test_added_mutations_become_candidates_spelled_as_the_truth_has_them(simulated, tmp_path):
-    design = Design(
-        (Share(simulated.tumor, 0, 0.5),), Share(simulated.tumor, 0.5, 1), spacing=150, fraction=lambda _: 0.8
+    design = PairDesign(
+        (ReadShare(simulated.tumor, 0, 0.5),),
+        ReadShare(simulated.tumor, 0.5, 1),
+        spacing=150,
+        fraction=lambda _: 0.8,
     )
     pair, added = make_pair(
         design, simulated.reference, {example.CONTIG: np.array([[200, 19_800]])}, tmp_path, seed=0

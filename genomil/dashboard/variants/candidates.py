@@ -10,7 +10,7 @@ from genomil.caller import example, truth, vcf
 from genomil.dashboard import pickers, server_files, session, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.variants import site
-from genomil.dashboard.variants.source import VCFS, Opened, stamp, upload
+from genomil.dashboard.variants.source import VCFS, ReadsAndCalls, stamp, upload
 from genomil.plots import variants as plots
 
 MOST_LISTED = 5000
@@ -37,7 +37,7 @@ def _listing(calls: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def sites(opened: Opened, model: Entry) -> None:
+def sites(opened: ReadsAndCalls, model: Entry) -> None:
     found, listed, key = opened.calls(), pd.DataFrame({"Position": []}), hash(opened.key)
     typed_key, table_key = f"{_TYPED}.{key}", f"{_TABLE}.{key}"
     if found:
@@ -46,7 +46,7 @@ def sites(opened: Opened, model: Entry) -> None:
         for note in header.notes:
             st.warning(widgets.text(note))
         called = int((calls["probability"] >= vcf.THRESHOLD).sum())
-        shown = f" The {MOST_LISTED:,} likeliest are listed." * (len(calls) > MOST_LISTED)
+        shown = f" The {MOST_LISTED:,} likeliest are listed." if len(calls) > MOST_LISTED else ""
         st.markdown(f"**{called:,} somatic mutations called** among {len(calls):,} candidates.{shown}")
 
         def picked() -> None:
@@ -63,7 +63,7 @@ def sites(opened: Opened, model: Entry) -> None:
         }
         widgets.table(listed, "candidates", guide=guide, key=table_key, height=250, **options)
         assert opened.result
-        widgets.download("VCF", opened.result.read_bytes, "calls.vcf" + ".gz" * _is_packed(opened.result))
+        widgets.download("VCF", opened.result.read_bytes, opened.result.name)
     if opened.pair is None:
         st.info("To look at a site, choose the tumor, the normal and their reference in the sidebar.")
         return
@@ -73,12 +73,7 @@ def sites(opened: Opened, model: Entry) -> None:
         site.show(opened, model, typed)
 
 
-def _is_packed(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
-
-
-def accuracy(opened: Opened, model: Entry) -> None:
+def accuracy(opened: ReadsAndCalls, model: Entry) -> None:
     found = opened.calls()
     if found is None:
         st.info("Call mutations first.")
@@ -88,14 +83,14 @@ def accuracy(opened: Opened, model: Entry) -> None:
     if not opened.simulated:
         left, right = st.columns(2)
         with left:
-            known = upload("Truth VCF", "truth.vcf") or server_files.pick(
+            known = upload("Truth VCF", "truth") or server_files.pick(
                 "Or one on the server", VCFS, key="variants.truth"
             )
         with right:
             bed = (
                 upload(
                     "Regions to judge (optional)",
-                    "regions.bed",
+                    "regions",
                     help="A BED file: where the truth is complete.",
                 )
                 or bed
@@ -108,7 +103,9 @@ def accuracy(opened: Opened, model: Entry) -> None:
         return
     reference = opened.pair.reference if opened.pair else None
     scores, curve = session.remember(
-        "variants.accuracy", (opened.key, stamp(known, bed)), lambda: _judge(found[1], known, bed, reference)
+        "variants.accuracy",
+        (opened.key, stamp(known, bed)),
+        lambda: _compare(found[1], known, bed, reference),
     )
     for column, name in zip(st.columns(4), ("precision", "recall", "f1"), strict=False):
         column.metric(name.title(), f"{scores.loc['All', name]:.3f}")
@@ -122,7 +119,7 @@ def accuracy(opened: Opened, model: Entry) -> None:
     widgets.figure(plots.precision_recall(curve, scores.loc["All"]), curve, "precision-recall", guide=guide)
 
 
-def _judge(
+def _compare(
     calls: pd.DataFrame, path: Path, bed: Path | None, reference: Path | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     known = truth.read_truth(path, reference)
@@ -137,7 +134,7 @@ def _stored(folder: Path, version: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.read_parquet(folder / "results" / "attention.parquet"), pd.DataFrame(metrics["sweep"])
 
 
-def mean_attention(opened: Opened, model: Entry) -> None:
+def mean_attention(opened: ReadsAndCalls, model: Entry) -> None:
     table, sweep = _stored(model.folder, model.manifest.version)
     own, others = table[~table["sweep"]], table[table["sweep"]]
     widgets.figure(

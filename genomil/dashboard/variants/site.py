@@ -11,23 +11,23 @@ from genomil.caller import prior, sites, vcf
 from genomil.caller.features import PAPER_ROWS, ROWS, Features, paper_matrix
 from genomil.dashboard import session, widgets
 from genomil.dashboard.catalog import Entry
-from genomil.dashboard.variants.source import Opened
+from genomil.dashboard.variants.source import ReadsAndCalls
 from genomil.plots import variants as plots
 
 ASSUMED_RATE = 10
 
 
-def show(opened: Opened, model: Entry, typed: str) -> None:
+def show(opened: ReadsAndCalls, model: Entry, typed: str) -> None:
     assert opened.pair
     recipe = session.remember("variants.recipe", model.key, lambda: callers.load(model.folder).recipe)
     place = sites.parse_position(typed)
-    look = partial(sites.look, opened.pair, *place, rules=recipe.rules, flank=recipe.network.flank)
+    inspect = partial(sites.inspect_site, opened.pair, *place, rules=recipe.rules, flank=recipe.network.flank)
     # The example need not wait for the worker to load its models. Users' files are opened only there.
     key = opened.key, model.key, place
     site = session.remember(
         "variants.site",
         key,
-        look if opened.simulated else partial(session.in_worker, look, doing="Reading…"),
+        inspect if opened.simulated else partial(session.in_worker, inspect, doing="Reading…"),
         keep=8,
     )
     alleles = list(zip(site.alleles["ref"], site.alleles["alt"], strict=True))
@@ -36,9 +36,9 @@ def show(opened: Opened, model: Entry, typed: str) -> None:
         clicked = st.session_state.get("variants.allele")
         start = alleles.index(clicked) if clicked in alleles else 0
         index = st.radio(
-            "Allele", range(len(alleles)), start, lambda row: _spelled(*alleles[row]), horizontal=True
+            "Allele", range(len(alleles)), start, lambda row: _describe_allele(*alleles[row]), horizontal=True
         )
-    verdict_box = st.container()
+    answer = st.container()
     order = (
         "Each row is a read, those that differ at the site first."
         if site.linked
@@ -53,7 +53,7 @@ def show(opened: Opened, model: Entry, typed: str) -> None:
         f"bases of low quality are left blank. At most {sites.MAX_READS_SHOWN} reads are drawn.",
     )
     if not alleles:
-        verdict_box.info(
+        answer.info(
             f"**Not called.** None of the tumor's {site.depths[0]:,} usable "
             "reads differs from the reference here."
             if site.depths[0]
@@ -66,24 +66,24 @@ def show(opened: Opened, model: Entry, typed: str) -> None:
         opened.calls(),
     )
     rates = found[0].rates if found else prior.stated(ASSUMED_RATE)
-    verdict = session.remember(
-        "variants.verdict",
+    explanation = session.remember(
+        "variants.explanation",
         (key, index),
-        lambda: session.in_worker(sites.weigh, model.folder, allele, seen, rates),
+        lambda: session.in_worker(sites.explain_site, model.folder, allele, seen, rates),
         keep=8,
     )
-    with verdict_box:
-        _verdict(allele.iloc[0], verdict.probability)
+    with answer:
+        _answer(allele.iloc[0], explanation.probability)
         if not found:
             st.caption(f"Until the pair is called, {ASSUMED_RATE} mutations per megabase are assumed.")
         elif found[0].model != model.manifest.version:
             st.warning(
                 "The listed calls come from another model than this one, so their probabilities may differ."
             )
-    _reasons(verdict, seen)
+    _reasons(explanation, seen)
 
 
-def _spelled(ref: str, alt: str) -> str:
+def _describe_allele(ref: str, alt: str) -> str:
     if len(ref) == len(alt):
         return f"{ref} to {alt}"
     bases = max(ref, alt, key=len)[1:]
@@ -91,9 +91,9 @@ def _spelled(ref: str, alt: str) -> str:
     return f"{kind} of {bases}" if len(bases) < 13 else f"{kind} of {len(bases)} bases"
 
 
-def _verdict(allele: pd.Series, probability: float) -> None:
+def _answer(allele: pd.Series, probability: float) -> None:
     facts = (
-        f"{_spelled(allele['ref'], allele['alt'])} in {allele['tumor_alt']:,} of "
+        f"{_describe_allele(allele['ref'], allele['alt'])} in {allele['tumor_alt']:,} of "
         f"the tumor's {allele['tumor_depth']:,} "
         f"reads, and {allele['normal_alt']:,} of the normal's {allele['normal_depth']:,}."
     )
@@ -109,8 +109,8 @@ def _verdict(allele: pd.Series, probability: float) -> None:
         st.info(f"**Not called: its probability is {probability:.3f}.** {facts}")
 
 
-def _reasons(verdict: sites.Verdict, seen: Features) -> None:
-    moves = verdict.steps[verdict.steps.abs() >= 0.005]
+def _reasons(explanation: sites.SiteExplanation, seen: Features) -> None:
+    moves = explanation.steps[explanation.steps.abs() >= 0.005]
     widgets.figure(
         plots.steps(moves),
         moves.rename("log_odds").rename_axis("step").reset_index(),
@@ -130,11 +130,11 @@ def _reasons(verdict: sites.Verdict, seen: Features) -> None:
         guide="The paper's 52 features at each position. Brighter is more reads or "
         "better quality; blank is no such read.",
     )
-    layer, head, source, target = np.indices(verdict.attention.shape).reshape(4, -1)
+    layer, head, source, target = np.indices(explanation.attention.shape).reshape(4, -1)
     places = {"layer": layer + 1, "head": head + 1, "position": offsets[source], "offset": offsets[target]}
-    table = pd.DataFrame(places | {"attention": verdict.attention.ravel()})
+    table = pd.DataFrame(places | {"attention": explanation.attention.ravel()})
     widgets.figure(
-        plots.attention(verdict.attention),
+        plots.attention(explanation.attention),
         table,
         "attention",
         title="Attention",

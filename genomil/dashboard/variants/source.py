@@ -11,14 +11,14 @@ import pandas as pd
 import streamlit as st
 
 from genomil.caller import example, vcf
-from genomil.caller.pairs import AlignedPair, PileupPair
+from genomil.caller.reads.pairs import AlignedPair, PileupPair
 from genomil.core.errors import InputError
 from genomil.dashboard import job_view, server_files, session, settings, uploads
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.jobs import Job
 from genomil.dashboard.variants import tasks
 from genomil.dashboard.widgets import plain_errors, text
-from genomil.io.tsv import file_names
+from genomil.io.tsv import safe_name
 
 MAX_UPLOAD_MB = 200
 VCFS = ".vcf", ".vcf.gz"
@@ -27,7 +27,7 @@ _FORCE = "Call even if the pair looks swapped or unrelated"
 
 
 @dataclass(frozen=True)
-class Opened:
+class ReadsAndCalls:
     """Reads, calls or both."""
 
     key: Hashable
@@ -36,7 +36,7 @@ class Opened:
     regions: Path | None = None
     simulated: bool = False
 
-    def calls(self) -> tuple[vcf.Header, pd.DataFrame] | None:
+    def calls(self) -> tuple[vcf.CallsHeader, pd.DataFrame] | None:
         path = self.result
         return session.remember("variants.calls", self.key, lambda: vcf.read(path)) if path else None
 
@@ -59,7 +59,7 @@ def upload(label: str, name: str, *, help: str | None = None) -> Path | None:
             args=[name],
             width="stretch",
         )
-        return Path(folder.name, name)
+        return Path(folder.name, safe_name(title))
     key = f"variants.upload.{name}.{st.session_state.get('variants.batch')}"
     st.file_uploader(
         label, key=key, help=help, max_upload_size=MAX_UPLOAD_MB, on_change=_keep, args=[key, name]
@@ -71,7 +71,7 @@ def _keep(key: str, name: str) -> None:
     (file,), folder = uploads.taken(key), tempfile.TemporaryDirectory(prefix="genomil-upload-")
     st.session_state["variants.batch"] = uuid.uuid4().hex
     with plain_errors():
-        Path(folder.name, name).write_bytes(file.data)
+        Path(folder.name, safe_name(file.name)).write_bytes(file.data)
         st.session_state["variants.uploads"][name] = folder, file.name
 
 
@@ -81,7 +81,9 @@ def _remove(name: str) -> None:
     st.session_state["variants.batch"] = uuid.uuid4().hex
 
 
-def _called(pair: AlignedPair | PileupPair, model: Entry, force: bool, *, simulated: bool = False) -> Opened:
+def _called(
+    pair: AlignedPair | PileupPair, model: Entry, force: bool, *, simulated: bool = False
+) -> ReadsAndCalls:
     key = stamp(*vars(pair).values()), model.key, force
 
     def work() -> tempfile.TemporaryDirectory[str]:
@@ -90,18 +92,18 @@ def _called(pair: AlignedPair | PileupPair, model: Entry, force: bool, *, simula
         Path(folder.name, "calls.vcf").write_bytes(calls)
         return folder
 
-    return Opened(
+    return ReadsAndCalls(
         key, pair, Path(session.remember("variants.called", key, work).name, "calls.vcf"), simulated=simulated
     )
 
 
-def _example(model: Entry) -> Opened:
+def _example(model: Entry) -> ReadsAndCalls:
     if model.name == "caller":
-        return Opened("example", example.files(), example.FOLDER / "calls.vcf", simulated=True)
+        return ReadsAndCalls("example", example.files(), example.FOLDER / "calls.vcf", simulated=True)
     return _called(example.files(), model, False, simulated=True)
 
 
-def _pileup(model: Entry) -> Opened | str:
+def _pileup(model: Entry) -> ReadsAndCalls | str:
     with st.sidebar:
         path = upload(
             "Pileup",
@@ -112,9 +114,9 @@ def _pileup(model: Entry) -> Opened | str:
     return _called(PileupPair(path), model, force) if path else "Upload a pileup in the sidebar."
 
 
-def _bams(model: Entry) -> Opened | str:
+def _bams(model: Entry) -> ReadsAndCalls | str:
     with st.sidebar:
-        tumor, normal = upload("Tumor BAM", "tumor.bam"), upload("Normal BAM", "normal.bam")
+        tumor, normal = upload("Tumor BAM", "tumor"), upload("Normal BAM", "normal")
         reference = upload("Reference", "reference", help="FASTA or 2bit.")
         reference = reference or server_files.pick(
             "Or a reference on the server", server_files.REFERENCES, key="variants.genome"
@@ -142,7 +144,7 @@ def _server_pair() -> AlignedPair | None:
     return AlignedPair(tumor, normal, reference)
 
 
-def _server(model: Entry) -> Opened | str:
+def _server(model: Entry) -> ReadsAndCalls | str:
     if not settings.allowed("paths"):
         raise InputError(settings.refusal("paths"))
     with st.sidebar:
@@ -154,32 +156,30 @@ def _server(model: Entry) -> Opened | str:
     key = stamp(*vars(pair).values(), regions), model.key
     session.remember("variants.checked", key, lambda: pair.plan(regions))
     # Named after its inputs, so that a later session finds the result, or resumes the run.
-    (name,) = file_names([pair.tumor.stem]).values()
+    name = safe_name(pair.tumor.stem)
     out = settings.data_dir() / "calls" / f"{name}-{uuid.uuid5(uuid.NAMESPACE_OID, repr(key)).hex[:8]}.vcf.gz"
     jobs: dict[Path, Job] = st.session_state.setdefault("variants.jobs", {})
     if out.exists():
         st.caption(f"The calls are kept in the data folder, as calls/{text(out.name)}.")
-        return Opened((key, stamp(out)), pair, out, regions)
+        return ReadsAndCalls((key, stamp(out)), pair, out, regions)
     if (out not in jobs or jobs[out].state != "running") and st.button("Call mutations", type="primary"):
         jobs[out] = Job("Calling", partial(tasks.call_large, pair, regions, model.folder, force, out))
     if out in jobs:
         job_view.show(jobs[out])
-    return Opened(key, pair, None, regions)
+    return ReadsAndCalls(key, pair, None, regions)
 
 
-def _result(model: Entry) -> Opened | str:
+def _result(model: Entry) -> ReadsAndCalls | str:
     with st.sidebar:
-        path = upload("VCF", "calls.vcf") or server_files.pick(
-            "Or a VCF on the server", VCFS, key="variants.vcf"
-        )
+        path = upload("VCF", "calls") or server_files.pick("Or a VCF on the server", VCFS, key="variants.vcf")
         st.caption("To see the reads behind a call, choose them too.")
         pair = _server_pair()
     if path is None:
         return "Upload or choose a VCF that `genomil call` wrote, in the sidebar."
-    return Opened(stamp(path, *(vars(pair).values() if pair else ())), pair, path)
+    return ReadsAndCalls(stamp(path, *(vars(pair).values() if pair else ())), pair, path)
 
 
-SOURCES: dict[str, Callable[[Entry], Opened | str]] = {
+SOURCES: dict[str, Callable[[Entry], ReadsAndCalls | str]] = {
     "Simulated example": _example,
     "Upload a pileup": _pileup,
     "Upload small BAMs": _bams,
@@ -188,7 +188,7 @@ SOURCES: dict[str, Callable[[Entry], Opened | str]] = {
 }
 
 
-def choose(model: Entry) -> Opened | str:
+def choose(model: Entry) -> ReadsAndCalls | str:
     """What is open, or what the user has yet to do."""
     return SOURCES[st.sidebar.radio("Reads", list(SOURCES), key="variants.source", persist_state="session")](
         model

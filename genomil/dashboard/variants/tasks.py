@@ -6,8 +6,8 @@ from pathlib import Path
 import pysam
 
 from genomil.caller import call
-from genomil.caller.alignments import kind
-from genomil.caller.pairs import AlignedPair, PileupPair
+from genomil.caller.reads.alignments import alignment_format
+from genomil.caller.reads.pairs import AlignedPair, PileupPair
 from genomil.core.errors import InputError
 from genomil.core.progress import Progress
 
@@ -15,7 +15,7 @@ from genomil.core.progress import Progress
 def index(*bams: Path) -> None:
     for path in bams:
         # A CRAM's header can point htslib at other files, so a visitor's is not opened.
-        if kind(path) != "BAM":
+        if alignment_format(path) != "BAM":
             raise InputError(f"{path.name} is a CRAM. Upload BAM files, or put it in the data folder.")
         try:
             pysam.index(str(path))

@@ -1,6 +1,5 @@
 """What a caller's folder says of it: out-of-fold predictions, their scores, and the model card."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +7,9 @@ import pandas as pd
 from scipy.special import expit
 
 from genomil.caller import prior, truth
-from genomil.caller.examples import Examples
-from genomil.caller.settings import Network, Recipe
+from genomil.caller.recipe import Architecture, CallerRecipe
+from genomil.caller.training.dataset import LabelledCandidates
+from genomil.evaluation.card import Block, write_card
 from genomil.folders import save_arrays
 
 LABELS = "not somatic", "somatic"
@@ -36,7 +36,11 @@ def _scores(sites: pd.DataFrame) -> dict[str, float]:
 
 
 def write(
-    folder: Path, recipe: Recipe, found: Examples, sites: pd.DataFrame, swept: dict[Network, np.ndarray]
+    folder: Path,
+    recipe: CallerRecipe,
+    found: LabelledCandidates,
+    sites: pd.DataFrame,
+    swept: dict[Architecture, np.ndarray],
 ) -> None:
     """`sites` has each one's `fold` and out-of-fold `logit`; `swept`, other networks' logits for fold 0."""
     somatic, stratum = sites["somatic"].to_numpy(), prior.strata(sites)
@@ -81,43 +85,31 @@ def write(
         "out_of_fold": scores,
         "sweep": sweep,
     }
-    (folder / "metrics.json").write_text(json.dumps(metrics, indent=1), encoding="utf-8")
-    (folder / "card.md").write_text(_card(recipe, found, scores, sweep), encoding="utf-8")
-
-
-def _table(rows: list[dict[str, object]]) -> str:
-    cells = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in cells)
-
-
-def _card(
-    recipe: Recipe, found: Examples, scores: dict[str, dict[str, float]], sweep: list[dict[str, float]]
-) -> str:
-    network, somatic = recipe.network, int(found.table["somatic"].sum())
-    simulated = sum(len(simulation.depths) for simulation in recipe.simulations)
-    parts = [
-        f"# {recipe.title}",
+    network, training = recipe.network, recipe.training
+    about = (
         "Gives each candidate site in a tumor and its normal the probability of being a somatic mutation. "
-        "For research, not diagnosis.",
-        f"A Transformer after TransSSVs: {2 * network.flank + 1} positions "
-        f"with the {network.features} features, "
-        f"width {network.preparation[-1]}, {network.layers} layers of {network.heads} heads, focal loss.",
-        "## Training",
-        f"{len(recipe.pairs)} real and {simulated} simulated pairs, {found.megabases:.1f} Mb in all. Of "
-        f"their {found.mutations:,} true mutations, {somatic:,} pass the candidate rules, along with "
-        f"{len(found.table) - somatic:,} other sites."
-        + f" It starts from the model {Path(recipe.training.start_from or '').name}."
-        * bool(recipe.training.start_from),
-        recipe.notes.strip(),
-        "## Out of fold",
-        f"The {recipe.training.folds} folds are made of stretches of {recipe.training.region:,} bases. The "
-        "figures count candidates only, at the mutation rate of training, by the allele fraction seen.",
-        _table([{"candidates": name, **row} for name, row in scores.items()]),
-    ]
+        f"A Transformer after TransSSVs: {2 * network.flank + 1} positions with the {network.features} "
+        f"features, width {network.preparation[-1]}, {network.layers} layers of {network.heads} heads, "
+        "focal loss."
+    )
+    simulated = sum(len(simulation.depths) for simulation in recipe.simulations)
+    sections: dict[str, list[Block]] = {
+        "Training": [
+            f"{len(recipe.pairs)} real and {simulated} simulated pairs, {found.megabases:.1f} Mb in all. Of "
+            f"their {found.mutations:,} true mutations, {somatic.sum():,} pass the candidate rules, along "
+            f"with {(~somatic).sum():,} other sites.",
+            f"It starts from the model {Path(training.start_from).name}." if training.start_from else "",
+            *recipe.notes.strip().split("\n\n"),
+        ],
+        "Out of fold": [
+            f"The {training.folds} folds are made of stretches of {training.region:,} bases. The figures "
+            "count candidates only, at the mutation rate of training, by the allele fraction seen.",
+            pd.DataFrame([{"candidates": name, **row} for name, row in scores.items()]),
+        ],
+    }
     if sweep:
-        parts += [
-            "## Flank width and head count",
+        sections["Flank width and head count"] = [
             f"Each was trained once, for at most {recipe.sweep.epochs} epochs, and tested on the first fold.",
-            _table([dict(row) for row in sweep]),
+            pd.DataFrame(sweep),
         ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    write_card(folder, recipe.title, about, sections, metrics)

@@ -7,14 +7,14 @@ import pandas as pd
 
 from genomil.caller.features import Features
 from genomil.caller.network import Tensor, focal_loss, forward
-from genomil.caller.settings import Network, Training
+from genomil.caller.recipe import Architecture, Training
 from genomil.caller.weights import FIXED, Weights
 from genomil.core.backend import keras, ops
 from genomil.core.seeding import Seeder
 
 
 class _Trainable(keras.Model):
-    def __init__(self, weights: Weights, network: Network, seed: int) -> None:
+    def __init__(self, weights: Weights, network: Architecture, seed: int) -> None:
         super().__init__(name="caller")
         self.network, self.drop = network, Seeder(seed).dropout(network.dropout)
         self.named = {
@@ -71,7 +71,7 @@ def fit(
     somatic: np.ndarray,
     rows: tuple[np.ndarray, np.ndarray],
     *,
-    network: Network,
+    network: Architecture,
     training: Training,
 ) -> tuple[Weights, pd.DataFrame]:
     """Learn from the first set of `rows`, and keep the epoch that does best on the second."""

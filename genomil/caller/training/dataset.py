@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genomil.caller import regions as bed
 from genomil.caller import truth
-from genomil.caller.alignments import Alignments
 from genomil.caller.features import Features
-from genomil.caller.pairs import AlignedPair
-from genomil.caller.regions import Regions
+from genomil.caller.reads import regions as bed
+from genomil.caller.reads.alignments import Alignments
+from genomil.caller.reads.pairs import AlignedPair
+from genomil.caller.reads.regions import Regions
+from genomil.caller.recipe import CallerRecipe, Rules, Simulation
 from genomil.caller.scan import scan
-from genomil.caller.settings import Recipe, Rules, Simulation
-from genomil.caller.simulate import Design, Share, make_pair
-from genomil.caller.spiking import QUALITY_SCALES
+from genomil.caller.training.simulate import PairDesign, ReadShare, make_pair
+from genomil.caller.training.spiking import QUALITY_SCALES
 from genomil.caller.truth import SITE
 from genomil.core.errors import InputError
 from genomil.folders import load_arrays, save_arrays
@@ -28,7 +28,7 @@ _SURE_SITE, _SURE_GENOTYPE = 50, 30  # QUAL and GQ
 
 
 @dataclass(frozen=True)
-class Simulated:
+class SimulatedPair:
     settings: Simulation
     depths: tuple[int, int]
     base: Path
@@ -36,30 +36,30 @@ class Simulated:
 
 
 @dataclass(frozen=True)
-class Real:
+class LabelledPair:
     pair: AlignedPair
     truth: pd.DataFrame
 
 
 @dataclass(frozen=True)
-class Part:
+class DatasetPart:
     """One task: a pair over some regions."""
 
-    source: Simulated | Real
+    source: SimulatedPair | LabelledPair
     regions: Regions
     rules: Rules
     flank: int
 
 
 @dataclass(frozen=True)
-class Examples:
+class LabelledCandidates:
     table: pd.DataFrame  # SITE, COUNTS, `somatic`, and `weight`: how many candidates a row stands for
     features: Features
     megabases: float
     mutations: int
     """The true mutations, whether or not they became candidates."""
 
-    def thinned(self, room: int) -> "Examples":
+    def thinned(self, room: int) -> "LabelledCandidates":
         """With at most `room` false candidates."""
         false = np.flatnonzero(~self.table["somatic"])
         keep = np.ones(len(self.table), bool)
@@ -76,19 +76,19 @@ class Examples:
         save_arrays(path, {**columns, **self.features._asdict(), "sizes": sizes})
 
 
-def combine(paths: list[Path]) -> Examples:
+def combine(paths: list[Path]) -> LabelledCandidates:
     """Saved examples as one set."""
     saved = [load_arrays(path) for path in paths]
     megabases, mutations = np.sum([arrays.pop("sizes") for arrays in saved], axis=0)
     features = Features(
         *(np.concatenate([arrays.pop(name) for arrays in saved]) for name in Features._fields)
     )
-    return Examples(
+    return LabelledCandidates(
         pd.concat(map(pd.DataFrame, saved), ignore_index=True), features, float(megabases), int(mutations)
     )
 
 
-def parts(recipe: Recipe, base: Path, flank: int) -> Iterator[Part]:
+def parts(recipe: CallerRecipe, base: Path, flank: int) -> Iterator[DatasetPart]:
     """Check every input of a recipe, and divide the work on them."""
     for given in recipe.pairs:
         pair = AlignedPair(base / given.tumor, base / given.normal, base / given.reference)
@@ -97,14 +97,17 @@ def parts(recipe: Recipe, base: Path, flank: int) -> Iterator[Part]:
         if not bed.inside(known, regions).any():
             raise InputError(f"{given.truth} has no passing variant where {given.tumor} has reads.")
         for piece in bed.divide(regions, PART_BASES):
-            yield Part(Real(pair, known[bed.inside(known, piece)]), piece, recipe.rules, flank)
+            yield DatasetPart(LabelledPair(pair, known[bed.inside(known, piece)]), piece, recipe.rules, flank)
     seeds = np.random.default_rng(recipe.training.seed)
     for settings in recipe.simulations:
         regions = _simulated_regions(settings, base)
         for depths in settings.depths:
             for piece in bed.divide(regions, PART_BASES):
-                yield Part(
-                    Simulated(settings, depths, base, int(seeds.integers(2**31))), piece, recipe.rules, flank
+                yield DatasetPart(
+                    SimulatedPair(settings, depths, base, int(seeds.integers(2**31))),
+                    piece,
+                    recipe.rules,
+                    flank,
                 )
 
 
@@ -122,10 +125,10 @@ def _simulated_regions(settings: Simulation, base: Path) -> Regions:
     }
 
 
-def collect(part: Part) -> Examples:
+def collect(part: DatasetPart) -> LabelledCandidates:
     source, doubtful = part.source, None
     with tempfile.TemporaryDirectory(prefix="genomil-pair-") as scratch:
-        if isinstance(source, Real):
+        if isinstance(source, LabelledPair):
             pair, known = source.pair, source.truth
         else:
             pair, known, doubtful = _simulate(source, part.regions, Path(scratch))
@@ -136,22 +139,22 @@ def collect(part: Part) -> Examples:
         if doubtful is None
         else table["somatic"].to_numpy() | ~_near(table, doubtful)
     )
-    return Examples(table[keep], found.features.take(keep), found.megabases, len(known))
+    return LabelledCandidates(table[keep], found.features.take(keep), found.megabases, len(known))
 
 
 def _simulate(
-    source: Simulated, regions: Regions, out: Path
+    source: SimulatedPair, regions: Regions, out: Path
 ) -> tuple[AlignedPair, pd.DataFrame, pd.DataFrame | None]:
     settings, reference = source.settings, source.base / source.settings.reference
     inherited = _inherited(settings, source.base) if settings.germline else None
-    pair, added = make_pair(design(source), reference, regions, out, seed=source.seed, avoid=inherited)
+    pair, added = make_pair(draw_design(source), reference, regions, out, seed=source.seed, avoid=inherited)
     if inherited is None or not settings.donors:
         return pair, added, None
     foreign = inherited[inherited["foreign"] & bed.inside(inherited, regions)]
     return pair, pd.concat([added[SITE], foreign.loc[foreign["sure"], SITE]]), foreign
 
 
-def design(source: Simulated) -> Design:
+def draw_design(source: SimulatedPair) -> PairDesign:
     """One pair's make-up: its depths are given, and the rest is drawn by lot."""
     rng, settings = np.random.default_rng([source.seed, 1]), source.settings
     tumor, normal = (depth / settings.depth for depth in source.depths)
@@ -159,16 +162,19 @@ def design(source: Simulated) -> Design:
     if settings.donors:
         most = min(len(settings.donors), tumor)
         foreign = rng.uniform(min(most, max(0.1 * tumor, tumor + normal - 1)), most)
-        shares = [Share(source.base / donor, 0, foreign / len(settings.donors)) for donor in settings.donors]
+        shares = [
+            ReadShare(source.base / donor, 0, foreign / len(settings.donors)) for donor in settings.donors
+        ]
         tumor -= foreign
     host = source.base / settings.reads
     names = list(QUALITY_SCALES)
     first, second = (str(rng.choice([names[0], *names, names[1]])) for _ in range(2))
-    return Design(
-        tumor=(*shares, Share(host, 0, min(1 - normal, tumor))),
-        normal=Share(host, 1 - normal, 1),
+    leak = rng.uniform(0.01, 0.1)
+    return PairDesign(
+        tumor=(*shares, ReadShare(host, 0, min(1 - normal, tumor))),
+        normal=ReadShare(host, 1 - normal, 1),
         spacing=settings.spacing,
-        tumor_in_normal=rng.uniform(0.01, 0.1) * (rng.random() < 0.25),
+        tumor_in_normal=leak if rng.random() < 0.25 else 0,
         inherited=0.12,
         qualities=(first, first if rng.random() < 0.8 else second),
     )

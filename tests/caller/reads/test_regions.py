@@ -3,7 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
-from genomil.caller.regions import clip, divide, read_bed
+from genomil.caller.reads.regions import clip, divide, read_bed
 from genomil.core.errors import InputError
 
 BED = "chr1\t1000\t2000\tTP53, exon 1\nchr2\t5\t9\tx\nchr1\t1500\t2500\ty\nchr1\t10\t20\tz\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numba import njit
 
-from genomil.caller.observations import (
+from genomil.caller.reads.observations import (
     BASES,
     CODES,
     DELETION,
@@ -25,10 +25,10 @@ from genomil.caller.observations import (
     READ_END,
     REVERSE,
     UNKNOWN,
-    Columns,
+    PileupColumns,
+    as_int,
     extend_digest,
     indel_allele,
-    wide,
 )
 from genomil.core.errors import InputError
 
@@ -57,7 +57,7 @@ POSITION, BASE, NEW_CONTIG, WIDTH, FIELDS = range(5)
 
 
 @dataclass(frozen=True)
-class Block:
+class PileupBlock:
     """Whole lines of a pileup. The first `lead` and the last `trail` are only context for the others."""
 
     name: str
@@ -67,7 +67,7 @@ class Block:
     trail: int
 
 
-def blocks(path: Path, *, size: int = BLOCK_BYTES) -> Iterator[tuple[Block, int]]:
+def blocks(path: Path, *, size: int = BLOCK_BYTES) -> Iterator[tuple[PileupBlock, int]]:
     """A plain or gzipped pileup in overlapping blocks, each with how far into the file it reaches."""
     with path.open("rb") as raw:
         file = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
@@ -91,7 +91,7 @@ def blocks(path: Path, *, size: int = BLOCK_BYTES) -> Iterator[tuple[Block, int]
                         f"{path.name} is too deep near line {first_line + lead}: give the BAM files."
                     )
                 if fresh >= size and len(lines) > 2 * MARGIN:
-                    yield Block(path.name, b"".join(lines), first_line, lead, MARGIN), raw.tell()
+                    yield PileupBlock(path.name, b"".join(lines), first_line, lead, MARGIN), raw.tell()
                     first_line += len(lines) - 2 * MARGIN
                     lines, lead = lines[-2 * MARGIN :], MARGIN
                     held, fresh = sum(map(len, lines)), 0
@@ -99,7 +99,7 @@ def blocks(path: Path, *, size: int = BLOCK_BYTES) -> Iterator[tuple[Block, int]
             raise InputError(f"{path.name} is cut off or damaged. Copy or download it again.") from error
         if not lines:
             raise InputError(f"{path.name} is empty. {_advice()}")
-        yield Block(path.name, b"".join(lines), first_line, lead, 0), raw.tell()
+        yield PileupBlock(path.name, b"".join(lines), first_line, lead, 0), raw.tell()
 
 
 def _advice() -> str:
@@ -162,7 +162,7 @@ def _indel(text: np.ndarray, at: int, stop: int) -> tuple[int, int, int]:
     digest = bases = 0
     for letter in text[source : source + length]:
         if _LETTERS[letter]:  # not the padding of a CIGAR's P
-            digest, bases = extend_digest(digest, wide(CODES[letter])), bases + 1
+            digest, bases = extend_digest(digest, as_int(CODES[letter])), bases + 1
     allele = (
         indel_allele(INSERTION, bases, digest) if text[at] == _PLUS else indel_allele(DELETION, length, 0)
     )
@@ -190,7 +190,7 @@ def _tokenize(
         if symbol in (_SAME, _SAME_REVERSE):
             base = expected
         elif _LETTERS[symbol]:
-            base = wide(CODES[symbol])
+            base = as_int(CODES[symbol])
         elif symbol not in _NO_BASE:
             return 0, _CHARACTER
         if symbol == _SAME_REVERSE or symbol >= _LOWER:
@@ -205,8 +205,8 @@ def _tokenize(
         if at < stop and text[at] == _ENDS:
             at, flags = at + 1, flags | READ_END
         quality, mapping = (
-            wide(text[fields[2] + read]) - _LOWEST,
-            wide(text[fields[3] + read]) - _LOWEST,
+            as_int(text[fields[2] + read]) - _LOWEST,
+            as_int(text[fields[3] + read]) - _LOWEST,
         )
         if min(quality, mapping) < 0 or max(quality, mapping) > MAX_QUALITY:
             return 0, _CHARACTER
@@ -223,7 +223,12 @@ def _tokenize(
 
 @njit(cache=True, nogil=True)
 def _observe(
-    text: np.ndarray, lines: np.ndarray, sample: int, origin: int, differences: np.ndarray, into: Columns
+    text: np.ndarray,
+    lines: np.ndarray,
+    sample: int,
+    origin: int,
+    differences: np.ndarray,
+    into: PileupColumns,
 ) -> tuple[int, int]:
     filled = 0
     for number, line in enumerate(lines):
@@ -236,10 +241,10 @@ def _observe(
     return 0, 0
 
 
-class Run:
+class PileupRun:
     """Lines of one contig that lie close together. `own` marks those that are not just context."""
 
-    def __init__(self, block: Block, lines: np.ndarray, numbers: np.ndarray, own: np.ndarray) -> None:
+    def __init__(self, block: PileupBlock, lines: np.ndarray, numbers: np.ndarray, own: np.ndarray) -> None:
         self._block, self._lines, self._numbers = block, lines, numbers
         self.contig = block.text[lines[0, FIELDS] : lines[0, FIELDS + 1] - 1].decode("utf-8-sig", "replace")
         self.positions, self.bases, self.own = lines[:, POSITION], lines[:, BASE], own
@@ -250,7 +255,9 @@ class Run:
         text, lines, size = np.frombuffer(self._block.text, np.uint8), self._lines, self.end - self.start
         # A column is kept only if it has a quality for each read, so half its line's bytes is room enough.
         room = int((lines[:, FIELDS:].max(axis=1) - lines[:, FIELDS]).sum()) // 2
-        columns = Columns(np.empty(room, OBSERVATION), np.zeros(size, np.int64), np.zeros(size, np.int64))
+        columns = PileupColumns(
+            np.empty(room, OBSERVATION), np.zeros(size, np.int64), np.zeros(size, np.int64)
+        )
         differences = np.zeros((size, 5), np.int32)
         problem, line = _observe(text, lines, index, self.start, differences, columns)
         if problem:
@@ -261,19 +268,19 @@ class Run:
 class TextSample:
     """One sample of a run of lines. Text does not say which read is which, so `read` is a mere rank."""
 
-    def __init__(self, text: np.ndarray, columns: Columns, differences: np.ndarray) -> None:
+    def __init__(self, text: np.ndarray, columns: PileupColumns, differences: np.ndarray) -> None:
         self._text, self._all = text, columns
         self.differences, self.coverage = differences, columns.ends - columns.starts
 
-    def columns(self, positions: np.ndarray) -> Columns:
-        return Columns(self._all.observations, self._all.starts[positions], self._all.ends[positions])
+    def columns(self, positions: np.ndarray) -> PileupColumns:
+        return PileupColumns(self._all.observations, self._all.starts[positions], self._all.ends[positions])
 
     def inserted(self, source: int, length: int) -> str:
         letters = islice((letter for letter in self._text[source:] if _LETTERS[letter]), length)
         return "".join(BASES[CODES[letter]] for letter in letters)
 
 
-def runs(block: Block) -> Iterator[Run]:
+def runs(block: PileupBlock) -> Iterator[PileupRun]:
     """A block's lines, parted where the contig changes or a gap leaves them no context in common."""
     lines, problem, line = _split(np.frombuffer(block.text, np.uint8), block.text.count(b"\n"))
     if problem:
@@ -284,8 +291,8 @@ def runs(block: Block) -> Iterator[Run]:
     apart = (lines[1:, NEW_CONTIG] > 0) | (np.diff(lines[:, POSITION]) > MARGIN)
     for part in np.split(np.arange(len(lines)), np.flatnonzero(apart) + 1):
         if own[part].any():
-            yield Run(block, lines[part], numbers[part], own[part])
+            yield PileupRun(block, lines[part], numbers[part], own[part])
 
 
-def _refusal(block: Block, problem: int, line: int) -> InputError:
+def _refusal(block: PileupBlock, problem: int, line: int) -> InputError:
     return InputError(f"Line {block.first_line + line} of {block.name} {_PROBLEMS[problem]}. {_advice()}")

@@ -4,8 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from genomil.caller.observations import UNKNOWN, Window
+from genomil.caller.reads.observations import UNKNOWN, Window
 from genomil.core.errors import InputError
+from genomil.core.notes import Note
 
 MIN_READS = 4
 """A variant is looked at once this many reads of either sample show it."""
@@ -52,7 +53,7 @@ def tally(
     return counts
 
 
-def check(counts: Counter[str], *, force: bool) -> list[str]:
+def check(counts: Counter[str], *, force: bool) -> list[Note]:
     """Refuse a pair that cannot be right, unless forced. Returns what the user should know."""
     if counts["off reference"] >= max(10, 0.2 * counts["covered"]):
         raise InputError(
@@ -61,15 +62,16 @@ def check(counts: Counter[str], *, force: bool) -> list[str]:
         )
     if fault := _fault(counts):
         if not force:
-            raise InputError(f"{fault} To call them all the same, use --force.")
-        return [fault]
+            raise InputError(fault, option="force")
+        return [Note(fault, "pair_mismatch")]
     if counts["pure normal only"] >= max(10, 0.1 * counts["pure normal"], 5 * counts["pure tumor only"]):
-        return [
+        doubt = (
             f"At {counts['pure normal only']:,} sites the normal has one allele and the tumor two. Either "
             "the tumor holds another person's DNA, or tumor and normal are swapped."
-        ]
+        )
+        return [Note(doubt, "contaminated_or_swapped")]
     if not counts["covered"]:
-        return ["Hardly any position has enough reads in both the tumor and the normal."]
+        return [Note("Hardly any position has enough reads in both the tumor and the normal.", "no_coverage")]
     return []
 
 

@@ -5,11 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genomil.caller import pileup
-from genomil.caller.observations import BASES, INSERTION, MARGIN, READ_END, REVERSE, UNKNOWN, indel_length
-from genomil.caller.pairs import PileupPair
+from genomil.caller.reads import pileup
+from genomil.caller.reads.observations import (
+    BASES,
+    INSERTION,
+    MARGIN,
+    READ_END,
+    REVERSE,
+    UNKNOWN,
+    indel_length,
+)
+from genomil.caller.reads.pairs import PileupPair
+from genomil.caller.recipe import Rules
 from genomil.caller.scan import scan
-from genomil.caller.settings import Rules
 from genomil.core.errors import InputError
 
 NORMAL = "1\t.\tI\t]"
@@ -17,7 +25,7 @@ NORMAL = "1\t.\tI\t]"
 
 def tumor_column(fields):
     """Each read of a one-line pileup over a C: allele, base quality, mapping quality and flags."""
-    (run,) = pileup.runs(pileup.Block("p", f"c\t5\tC\t{fields}\t{NORMAL}\n".encode(), 1, 0, 0))
+    (run,) = pileup.runs(pileup.PileupBlock("p", f"c\t5\tC\t{fields}\t{NORMAL}\n".encode(), 1, 0, 0))
     sample = run.sample(0)
     observations, (start,), (end,) = sample.columns(np.array([MARGIN]))
 

@@ -1,13 +1,13 @@
 """Compiled passes over BAM records, as laid out in section 4.2 of the SAM specification.
 
-The rules for which reads and bases count are those of `samtools mpileup -B -q 10`. `sift` checks every
-length in a record, so the passes that follow it need no bounds checks.
+The rules for which reads and bases count are those of `samtools mpileup -B -q 10`. `filter_reads` checks
+every length in a record, so the passes that follow it need no bounds checks.
 """
 
 import numpy as np
 from numba import njit
 
-from genomil.caller.observations import (
+from genomil.caller.reads.observations import (
     BASES,
     DELETION,
     INDELS,
@@ -19,10 +19,10 @@ from genomil.caller.observations import (
     READ_END,
     REVERSE,
     UNKNOWN,
-    Columns,
+    PileupColumns,
+    as_int,
     extend_digest,
     indel_allele,
-    wide,
 )
 
 PAST_CONTIG = 2**40
@@ -41,12 +41,12 @@ START, END, RECORD, CIGAR, SEQUENCE, QUALITIES = range(6)
 
 @njit(cache=True, inline="always")
 def _short(data: np.ndarray, at: int) -> int:
-    return wide(data[at]) | wide(data[at + 1]) << 8
+    return as_int(data[at]) | as_int(data[at + 1]) << 8
 
 
 @njit(cache=True, inline="always")
 def _int(data: np.ndarray, at: int) -> int:
-    return wide(np.int32(_short(data, at) | _short(data, at + 2) << 16))
+    return as_int(np.int32(_short(data, at) | _short(data, at + 2) << 16))
 
 
 @njit(cache=True, inline="always")
@@ -58,11 +58,11 @@ def _operation(data: np.ndarray, at: int) -> tuple[int, int]:
 @njit(cache=True, inline="always")
 def _nibble(data: np.ndarray, at: int) -> int:
     """The 4-bit base at `at`, counted in half bytes."""
-    return wide(data[at >> 1]) >> (4 - 4 * (at & 1)) & 15
+    return as_int(data[at >> 1]) >> (4 - 4 * (at & 1)) & 15
 
 
 @njit(cache=True, nogil=True)
-def sift(data: np.ndarray, contig: int, start: int, last: int) -> tuple[np.ndarray, int, int]:
+def filter_reads(data: np.ndarray, contig: int, start: int, last: int) -> tuple[np.ndarray, int, int]:
     """The usable reads that end after `start`, the bytes used up, and the position of the last record.
 
     That position is PAST_CONTIG after the contig's last record, and DAMAGED at one that cannot be.
@@ -137,7 +137,7 @@ def _merge_pair(data: np.ndarray, first: np.ndarray, second: np.ndarray, first_w
                     a, b = first[QUALITIES] + a, second[QUALITIES] + b
                     keep_first = first_wins if agree or data[a] == data[b] else data[a] > data[b]
                     kept, lost = (a, b) if keep_first else (b, a)
-                    data[kept] = min(wide(data[a]) + data[b], 200) if agree else int(0.8 * data[kept])
+                    data[kept] = min(as_int(data[a]) + data[b], 200) if agree else int(0.8 * data[kept])
                     data[lost] = 0
             position_b += span_b * (_ON_REFERENCE >> operation_b & 1)
             index_b += span_b * (_ON_READ >> operation_b & 1)
@@ -184,7 +184,7 @@ def _following_indel(data: np.ndarray, word: int, stop: int, source: int) -> int
         return indel_allele(DELETION, length, 0)
     digest = 0
     for at in range(source, source + length):
-        digest = extend_digest(digest, wide(_NIBBLE_CODES[_nibble(data, at)]))
+        digest = extend_digest(digest, as_int(_NIBBLE_CODES[_nibble(data, at)]))
     return indel_allele(INSERTION, length, digest)
 
 
@@ -232,7 +232,12 @@ def _count(
 
 @njit(cache=True, nogil=True)
 def _gather(
-    data: np.ndarray, reads: np.ndarray, bases: np.ndarray, origin: int, positions: np.ndarray, into: Columns
+    data: np.ndarray,
+    reads: np.ndarray,
+    bases: np.ndarray,
+    origin: int,
+    positions: np.ndarray,
+    into: PileupColumns,
 ) -> None:
     first = 0
     for number in range(len(reads)):
@@ -254,7 +259,7 @@ def _gather(
                 at = index + here - position
                 if _ALIGNED >> operation & 1 and data[read[QUALITIES] + at] >= MIN_BASE_QUALITY:
                     nibble = _nibble(data, 2 * sequence + at)
-                    allele = wide(_NIBBLE_CODES[nibble] if nibble else bases[here])
+                    allele = as_int(_NIBBLE_CODES[nibble] if nibble else bases[here])
                     if here == stop - 1:
                         allele = max(
                             allele, _following_indel(data, word + 4, sequence, 2 * sequence + at + 1)
@@ -271,17 +276,17 @@ def _gather(
 
 
 class AlignedSample:
-    """Sifted reads over a window that starts at `origin`. It takes over `data`, and changes it."""
+    """Usable reads over a window that starts at `origin`. It takes over `data`, and changes it."""
 
     def __init__(self, data: np.ndarray, reads: np.ndarray, bases: np.ndarray, origin: int) -> None:
         _merge_mates(data, reads)
         self._data, self._inputs = data, (data, reads, bases, origin)
         self.differences, self.coverage = _count(*self._inputs)
 
-    def columns(self, positions: np.ndarray) -> Columns:
+    def columns(self, positions: np.ndarray) -> PileupColumns:
         room = self.coverage[positions]
         starts = np.cumsum(room) - room
-        columns = Columns(np.empty(room.sum(), OBSERVATION), starts, starts.copy())
+        columns = PileupColumns(np.empty(room.sum(), OBSERVATION), starts, starts.copy())
         _gather(*self._inputs, positions, columns)
         return columns
 

@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 import pysam
 
-from genomil.caller import spiking
-from genomil.caller.pairs import AlignedPair
-from genomil.caller.regions import Regions, within
-from genomil.caller.spiking import QUALITY_SCALES, Change
+from genomil.caller.reads.pairs import AlignedPair
+from genomil.caller.reads.regions import Regions, within
+from genomil.caller.training import spiking
+from genomil.caller.training.spiking import QUALITY_SCALES, Mutation
 from genomil.caller.truth import SITE
 from genomil.genome.reference import Reference
 
 
-class Share(NamedTuple):
+class ReadShare(NamedTuple):
     """The fragments of a file whose random lot lies from `low` to `high`."""
 
     path: Path
@@ -38,9 +38,9 @@ def any_fraction(rng: np.random.Generator) -> float:
 
 
 @dataclass(frozen=True)
-class Design:
-    tumor: tuple[Share, ...]
-    normal: Share
+class PairDesign:
+    tumor: tuple[ReadShare, ...]
+    normal: ReadShare
     spacing: int = 300
     fraction: Callable[[np.random.Generator], float] = any_fraction
     tumor_in_normal: float = 0.0
@@ -50,14 +50,14 @@ class Design:
 
 
 class _Added(NamedTuple):
-    change: Change
+    change: Mutation
     fractions: tuple[float, float]
     somatic: bool
     phase: float
 
 
 def make_pair(
-    design: Design,
+    design: PairDesign,
     reference: Path,
     regions: Regions,
     out: Path,
@@ -91,7 +91,7 @@ def make_pair(
             if contig not in regions:
                 continue
             known = avoid[avoid["contig"] == contig] if avoid is not None else None
-            added = _plant(
+            added = _draw_mutations(
                 design, genome.fetch(contig, 0, genome.contigs[contig]), regions[contig], known, rng
             )
             truth += [
@@ -114,8 +114,8 @@ def make_pair(
     return pair, pd.DataFrame(truth, columns=[*SITE, "fraction"])
 
 
-def _plant(
-    design: Design, sequence: str, spans: np.ndarray, known: pd.DataFrame | None, rng: np.random.Generator
+def _draw_mutations(
+    design: PairDesign, sequence: str, spans: np.ndarray, known: pd.DataFrame | None, rng: np.random.Generator
 ) -> list[_Added]:
     taken = np.zeros(len(sequence), bool)
     for _, position, ref, alt in known[SITE].itertuples(index=False) if known is not None else ():

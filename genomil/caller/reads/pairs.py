@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from genomil.caller.alignments import Alignments
-from genomil.caller.observations import BASES, MARGIN, UNKNOWN, Window, encode
-from genomil.caller.pileup import COMMAND, Block, Run, runs
-from genomil.caller.regions import Regions, clip, join, read_bed, within
+from genomil.caller.reads.alignments import Alignments
+from genomil.caller.reads.observations import BASES, MARGIN, UNKNOWN, Window, encode
+from genomil.caller.reads.pileup import COMMAND, PileupBlock, PileupRun, runs
+from genomil.caller.reads.regions import Regions, clip, join, read_bed, within
 from genomil.core.errors import InputError
 from genomil.genome.reference import Reference
 
@@ -54,7 +54,7 @@ class AlignedPair:
                 normal.sample,
             )
 
-    def evened(self, parts: list[Regions]) -> list[Regions]:
+    def merge_sparse(self, parts: list[Regions]) -> list[Regions]:
         """Join neighbors that hold few reads: each task loads both indexes, however little it has to read."""
         if len(parts) <= _FEW_TASKS:
             return parts
@@ -113,7 +113,7 @@ class PileupPair:
         with Reference(self.reference) as reference:
             return clip(read_bed(bed, name=reference.name), reference.contigs) if bed else None
 
-    def windows(self, block: Block, regions: Regions | None = None) -> Iterator[Window]:
+    def windows(self, block: PileupBlock, regions: Regions | None = None) -> Iterator[Window]:
         with Reference(self.reference) if self.reference else nullcontext() as reference:
             for run in runs(block):
                 contig = (reference and reference.name(run.contig)) or run.contig
@@ -130,10 +130,10 @@ class PileupPair:
                 else:
                     bases = np.full(len(wanted), UNKNOWN, np.uint8)
                     bases[run.positions - run.start] = run.bases
-                    sequence = partial(_spelled, bases, run.start)
+                    sequence = partial(_sequence, bases, run.start)
                 yield Window(contig, run.start, bases, wanted, run.sample(0), run.sample(1), sequence)
 
-    def _check(self, run: Run, expected: np.ndarray) -> None:
+    def _check(self, run: PileupRun, expected: np.ndarray) -> None:
         if len(wrong := np.flatnonzero(expected != run.bases)):
             raise InputError(
                 f"{self.pileup.name} has {BASES[run.bases[wrong[0]]]} at "
@@ -142,5 +142,5 @@ class PileupPair:
             )
 
 
-def _spelled(bases: np.ndarray, origin: int, start: int, end: int) -> str:
+def _sequence(bases: np.ndarray, origin: int, start: int, end: int) -> str:
     return "".join(BASES[code] for code in bases[max(0, start - origin) : max(0, end - origin)])

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from genomil.caller.observations import MAX_DEPTH
+from genomil.caller.reads.observations import MAX_DEPTH
 from genomil.core.recipes import Section
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -47,7 +47,7 @@ RULES = {
 }
 
 
-class Network(Section):
+class Architecture(Section):
     """The Transformer. The last width in `preparation` is the encoder's."""
 
     flank: Flank = 7
@@ -137,13 +137,13 @@ class Sweep(Section):
     epochs: Count = 10
 
 
-class Recipe(Section):
+class CallerRecipe(Section):
     kind: Literal["caller"] = "caller"
     title: str = "Somatic caller"
     notes: str = ""
-    """Markdown for the model card."""
+    """Paragraphs for the model card."""
     rules: Rules = Rules()
-    network: Network = Network()
+    network: Architecture = Architecture()
     training: Training = Training()
     sweep: Sweep = Sweep()
     pairs: tuple[Pair, ...] = ()

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from genomil import executor, folders
-from genomil.caller import card, examples, model, truth
+from genomil.caller import model, truth
 from genomil.caller import weights as arrays
-from genomil.caller.examples import Part
-from genomil.caller.settings import Network, Recipe, Training
+from genomil.caller.recipe import Architecture, CallerRecipe, Training
+from genomil.caller.training import card, dataset
+from genomil.caller.training.dataset import DatasetPart
 from genomil.caller.weights import Weights
 from genomil.core.errors import InputError
 from genomil.core.output import atomic_write
@@ -30,7 +31,7 @@ class _Job:
 
     examples: list[Path]
     fold: int
-    network: Network
+    network: Architecture
     training: Training
     start: Weights | None
     out: Path
@@ -45,9 +46,9 @@ def train(
     workers: int | None,
     scheduler: str | None,
 ) -> None:
-    recipe, start = _with_start(Recipe.model_validate(settings), base)
+    recipe, start = _with_start(CallerRecipe.model_validate(settings), base)
     variants = _sweep(recipe)
-    parts = list(examples.parts(recipe, base, max(network.flank for network in (recipe.network, *variants))))
+    parts = list(dataset.parts(recipe, base, max(network.flank for network in (recipe.network, *variants))))
     if not parts:
         raise InputError("The recipe's regions hold no reads.")
 
@@ -65,8 +66,8 @@ def train(
         paths = [scratch / f"examples{number}.npz" for number in range(len(parts))]
         room = max(1, recipe.training.max_negatives // len(parts))
         run_all("Finding examples", _collect, [(*it, room) for it in zip(parts, paths, strict=True)], paths)
-        found = examples.combine(paths)
-        fold, _ = deal(found.table, recipe.training)
+        found = dataset.combine(paths)
+        fold, _ = assign_folds(found.table, recipe.training)
         jobs = [
             _Job(
                 paths,
@@ -101,7 +102,7 @@ def train(
         pd.concat(attention).to_parquet(draft / "results" / "attention.parquet", index=False)
 
 
-def _with_start(recipe: Recipe, base: Path) -> tuple[Recipe, model.Caller | None]:
+def _with_start(recipe: CallerRecipe, base: Path) -> tuple[CallerRecipe, model.Caller | None]:
     if not (name := recipe.training.start_from):
         return recipe, None
     start = model.load(base / name if (base / name).is_dir() else name)
@@ -111,16 +112,16 @@ def _with_start(recipe: Recipe, base: Path) -> tuple[Recipe, model.Caller | None
     return recipe.model_copy(update={"network": start.network, "rules": rules}), start
 
 
-def _sweep(recipe: Recipe) -> list[Network]:
+def _sweep(recipe: CallerRecipe) -> list[Architecture]:
     changes = [{"flank": flank} for flank in recipe.sweep.flanks] + [
         {"heads": heads} for heads in recipe.sweep.heads
     ]
     return list(
-        dict.fromkeys(Network.model_validate(recipe.network.model_dump() | change) for change in changes)
+        dict.fromkeys(Architecture.model_validate(recipe.network.model_dump() | change) for change in changes)
     )
 
 
-def _key(recipe: Recipe, base: Path, start: model.Caller | None) -> str:
+def _key(recipe: CallerRecipe, base: Path, start: model.Caller | None) -> str:
     named = [
         value
         for source in (*recipe.pairs, *recipe.simulations)
@@ -134,12 +135,12 @@ def _key(recipe: Recipe, base: Path, start: model.Caller | None) -> str:
     ).hexdigest()[:16]
 
 
-def _collect(task: tuple[Part, Path, int]) -> None:
+def _collect(task: tuple[DatasetPart, Path, int]) -> None:
     part, path, room = task
-    examples.collect(part).thinned(room).save(path)
+    dataset.collect(part).thinned(room).save(path)
 
 
-def deal(sites: pd.DataFrame, training: Training) -> tuple[np.ndarray, np.ndarray]:
+def assign_folds(sites: pd.DataFrame, training: Training) -> tuple[np.ndarray, np.ndarray]:
     """Each site's fold, and whether it is held out of the other folds' learning.
 
     A stretch of the genome has one fold in every pair, since the same errors recur at the same places.
@@ -163,11 +164,11 @@ def deal(sites: pd.DataFrame, training: Training) -> tuple[np.ndarray, np.ndarra
 def _fit(job: _Job) -> None:
     from sklearn.linear_model import LogisticRegression
 
-    from genomil.caller.fitting import fit
+    from genomil.caller.training.fitting import fit
 
-    found = examples.combine(job.examples)
+    found = dataset.combine(job.examples)
     inputs, somatic = arrays.inputs(found.features, job.network), found.table["somatic"].to_numpy()
-    fold, held_out = deal(found.table, job.training)
+    fold, held_out = assign_folds(found.table, job.training)
     tested, learning, stopping = map(
         np.flatnonzero, (fold == job.fold, (fold != job.fold) & ~held_out, (fold != job.fold) & held_out)
     )

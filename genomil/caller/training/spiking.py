@@ -15,7 +15,7 @@ REACH = 120
 """No mutation, with the repeat that it may slide in, is longer than this."""
 
 
-class Change(NamedTuple):
+class Mutation(NamedTuple):
     """Left-aligned VCF alleles at a 0-based position. An indel could lie up to `slide` bases further on."""
 
     position: int
@@ -36,7 +36,7 @@ class Change(NamedTuple):
         ]
 
 
-def draw(sequence: str, at: int, room: int, rng: np.random.Generator) -> Change | None:
+def draw(sequence: str, at: int, room: int, rng: np.random.Generator) -> Mutation | None:
     """A random mutation within `room` bases from `at`, or None where the reference is unknown."""
     kind = rng.random()
     if kind >= INDEL_SHARE:
@@ -45,7 +45,7 @@ def draw(sequence: str, at: int, room: int, rng: np.random.Generator) -> Change 
         if not ref or set(ref) - set("ACGT"):
             return None
         others = [[_TRANSITIONS[base], *(other for other in "ACGT" if other != base)] for base in ref]
-        return Change(at, ref, "".join(rng.choice(bases) for bases in others))
+        return Mutation(at, ref, "".join(rng.choice(bases) for bases in others))
     if kind < 0.4 * INDEL_SHARE:
         # Slippage: a unit of the longest repeat at a few places tried, gained or lost.
         tried = [
@@ -71,7 +71,7 @@ def draw(sequence: str, at: int, room: int, rng: np.random.Generator) -> Change 
     while at > 0 and sequence[at] == moved[-1]:
         at, moved = at - 1, sequence[at] + moved[:-1]
     alleles = sequence[at] + moved, sequence[at]
-    change = Change(at, *(alleles if deleted else alleles[::-1]), _slide(sequence, at, moved, deleted))
+    change = Mutation(at, *(alleles if deleted else alleles[::-1]), _slide(sequence, at, moved, deleted))
     return None if set(alleles[0]) - set("ACGT") or change.end - at > REACH else change
 
 
@@ -83,7 +83,7 @@ def _slide(sequence: str, anchor: int, moved: str, deleted: bool) -> int:
     )
 
 
-def apply(read: pysam.AlignedSegment, change: Change) -> None:
+def apply(read: pysam.AlignedSegment, change: Mutation) -> None:
     """Make a read carry a mutation, as far as it covers it."""
     cigar, bases, qualities = read.cigartuples, read.query_sequence, read.query_qualities
     if not cigar or not bases or not qualities:
@@ -104,7 +104,7 @@ def apply(read: pysam.AlignedSegment, change: Change) -> None:
     read.query_sequence, read.query_qualities = bases, qualities
 
 
-def _apply_indel(read: pysam.AlignedSegment, change: Change, number: int, left: int, at: int) -> None:
+def _apply_indel(read: pysam.AlignedSegment, change: Mutation, number: int, left: int, at: int) -> None:
     """Split operation `number` after `left` bases, which is after base `at` of the read."""
     cigar, bases, qualities = (
         read.cigartuples or [],
@@ -134,7 +134,8 @@ def _only_clips(operations: list[tuple[int, int]]) -> bool:
 
 def _clip(length: int, outer: list[tuple[int, int]]) -> list[tuple[int, int]]:
     length += sum(span for operation, span in outer if operation == _SOFT_CLIP)
-    return [(_SOFT_CLIP, length)] * bool(length) + [part for part in outer if part[0] == _HARD_CLIP]
+    hard = [part for part in outer if part[0] == _HARD_CLIP]
+    return [(_SOFT_CLIP, length), *hard] if length else hard
 
 
 def _table(rule: Callable[[int], int]) -> bytes:

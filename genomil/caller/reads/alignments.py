@@ -15,8 +15,8 @@ import deflate
 import numpy as np
 import pysam
 
-from genomil.caller import records
-from genomil.caller.observations import MARGIN, MAX_DEPTH
+from genomil.caller.reads import records
+from genomil.caller.reads.observations import MARGIN, MAX_DEPTH
 from genomil.core.errors import InputError
 from genomil.genome.reference import Reference
 
@@ -31,7 +31,7 @@ _TO_HEX = str.maketrans("=ACMGRSVTWYHKDBN", "0123456789abcdef")
 _CRAM_END = bytes.fromhex("05bdd94f0001000606010001000100ee63014b")
 
 
-def kind(path: Path) -> str:
+def alignment_format(path: Path) -> str:
     """BAM or CRAM. Nothing else reaches htslib, which follows the addresses in some kinds of file."""
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
@@ -47,7 +47,7 @@ class Alignments:
     """An indexed BAM or CRAM. Contigs go by the reference's names, with or without `chr` in the file."""
 
     def __init__(self, path: Path, reference: Reference) -> None:
-        kind(path)
+        alignment_format(path)
         self.path, self._reference = path, reference
         # htslib would otherwise print its own errors, and may ask a public server for a CRAM's reference.
         pysam.set_verbosity(0)
@@ -197,7 +197,7 @@ class Alignments:
             self._last = records.PAST_CONTIG
             return 0
         data = np.frombuffer(self._rest + chunk, np.uint8)
-        reads, used, self._last = records.sift(
+        reads, used, self._last = records.filter_reads(
             data, self._file.get_tid(self._names[contig]), start, self._last
         )
         if self._last == records.DAMAGED:

@@ -21,7 +21,7 @@ MARGIN = 128
 BASES = "ACGTN"
 UNKNOWN, DELETION, INSERTION = 4, 5, 6
 INDELS = 4
-"""The last column of `Sample.differences`, after the four bases."""
+"""The last column of `SampleReads.differences`, after the four bases."""
 REVERSE, READ_END = 1, 2
 
 OBSERVATION = np.dtype(
@@ -36,14 +36,14 @@ OBSERVATION = np.dtype(
     align=True,
 )
 
-wide = cast(Callable[[Any], int], np.int64)
+as_int = cast(Callable[[Any], int], np.int64)
 """For compiled code, which keeps a byte unsigned where Python would make it an int."""
 
 CODES = np.full(256, UNKNOWN, np.uint8)
 CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2
 
 
-class Columns(NamedTuple):
+class PileupColumns(NamedTuple):
     """Column `i` is `observations[starts[i]:ends[i]]`, in the order of the reads."""
 
     observations: np.ndarray
@@ -51,7 +51,7 @@ class Columns(NamedTuple):
     ends: np.ndarray
 
 
-class Sample(Protocol):
+class SampleReads(Protocol):
     """One sample's reads over a window. Positions count from the window's first base."""
 
     differences: np.ndarray
@@ -59,7 +59,7 @@ class Sample(Protocol):
     coverage: np.ndarray
     """(positions,): no column is longer than this."""
 
-    def columns(self, positions: np.ndarray) -> Columns:
+    def columns(self, positions: np.ndarray) -> PileupColumns:
         """The observations at sorted, distinct positions."""
 
     def inserted(self, source: int, length: int) -> str:
@@ -74,8 +74,8 @@ class Window:
     start: int
     bases: np.ndarray
     wanted: np.ndarray
-    tumor: Sample
-    normal: Sample
+    tumor: SampleReads
+    normal: SampleReads
     sequence: Callable[[int, int], str]
     """Reference bases by contig position, which may reach further than the window."""
 

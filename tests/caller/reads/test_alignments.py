@@ -5,12 +5,12 @@ import re
 import numpy as np
 import pytest
 
-from genomil.caller import alignments, pairs, pileup
 from genomil.caller.features import ROWS, paper_matrix
-from genomil.caller.pairs import PileupPair
+from genomil.caller.reads import alignments, pairs, pileup
+from genomil.caller.reads.pairs import PileupPair
+from genomil.caller.recipe import RULES, Rules
 from genomil.caller.scan import scan
-from genomil.caller.settings import RULES, Rules
-from genomil.caller.sites import look
+from genomil.caller.sites import inspect_site
 from genomil.core.errors import InputError
 
 EVERYTHING = Rules(min_depth=1, min_reads=1, min_fraction=0, min_evidence=0, max_normal_share=1)
@@ -155,7 +155,7 @@ def test_overlapping_mates_count_once_and_unusable_reads_not_at_all(from_sam):
         ("supplementary", 2048, 1, 60, "10M", 0, changed, "*"),
         ("same", 0, 1, 60, "10=", 0, "=" * 10, "I" * 10),
     ]
-    reads = look(from_sam(reference, rows), "c", 6, rules=EVERYTHING, flank=0).reads.query(
+    reads = inspect_site(from_sam(reference, rows), "c", 6, rules=EVERYTHING, flank=0).reads.query(
         "position == 6 and sample == 'Tumor'"
     )
     assert sorted(zip(reads["allele"], reads["quality"], strict=True)) == [("C", 40), ("T", 40), ("T", 93)]
