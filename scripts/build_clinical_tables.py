@@ -1,4 +1,7 @@
-"""Derive the tumor types, panels and common variants: `python scripts/build_clinical_tables.py DATA`."""
+"""Derive the types, panels, driver genes and common variants: `python scripts/build_clinical_tables.py DATA`.
+
+The driver genes are from MSK-IMPACT (Zehir 2017, Nguyen 2022), under the Open Database License.
+"""
 
 import sys
 from pathlib import Path
@@ -9,7 +12,9 @@ from build_annotation import current_symbols
 
 from genomil.core.paths import ASSETS
 from genomil.genome import CHROMOSOMES, genes
+from genomil.genome.drivers import ALTERING, TRUNCATING
 from genomil.genome.models import Segments, genome_wide, segments
+from genomil.mutations import annotate, read
 
 FOLDER = ASSETS / "clinical"
 
@@ -65,9 +70,27 @@ def common_variants(data: Path) -> pd.DataFrame:
     ).assign(gene=lambda table: genes().gene.to_numpy()[table.gene])
 
 
+def driver_genes(data: Path) -> pd.DataFrame:
+    """Genes with far more patients per base than the median one. Hypermutated tumors would blur that."""
+    table = annotate(read(data / "panels/mutations.parquet")).table
+    table = table[table.coding & (table.groupby("sample").start.transform("size") <= 15)]
+    samples = pd.read_csv(data / "panels/samples.tsv", sep="\t", index_col="sample", encoding="utf-8")
+    table = table.assign(patient=samples.patient[table["sample"]].to_numpy(), gene=table.gene.astype(str))
+    listed = panels(data).set_index("panel").genes.str.split().explode()
+    tested = listed.index.map(samples.panel.value_counts()).to_series(index=listed).groupby(level=0).sum()
+    bases = (tested * genes().set_index("gene").coding_length)[tested.index[tested > 0]]
+    found = {}
+    for change, consequences, times in ("altering", ALTERING, 4), ("truncating", TRUNCATING, 3):
+        patients = table[table.consequence.isin(consequences)].groupby("gene").patient.nunique()
+        patients = patients.reindex(bases.index, fill_value=0)
+        rate = patients / bases
+        found[change] = " ".join(bases.index[(rate > times * rate.median()) & (patients >= 20)])
+    return pd.DataFrame(found.items(), columns=["change", "genes"])
+
+
 def main(data: Path) -> None:
-    for name, table in {"tumor_types": tumor_types(data), "panels": panels(data)}.items():
-        table.to_csv(FOLDER / f"{name}.tsv", sep="\t", index=False, encoding="utf-8")
+    for build in tumor_types, panels, driver_genes:
+        build(data).to_csv(FOLDER / f"{build.__name__}.tsv", sep="\t", index=False, encoding="utf-8")
     common = common_variants(data)
     common.to_parquet(
         FOLDER / "common_variants.parquet",

@@ -52,8 +52,8 @@ class Covariates:
     names: pd.DataFrame
     _clinical: pd.DataFrame
     _inputs: pd.DataFrame
-    _unclear: list[tuple[int, str]]
-    """A row, and why one of its values is left out."""
+    _unclear: dict[int, list[str]]
+    """By row: why some of its values are left out."""
     _notes: list[Note]
 
     @cached_property
@@ -83,13 +83,14 @@ class Covariates:
         if absent := [sample for sample, row in zip(samples, rows, strict=True) if row < 0]:
             text = f"The sample table has no row for {listing(absent, 5)}."
             notes.append(Note(text, "not_in_sample_table", option="samples"))
-        causes: dict[int, list[str]] = {}
-        for row, text in self._unclear:
-            causes.setdefault(row, []).append(text)
-        return notes + [
+        return notes + self.unclear(samples)
+
+    def unclear(self, samples: Sequence[str]) -> list[Note]:
+        """Each value of these samples that is left out, and why."""
+        return [
             Note(text, "unclear_covariate", sample=sample, option="samples")
-            for sample, row in zip(samples, rows.tolist(), strict=True)
-            for text in causes.get(row, ())
+            for sample, row in zip(samples, look_up(samples, self._lookup).tolist(), strict=True)
+            for text in self._unclear.get(row, ())
         ]
 
 
@@ -219,5 +220,8 @@ def read_covariates(
     if unused := [name for name in table if name not in (*own.values(), *sources.values())]:
         text = f"These columns of the sample table are not used: {listing(unused, 10)}."
         notes.append(Note(text, "unused_columns", option="samples"))
-    unclear = [(row, text) for found in causes.values() for row, text in found.items()]
+    unclear: dict[int, list[str]] = {}
+    for found in causes.values():
+        for row, text in zip(found.index, found, strict=True):
+            unclear.setdefault(row, []).append(text)
     return Covariates(names, pd.DataFrame(clinical), pd.DataFrame(inputs, table.index), unclear, notes)
