@@ -163,7 +163,7 @@ def _scratch(out: Path, key: str) -> Iterator[Path]:
         except InputError:
             # Refused input leaves nothing behind, unless a long run could go on from it, as with `force`.
             if not resumed and not (scratch / f"{_WORTH_KEEPING}.parquet").exists():
-                shutil.rmtree(partial)
+                shutil.rmtree(scratch)
             raise
 
 
