@@ -59,6 +59,9 @@ def _sections(card: Card, study: Study, metrics: Mapping[str, Any]) -> dict[str,
         }
         sections[f"Results for {target.column}, out of fold"] = [
             f"Classes: {', '.join(sizes)}." if sizes else "",
+            f"Average precision is that of {target.classes[1]}, the positive class."
+            if len(sizes) == 2
+            else "",
             measures_table("Input", inputs),
             measures_table("Group", own.get("groups", {})),
         ]

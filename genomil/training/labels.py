@@ -6,12 +6,15 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from genomil.core.errors import InputError, listing
+from genomil.core.notes import Note
 from genomil.mil.batches import stratified
 from genomil.mil.targets import Target
 from genomil.mutations import label_classes, label_numbers
 from genomil.mutations.patients import match
 
 MAX_CLASSES = 200
+_POSITIVE = {"1", "true", "yes", "y", "positive", "pos", "+"}
+_NEGATIVE = {"0", "false", "no", "n", "negative", "neg", "-"}
 
 
 def column(cases: pd.DataFrame, name: str) -> pd.Series:
@@ -30,12 +33,30 @@ def rows_with(cases: pd.DataFrame, wanted: dict[str, list[str]]) -> np.ndarray:
     return chosen
 
 
-def _classes(target: Target, texts: pd.Series, min_class: int, notes: list[str]) -> list[str]:
+def _merged(texts: pd.Series, merge: dict[str, str]) -> pd.Series:
+    """Class names, or "". A label to `merge` is found as it is written, and `1.0` also as `1`."""
+    written = texts.map(merge).astype("str")
+    rest = label_classes(texts.where(written.isna())).replace(merge)
+    return label_classes(rest.fillna(written)).fillna("")
+
+
+def _positive_last(sizes: pd.Series) -> list[str]:
+    """Of two classes, the positive one is the one that says yes, and else the rarer."""
+    return sorted(
+        sizes.index,
+        key=lambda name: (name.casefold() in _POSITIVE, name.casefold() not in _NEGATIVE, -sizes[name]),
+    )
+
+
+def _classes(target: Target, texts: pd.Series, min_class: int, notes: list[Note]) -> list[str]:
     sizes = texts[texts != ""].value_counts().sort_index()
-    classes = target.classes or sizes.index[sizes >= min_class].tolist()
+    large = sizes[sizes >= min_class]
+    classes = target.classes or (_positive_last(large) if len(large) == 2 else large.index.tolist())
     if left_out := [f"{name}: {size}" for name, size in sizes.items() if name not in classes]:
         why = "not among its `classes`" if target.classes else f"with fewer than {min_class} samples"
-        notes.append(f"Left out: classes of {target.column} {why} ({listing(left_out)}).")
+        notes.append(
+            Note(f"Left out: classes of {target.column} {why} ({listing(left_out)}).", "small_class")
+        )
     if absent := [name for name in classes if name not in sizes]:
         raise InputError(f"No sample's {target.column} is {listing(absent)}.")
     if not 2 <= len(classes) <= (2 if target.kind == "binary" else MAX_CLASSES):
@@ -48,21 +69,26 @@ def _classes(target: Target, texts: pd.Series, min_class: int, notes: list[str])
 
 def encode_labels(
     targets: list[Target], cases: pd.DataFrame, present: np.ndarray, min_class: int
-) -> tuple[list[Target], np.ndarray, list[str]]:
+) -> tuple[list[Target], np.ndarray, list[Note]]:
     """The targets with their classes, `[cases, targets]` labels, and notes on what is left out."""
     resolved, columns = [], []
-    notes: list[str] = []
+    notes: list[Note] = []
     for target in targets:
         texts = column(cases, target.column).where(present)
         if target.kind == "number":
             values = np.asarray(label_numbers(texts), float)
+            blank = np.isnan(values)
             if len(set(values[np.isfinite(values)])) < 2:
                 raise InputError(f"{target.column} needs at least two different numbers.")
         else:
-            texts = label_classes(texts.replace(target.merge)).fillna("")
+            texts = _merged(texts, target.merge)
+            blank = (texts == "").to_numpy()
             target = target.model_copy(update={"classes": _classes(target, texts, min_class, notes)})
             codes = pd.Index(target.classes).get_indexer(texts)
             values = np.where(codes < 0, np.nan, codes)
+        if len(bare := cases["sample"][blank & present]):
+            words = f"{len(bare):,} of {present.sum():,} samples have no label in {target.column}"
+            notes.append(Note(f"Left out: {words} ({listing(bare.tolist(), 5)}).", "no_label"))
         resolved.append(target)
         columns.append(values)
     return resolved, np.stack(columns, axis=1), notes
