@@ -46,8 +46,8 @@ class Estimate:
         return self.value, max(0, self.value - margin), min(1, self.value + margin)
 
 
-def _mean(values: np.ndarray, *, share: bool = True) -> Estimate:
-    return Estimate(float(values.mean()), (values - values.mean()) / len(values), share)
+def mean(numbers: np.ndarray, *, share: bool = True) -> Estimate:
+    return Estimate(float(numbers.mean()), (numbers - numbers.mean()) / len(numbers), share)
 
 
 def _balanced(right: np.ndarray, labels: np.ndarray) -> Estimate:
@@ -92,7 +92,7 @@ def precision_curve(truth: np.ndarray, score: np.ndarray) -> pd.DataFrame:
 def of_classes(labels: np.ndarray, calls: np.ndarray, probabilities: np.ndarray) -> dict[str, Estimate]:
     """From class numbers and `[tumors, classes]`. Means over classes leave out those with no tumors."""
     right, present = (labels == calls).astype(float), np.unique(labels)
-    found = {"accuracy": _mean(right), "balanced_accuracy": _balanced(right, labels)}
+    found = {"accuracy": mean(right), "balanced_accuracy": _balanced(right, labels)}
     if len(present) > 1:
         # Of two classes, the second's curve is the first's too, and its small probabilities are the finer.
         areas = [
@@ -107,22 +107,36 @@ def of_classes(labels: np.ndarray, calls: np.ndarray, probabilities: np.ndarray)
     return found
 
 
-def of_numbers(labels: np.ndarray, values: np.ndarray) -> dict[str, Estimate]:
-    found = {"mean_absolute_error": _mean(np.abs(values - labels), share=False)}
+def of_numbers(labels: np.ndarray, predicted: np.ndarray) -> dict[str, Estimate]:
+    found = {"mean_absolute_error": mean(np.abs(predicted - labels), share=False)}
     if labels.var():
-        errors, spread = (values - labels) ** 2, (labels - labels.mean()) ** 2
+        errors, spread = (predicted - labels) ** 2, (labels - labels.mean()) ** 2
         left = errors.sum() / spread.sum()
         found["r2"] = Estimate(float(1 - left), (left * spread - errors) / spread.sum(), share=False)
     return found
 
 
-def calibration_error(probability: np.ndarray, right: np.ndarray) -> float:
-    """Expected calibration error of the likeliest class, in 10 bins of equal width."""
+def reliability(probability: np.ndarray, right: np.ndarray) -> pd.DataFrame:
+    """Calls in 10 bins of equal width, less the empty ones: their mean `probability`, and share `right`."""
     bins = np.minimum(9, (probability * 10).astype(int))
-    return float(np.abs(np.bincount(bins, weights=probability - right)).sum() / len(bins))
+    rows = [
+        (place / 10, (place + 1) / 10, own.sum(), probability[own].mean(), *mean(right[own]).interval())
+        for place in range(10)
+        if (own := bins == place).any()
+    ]
+    return pd.DataFrame(rows, columns=["from", "to", "tumors", "probability", "right", "low", "high"])
 
 
-def _values(estimates: dict[str, Estimate]) -> dict[str, float]:
+def miscalibration(bins: pd.DataFrame) -> float:
+    """The expected calibration error of a table of `reliability`."""
+    return float((bins["probability"] - bins["right"]).abs() @ bins["tumors"] / max(1, bins["tumors"].sum()))
+
+
+def calibration_error(probability: np.ndarray, right: np.ndarray) -> float:
+    return miscalibration(reliability(probability, right))
+
+
+def values(estimates: dict[str, Estimate]) -> dict[str, float]:
     return {name: estimate.value for name, estimate in estimates.items()}
 
 
@@ -131,7 +145,7 @@ def class_metrics(labels: np.ndarray, probabilities: np.ndarray) -> dict[str, fl
     calls = probabilities.argmax(axis=1)
     return {
         "tumors": len(labels),
-        **_values(of_classes(labels, calls, probabilities)),
+        **values(of_classes(labels, calls, probabilities)),
         "log_loss": float(-np.log(probabilities[np.arange(len(labels)), labels] + 1e-12).mean()),
         "calibration_error": calibration_error(probabilities.max(axis=1), calls == labels),
     }
@@ -150,5 +164,5 @@ def trust_metrics(
     }
 
 
-def number_metrics(labels: np.ndarray, values: np.ndarray) -> dict[str, float]:
-    return {"tumors": len(labels)} | _values(of_numbers(labels, values))
+def number_metrics(labels: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    return {"tumors": len(labels)} | values(of_numbers(labels, predicted))

@@ -1,11 +1,13 @@
-"""How models did in cross-validation. The tables come from `explain.folds`."""
+"""How models did against labels. The tables come from `genomil.evaluation`."""
+
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from genomil.genome.tumor_types import full_name
 from genomil.plots.theme import BLUE, FAINT, GRAY, ORANGE, PALETTE, RED, figure, label
-from genomil.scoring.tumor_types import full_name
 
 _SHARE = {"tickformat": ".0%", "range": [0, 1.03]}
 
@@ -24,7 +26,7 @@ def intervals(table: pd.DataFrame, marked: str, *, title: str, zero: bool = Fals
         marker={"size": 10, "color": np.where(table["name"] == marked, RED, BLUE)},
         hovertemplate="%{y}: %{x:.3f}<extra></extra>",
     )
-    axis = {"title": title, "showgrid": True, "zeroline": zero, "zerolinecolor": GRAY}
+    axis = {"title": label(title), "showgrid": True, "zeroline": zero, "zerolinecolor": GRAY}
     axis |= {"rangemode": "tozero"} if zero else {}
     return figure(
         points, height=90 + 28 * len(table), xaxis=axis, yaxis={"autorange": "reversed", "type": "category"}
@@ -32,11 +34,17 @@ def intervals(table: pd.DataFrame, marked: str, *, title: str, zero: bool = Fals
 
 
 def per_class(table: pd.DataFrame, measure: str) -> go.Figure:
-    """Bars of `precision` or `recall` by `label`, for each `model`."""
+    """Bars of `precision` or `recall` by `label`, for each `model`, of the classes that some tumor has."""
+    table = table[table["tumors"] > 0]
     bars = [
         go.Bar(
             x=[label(name) for name in own["label"]],
             y=own[measure],
+            error_y={
+                "array": own[f"{measure}_high"] - own[measure],
+                "arrayminus": own[measure] - own[f"{measure}_low"],
+                **{"color": GRAY, "thickness": 1, "width": 0},
+            },
             name=label(model),
             marker_color=color,
             text=[label(full_name(name)) for name in own["label"]],
@@ -60,32 +68,98 @@ def precision_recall(table: pd.DataFrame, by: str) -> go.Figure:
 
 def confusion(counts: pd.DataFrame) -> go.Figure:
     """Each row in percent. A heat map takes no clicks, so clear markers lie over it."""
-    values, size = counts.to_numpy(), len(counts)
+    values, size = counts.to_numpy(), counts.shape[1]
     shares = 100 * values / np.maximum(values.sum(axis=1, keepdims=True), 1)
     rows, columns = np.nonzero(values)
-    names = np.array([label(full_name(name)) for name in counts.index], object)
-    height = min(760, 160 + 70 * size)
+    names, calls = (np.array([label(full_name(name)) for name in axis], object) for axis in counts.axes)
+    height = 160 + min(70 * len(counts), max(600, 18 * len(counts)))
     cells = go.Scatter(
         x=columns,
         y=rows,
         mode="markers+text",
-        marker={"symbol": "square", "size": min(50, 560 / size), "opacity": 0},
-        text=[f"{share:.0f}" if share >= 0.5 and size <= 40 else "" for share in shares[rows, columns]],
+        marker={"symbol": "square", "size": min(50, (height - 160) / len(counts), 700 / size), "opacity": 0},
+        text=[f"{share:.0f}" if share >= 0.5 and size <= 50 else "" for share in shares[rows, columns]],
         textfont={"size": 10 if size > 12 else 14},
-        hovertext=names[rows] + " called " + names[columns] + ": " + values[rows, columns].astype(str),
+        hovertext=names[rows] + " called " + calls[columns] + ": " + values[rows, columns].astype(str),
         hoverinfo="text",
     )
     scale = [(0, "rgba(31,127,191,0)"), (0.1, "rgba(31,127,191,0.2)"), (1, "rgba(31,127,191,0.6)")]
     heat = go.Heatmap(
         z=shares.astype("float32"), zmin=0, zmax=100, colorscale=scale, showscale=False, hoverinfo="skip"
     )
-    axis = {"tickvals": np.arange(size), "showgrid": False, "zeroline": False}
+    axis = {"showgrid": False, "zeroline": False}
     codes = [label(name) for name in counts.columns]
     return figure(
         [heat, cells],
         height=height,
-        xaxis=axis | {"ticktext": codes, "title": "Called", "range": [-0.5, size - 0.5]},
-        yaxis=axis | {"ticktext": names, "title": "Labelled", "range": [size - 0.5, -0.5]},
+        xaxis=axis
+        | {"tickvals": np.arange(size), "ticktext": codes, "title": "Called", "range": [-0.5, size - 0.5]},
+        yaxis=axis
+        | {
+            "tickvals": np.arange(len(names)),
+            "ticktext": names,
+            "title": "Labelled",
+            "range": [len(names) - 0.5, -0.5],
+        },
+    )
+
+
+def calibration(bins: pd.DataFrame) -> go.Figure:
+    """How often the calls in each bin of `probability` were `right`, between `low` and `high`."""
+    traces = [
+        go.Scatter(x=[0, 1], y=[0, 1], mode="lines", line={"color": FAINT}, hoverinfo="skip"),
+        go.Scatter(
+            x=bins["probability"],
+            y=bins["right"],
+            error_y={
+                "array": bins["high"] - bins["right"],
+                "arrayminus": bins["right"] - bins["low"],
+                "color": GRAY,
+            },
+            customdata=bins["tumors"],
+            mode="markers",
+            marker={"color": BLUE, "size": 10},
+            hovertemplate="%{customdata:,} calls at %{x:.0%}: %{y:.0%} right<extra></extra>",
+        ),
+    ]
+    axes: dict = {"xaxis": _SHARE | {"title": "The call's probability"}, "yaxis": _SHARE | {"title": "Right"}}
+    return figure(traces, height=420, showlegend=False, **axes)
+
+
+def _dots(names: list[str], table: pd.DataFrame, axis: dict) -> go.Figure:
+    """A row for each name, with a dot for each column `Fold N`."""
+    traces = [
+        go.Scatter(
+            x=own.astype(float),
+            y=[label(name) for name in names],
+            name=fold,
+            mode="markers",
+            marker={"color": color, "size": 9, "opacity": 0.75},
+        )
+        for color, (fold, own) in zip(cycle(PALETTE), table.filter(like="Fold ").items())
+    ]
+    rows = {"type": "category", "range": [len(names) - 0.5, -0.5], "showgrid": True, "dtick": 1}
+    return figure(traces, height=120 + 19 * len(names), xaxis=axis, yaxis=rows, showlegend=True)
+
+
+def ranks(table: pd.DataFrame) -> go.Figure:
+    """Each `name`'s rank in each fold."""
+    return _dots(table["name"].tolist(), table, {"title": "Rank by attention", "type": "log", "dtick": 1})
+
+
+def fold_recalls(table: pd.DataFrame) -> go.Figure:
+    """Each `label`'s recall in each fold."""
+    axis = _SHARE | {"title": "Found", "range": [-0.03, 1.03], "zeroline": False}
+    return _dots([full_name(name) for name in table["label"]], table, axis)
+
+
+def votes(table: pd.DataFrame) -> go.Figure:
+    """Tumors by the size of the `majority` among their `folds`."""
+    sizes = table.groupby(["folds", "majority"]).size()
+    names = [f"{majority} of {folds}" for folds, majority in sizes.index]
+    bars = go.Bar(x=names, y=sizes, marker_color=BLUE, hovertemplate="%{x}: %{y:,}<extra></extra>")
+    return figure(
+        bars, height=240, xaxis={"title": "Folds that agree", "type": "category"}, yaxis={"title": "Tumors"}
     )
 
 

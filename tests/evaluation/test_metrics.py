@@ -5,7 +5,7 @@ from sklearn import metrics as reference
 
 from genomil.evaluation import folds, metrics
 from genomil.evaluation.comparators import OWN, compare
-from genomil.evaluation.folds import Outcomes
+from genomil.evaluation.outcomes import Outcomes
 
 RNG = np.random.default_rng(0)
 TRUTH = RNG.random(80) < 0.3
@@ -43,7 +43,8 @@ def outcomes(labels, calls, samples="abcd"):
 def test_confusion_precision_and_recall():
     found = outcomes("xxxy", "xxyy")
     assert found.confusion.to_numpy().tolist() == [[2, 1], [0, 1]]
-    assert found.per_class().to_numpy().tolist() == [["x", 3, 1, 2 / 3], ["y", 1, 0.5, 1]]
+    figures = found.per_class[["label", "tumors", "precision", "recall"]]
+    assert figures.to_numpy().tolist() == [["x", 3, 1, 2 / 3], ["y", 1, 0.5, 1]]
     assert found.samples(found.table["label"] != found.table["call"])["sample"].tolist() == ["c"]
     assert found.fold(0).estimates["accuracy"].value == 1
 
@@ -64,10 +65,12 @@ def test_models_of_other_patients_or_labels_are_never_paired(other):
         folds.side_by_side(outcomes("xxyy", "xxyy"), {"other": other})
 
 
-def test_disputed_samples_are_those_on_which_folds_differ():
-    votes = pd.DataFrame({"sample": list("aaabbbccc"), "call": list("xxxxyyxyz")})
-    assert folds.disputed(votes).to_numpy().tolist() == [["c", 1, "x ×1, y ×1, z ×1"], ["b", 2, "y ×2, x ×1"]]
-    assert folds.disputed(votes[:3]).empty
+def test_votes_are_counted_only_where_several_folds_called():
+    calls = pd.DataFrame({"sample": list("aaabbbcccd"), "call": list("xxxxyyxyzx")})
+    expected = [["c", 1, 3, "x ×1, y ×1, z ×1"], ["b", 2, 3, "y ×2, x ×1"], ["a", 3, 3, "x ×3"]]
+    assert folds.votes(calls).to_numpy().tolist() == expected
+    assert folds.votes(calls[-1:]).empty
+    assert folds.votes(calls.assign(call=pd.Series(dtype="str"))).empty
 
 
 def test_other_tools_are_compared_on_the_shared_patients():

@@ -1,18 +1,21 @@
 """The parts of the Folds page that need labels."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from genomil.dashboard import pickers, widgets
+from genomil.dashboard import labels, pickers, widgets
 from genomil.dashboard.cohort import open_sample
+from genomil.dashboard.folds import labelled
 from genomil.dashboard.folds.selection import FoldSelection
 from genomil.evaluation import folds as tables
-from genomil.evaluation.folds import POOLED, Outcomes
-from genomil.evaluation.metrics import MEASURES
+from genomil.evaluation.folds import POOLED
+from genomil.evaluation.metrics import MEASURES, miscalibration
+from genomil.evaluation.outcomes import NO_CALL, Outcomes
+from genomil.genome.tumor_types import full_name
 from genomil.plots import folds as plots
-from genomil.scoring.tumor_types import full_name
 
 LISTED = 2000
 SAMPLES: dict[str, Any] = {
@@ -22,27 +25,26 @@ SAMPLES: dict[str, Any] = {
 }
 
 
-def _outcomes(choice: FoldSelection) -> Outcomes | None:
-    if choice.tested is None:
-        st.info("Add a label table in the sidebar to measure the model on your files.")
-    elif (own := choice.tested.part(choice.fold)).table.empty:
-        st.info("No labelled tumor was scored here.")
-    else:
-        return own
-    return None
+def _with_labels(draw: Callable[[FoldSelection, Outcomes], None]) -> Callable[[FoldSelection], None]:
+    """A view that gets the chosen fold's outcomes, or says why there are none."""
+
+    def view(choice: FoldSelection) -> None:
+        if choice.own is None:
+            st.info(labelled.CHOOSE_COLUMN if labels.held() else labelled.ADD_TABLE)
+        elif choice.own.table.empty:
+            st.info("This fold scored no labelled tumor.")
+        else:
+            draw(choice, choice.own)
+
+    return view
 
 
-def _in_words(table: pd.DataFrame, columns: list[str], form: str = ".3f") -> pd.DataFrame:
+def _in_words(table: pd.DataFrame, own: Outcomes) -> pd.DataFrame:
     """A row for each name and a column for each metric, with its interval."""
-    words = [
-        f"{value:{form}} ({low:{form}} to {high:{form}})" for value, low, high in table[columns].to_numpy()
-    ]
+    words = [f"{value:.3f} ({low:.3f} to {high:.3f})" for value, low, high in table[tables.LIMITS].to_numpy()]
     wide = table.assign(words=words).pivot(index="name", columns="metric", values="words")
-    return (
-        wide.loc[table["name"].unique(), table["metric"].unique()]
-        .rename(columns=MEASURES)
-        .rename_axis(columns=None)
-    )
+    wide = wide.loc[table["name"].unique(), table["metric"].unique()].rename_axis(columns=None)
+    return wide.rename(columns=lambda name: labelled.metric_name(name, own))
 
 
 def _metric(table: pd.DataFrame) -> str:
@@ -53,52 +55,36 @@ def _metric(table: pd.DataFrame) -> str:
     )
 
 
-def metrics(choice: FoldSelection) -> None:
-    if (own := _outcomes(choice)) is None or choice.tested is None:
-        return
-    parts = {POOLED: choice.tested.pooled} | {
-        f"Fold {fold + 1}": part for fold, part in choice.tested.folds.items()
-    }
-    table, shown = tables.metrics(parts), POOLED if choice.fold is None else f"Fold {choice.fold + 1}"
-    # The class is chosen just above, and these would otherwise be read as its own.
-    scope = ", all classes" * (len(own.classes) > 2)
-    for column, (name, estimate) in zip(st.columns(4), own.estimates.items(), strict=False):
-        column.metric(MEASURES[name] + scope, f"{estimate.value:.3f}")
+@_with_labels
+def metrics(choice: FoldSelection, own: Outcomes) -> None:
+    assert choice.outcomes is not None
+    labelled.headline(own)
     if choice.label and (counts := own.confusion).loc[choice.label].any():
-        right, labelled, called = (
-            counts.at[choice.label, choice.label],
-            counts.loc[choice.label],
-            counts[choice.label],
-        )
-        words = f"{right:,} of {labelled.sum():,} found, in {called.sum():,} calls."
+        row, called = counts.loc[choice.label], counts[choice.label].sum()
+        words = f"{row[choice.label]:,} of {row.sum():,} found, in {called:,} calls."
         st.markdown(widgets.text(f"{full_name(choice.label)} alone: {words}"))
-    metric = _metric(table)
-    guide = "Each fold is measured on the patients that it never trained on. Bars are 95% intervals."
-    if choice.view.opened:
-        guide = "Each fold alone, and all together, on your tumors. Bars are 95% intervals."
-    figure = plots.intervals(table[table["metric"] == metric], shown, title=MEASURES[metric])
+    table = tables.fold_metrics(choice.outcomes)
+    metric, shown = _metric(table), POOLED if choice.fold is None else f"Fold {choice.fold + 1}"
+    figure = plots.intervals(table[table["metric"] == metric], shown, title=labelled.metric_name(metric, own))
+    guide = f"Each fold is measured on {choice.unit} that it never trained on. Bars are 95% intervals."
     widgets.figure(figure, table, "fold-metrics", guide=guide)
-    wide = _in_words(table, tables.LIMITS)
-    wide.insert(
-        0,
-        "Sites" if choice.view.model.manifest.kind == "caller" else "Tumors",
-        table.groupby("name")["tumors"].first(),
-    )
+    wide = _in_words(table, own)
+    wide.insert(0, choice.unit.title(), table.groupby("name")["tumors"].first())
     st.dataframe(wide.reset_index(names="Fold"), hide_index=True, placeholder="")
+    outcomes = choice.outcomes
+    widgets.download_table(
+        lambda: tables.fold_predictions(outcomes), "fold_predictions", "Each fold's predictions"
+    )
     if not own.classes:
         guide = "Each dot is a tumor; on the line, the prediction is exact."
-        widgets.figure(
-            plots.against_truth(own.table), own.table[["sample", "label", "value"]], "predicted", guide=guide
-        )
+        widgets.figure(plots.against_truth(own.table), own.by_doubt(), "predicted", guide=guide)
 
 
-def side_by_side(choice: FoldSelection) -> None:
-    if (own := _outcomes(choice)) is None:
-        return
+@_with_labels
+def side_by_side(choice: FoldSelection, own: Outcomes) -> None:
     if len(peers := choice.peers()) == 1:
         st.info(
-            "No other model was tested on the same tumors and classes, so there is none to "
-            "pair this one with."
+            f"No other model was tested on the same {choice.unit} and classes, so none can be paired with it."
         )
         return
     title, table = choice.view.model.title, tables.side_by_side(own, peers)
@@ -107,26 +93,31 @@ def side_by_side(choice: FoldSelection) -> None:
     leads = rows.assign(value=rows["lead"], low=rows["lead_low"], high=rows["lead_high"])
     left, right = st.columns([3, 2])
     with left:
-        guide = f"All on the same {len(own.table):,} tumors, with 95% intervals. Red is the chosen model."
-        widgets.figure(plots.intervals(rows, title, title=MEASURES[metric]), table, "models", guide=guide)
+        guide = f"The same {len(own.table):,} for all, with 95% intervals. Red is the chosen model."
+        widgets.figure(
+            plots.intervals(rows, title, title=labelled.metric_name(metric, own)),
+            table,
+            "models",
+            guide=guide,
+        )
     with right:
         figure = plots.intervals(leads, title, title="The chosen model, less each other", zero=True)
-        guide = "Paired by tumor: a bar that misses 0 is beyond chance."
+        guide = "A paired difference whose bar misses 0 is beyond chance."
         widgets.figure(figure.update_yaxes(showticklabels=False), table, "differences", guide=guide)
-    wide = _in_words(table, tables.LIMITS).loc[rows["name"]].reset_index(names="Model")
-    st.dataframe(wide, hide_index=True, height="content")
-
-
-def classes(choice: FoldSelection) -> None:
-    if (own := _outcomes(choice)) is None or choice.label is None:
-        return
-    first, *others = peers = choice.peers()
-    names = (
-        [first, *st.multiselect("Beside", others, max_selections=4, placeholder="Other models")]
-        if others
-        else [first]
+    st.dataframe(
+        _in_words(table, own).loc[rows["name"]].reset_index(names="Model"), hide_index=True, height="content"
     )
-    table = pd.concat(peers[name].per_class().assign(model=name) for name in names)
+
+
+@_with_labels
+def classes(choice: FoldSelection, own: Outcomes) -> None:
+    assert choice.label is not None
+    first, *others = peers = choice.peers()
+    names = [
+        first,
+        *(st.multiselect("Beside", others, max_selections=4, placeholder="Other models") if others else ()),
+    ]
+    table = pd.concat(peers[name].per_class.assign(model=name) for name in names)
     guides = {
         "precision": "Of the calls of each class, the share that were right.",
         "recall": "Of each class, the share that was found.",
@@ -142,12 +133,25 @@ def classes(choice: FoldSelection) -> None:
         )
 
 
+@_with_labels
+def calibration(choice: FoldSelection, own: Outcomes) -> None:
+    guide = (
+        "Calls are grouped by their probability. On the line, they are right as often as they say; below it, "
+        f"they are too sure. The mean gap is {miscalibration(own.calibration):.3f}."
+    )
+    with st.container(width=640):
+        widgets.figure(plots.calibration(own.calibration), own.calibration, "calibration", guide=guide)
+
+
 def sample_list(choice: FoldSelection, table: pd.DataFrame, name: str, guide: str) -> None:
     """Of the open files, a row opens that tumor."""
+    opened = choice.view.opened
     if "fold" in table:
-        table = table.drop(columns="fold") if choice.view.opened else table.assign(fold=table["fold"] + 1)
-    st.caption(guide + " Click a row to open that tumor." * bool(choice.view.opened))
-    select: Any = {"on_select": "rerun", "selection_mode": "single-row"} if choice.view.opened else {}
+        table = table.drop(columns="fold") if opened else table.assign(fold=table["fold"] + 1)
+    st.caption(f"{guide} Click a row to open that tumor." if opened and len(table) else guide)
+    if table.empty:
+        return
+    select: Any = {"on_select": "rerun", "selection_mode": "single-row"} if opened else {}
     picked = st.dataframe(
         table[:LISTED], column_config=SAMPLES, hide_index=True, key=f"table.{name}", **select
     )
@@ -156,23 +160,24 @@ def sample_list(choice: FoldSelection, table: pd.DataFrame, name: str, guide: st
         open_sample(table["sample"].iloc[row], choice.view.model)
 
 
-def confusion(choice: FoldSelection) -> None:
-    if (own := _outcomes(choice)) is None or choice.label is None:
-        return
-    counts = own.confusion
+@_with_labels
+def confusion(choice: FoldSelection, own: Outcomes) -> None:
+    assert choice.label is not None
+    counts = tables.met(own.confusion)
 
     def clicked() -> None:
         for point in st.session_state["figure.confusion"].selection.points:
-            st.query_params.update({"class": own.classes[point["y"]], "called": own.classes[point["x"]]})
+            st.query_params.update({"class": counts.index[point["y"]], "called": counts.columns[point["x"]]})
 
     guide = "Each row is a label, in percent: the diagonal is right. Click a cell to list its samples below."
     table = counts.rename_axis("label").reset_index(allow_duplicates=True)
     widgets.figure(
         plots.confusion(counts), table, "confusion", guide=guide, on_select=clicked, selection_mode="points"
     )
-    mistaken = counts.loc[choice.label].drop(choice.label).idxmax()
+    calls = own.confusion.loc[choice.label]
     with st.container(width=450):
-        called = pickers.tumor_class(sorted(own.classes, key=full_name), "Called", "called", default=mistaken)
-    table = own.samples((own.table["label"] == choice.label) & (own.table["call"] == called))
+        mistaken = calls.drop(choice.label).idxmax()
+        called = pickers.tumor_class(sorted(calls.index, key=full_name), "Called", "called", default=mistaken)
+    table = own.samples((own.table["label"] == choice.label) & (own.table["call"].fillna(NO_CALL) == called))
     words = f"{len(table):,} labelled “{full_name(choice.label)}” and called “{full_name(called)}”."
     sample_list(choice, table, "samples", widgets.text(words))

@@ -1,0 +1,69 @@
+"""The open tumors against the open label table, alike on Cohort and on Folds."""
+
+import pandas as pd
+import streamlit as st
+
+from genomil.dashboard import session, widgets
+from genomil.dashboard.catalog import Entry
+from genomil.dashboard.labels import Labels
+from genomil.evaluation.labelled import against_labels, label_column
+from genomil.evaluation.metrics import MEASURES
+from genomil.evaluation.outcomes import Outcomes
+from genomil.genome.tumor_types import full_name
+
+ADD_TABLE = "Add a label table in the sidebar to measure the model on your files."
+CHOOSE_COLUMN = "Choose the column of the label table that holds this model's labels."
+
+
+def column(known: Labels, model: Entry) -> str | None:
+    """Draw the picker of the labels' column. The choice lasts from page to page."""
+    target, key = model.recipe.targets[0], (known.key, model.key)
+    chosen = session.remember(
+        "label column", key, lambda: {"name": label_column(known.table, target)}, keep=8
+    )
+    st.session_state["label column"] = chosen["name"]
+    return st.selectbox(
+        "Column of labels",
+        known.columns,
+        index=None,
+        key="label column",
+        on_change=lambda: chosen.update(name=st.session_state["label column"]),
+        placeholder="Choose one",
+        width=400,
+    )
+
+
+def notes(outcomes: Outcomes) -> None:
+    for note in outcomes.notes:
+        if note.code in ("in_training", "no_mutations"):
+            st.caption(widgets.text(note))
+        elif note.code != "label_column":
+            st.warning(widgets.text(note))
+
+
+def metric_name(name: str, outcomes: Outcomes) -> str:
+    """A metric in words, with the class that it is of."""
+    return MEASURES[name] + (f" of {full_name(outcomes.classes[1])}" if name == "average_precision" else "")
+
+
+def headline(outcomes: Outcomes) -> None:
+    """The main figures, each over its interval."""
+    found = outcomes.estimates | {k: v for k, v in outcomes.trust.items() if k == "confident_accuracy"}
+    for place, (name, estimate) in zip(st.columns(max(4, len(found))), found.items(), strict=False):
+        value, low, high = estimate.interval()
+        place.metric(widgets.text(metric_name(name, outcomes)), f"{value:.3f}")
+        place.caption(f"{low:.3f} to {high:.3f}, on {len(estimate.influence):,}")
+
+
+def show(calls: pd.DataFrame, known: Labels | None, model: Entry) -> Outcomes | None:
+    """Draw the picker, the notes and the main figures for a table of `predict`."""
+    if known is None:
+        st.info(ADD_TABLE)
+    elif not (name := column(known, model)):
+        st.info(CHOOSE_COLUMN)
+    else:
+        outcomes = against_labels(calls, known.table, model.recipe.targets[0], name)
+        notes(outcomes)
+        headline(outcomes)
+        return outcomes
+    return None
