@@ -1,6 +1,6 @@
 """The models at hand: those shipped, and those in the data folder."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from genomil.folders import MANIFEST, Manifest, verify
 from genomil.mil.recipe import Recipe
 
 FIRST = ["tumor-type", "msi", "sequence"]
+UNFINISHED = ".partial"
 
 
 @dataclass(frozen=True)
@@ -50,20 +51,42 @@ def _recipe(folder: Path, version: str) -> Recipe:
         raise InputError(f"Model {folder.name} is damaged: its recipe cannot be read.") from error
 
 
+def _state(folder: Path) -> Hashable:
+    """Changes with any file of a user's folder, which may be half copied now, or damaged later."""
+    paths = [folder / MANIFEST] if folder.parent == MODELS else sorted(folder.rglob("*"))
+    return tuple((path, (stat := path.lstat()).st_size, stat.st_ctime_ns) for path in paths)
+
+
 @lru_cache(maxsize=256)
-def _checked(folder: Path, changed: int) -> Manifest | str:
+def _verified(folder: Path, state: Hashable) -> Manifest | str:
     try:
         return verify(folder)
     except InputError as error:
         return str(error)
 
 
+def _checked(folder: Path) -> Manifest | str:
+    try:
+        return _verified(folder, _state(folder))
+    except OSError as error:
+        return f"Model {folder.name} cannot be read: {error.strerror}."
+
+
+def _own_folders() -> list[Path]:
+    """They name their patients, so only those who may add or train models see them."""
+    if not (settings.allowed("models") or settings.allowed("training")):
+        return []
+    return sorted(path for path in settings.models_dir().glob("[!.]*") if path.is_dir())
+
+
 def _folders() -> dict[str, tuple[Path, Manifest | str]]:
-    found = {}
-    for prefix, home in ("", MODELS), ("own/", settings.models_dir()):
-        for path in sorted(home.glob(f"[!.]*/{MANIFEST}")):
-            found[prefix + path.parent.name] = path.parent, _checked(path.parent, path.stat().st_ctime_ns)
-    return {name: found[name] for name in (*FIRST, *found) if name in found}
+    found = {path.parent.name: path.parent for path in sorted(MODELS.glob(f"*/{MANIFEST}"))}
+    found |= {f"own/{path.name}": path for path in _own_folders() if path.suffix != UNFINISHED}
+    return {
+        name: (found[name], _checked(found[name]))
+        for name in dict.fromkeys([*FIRST, *found])
+        if name in found
+    }
 
 
 def models(kinds: Collection[str] = ("mil", "baseline", "caller"), *, weights: bool = False) -> list[Entry]:
@@ -75,6 +98,11 @@ def models(kinds: Collection[str] = ("mil", "baseline", "caller"), *, weights: b
     ]
 
 
-def refused() -> list[str]:
+def refused() -> dict[Path, str]:
     """Why each of the other folders is no model."""
-    return [problem for _, problem in _folders().values() if isinstance(problem, str)]
+    return {folder: problem for folder, problem in _folders().values() if isinstance(problem, str)}
+
+
+def unfinished() -> list[Path]:
+    """What runs have left that were stopped, or are still going."""
+    return [path for path in _own_folders() if path.suffix == UNFINISHED]

@@ -1,30 +1,38 @@
 """From the session's files to a study."""
 
 import pandas as pd
+import pytest
 
-from genomil import examples
 from genomil.dashboard import catalog
 from genomil.dashboard.models import training_job
-from genomil.mutations import annotate, read, read_labels
+from genomil.mutations import read_labels
+from tests import tumors
 
-
-def plan(**options):
-    names = list(examples.NAMES.values())
-    labels = pd.DataFrame({"sample": names, "score": range(6), "Sex": [*"MFMFMF"], "fold": [0, 1] * 3})
-    options = {"title": "T", "column": "score", "number": True, "inputs": ["Sex"], "steps": 10} | options
-    settings = training_job.recipe(catalog.models()[0].recipe, None, **options)
-    return training_job.TrainingPlan(examples.cohort(), read_labels(labels), settings)
-
-
-def test_training_reads_the_mutations_and_the_sex_as_scoring_will(tmp_path):
-    plan().write(tmp_path)
-    pd.testing.assert_frame_equal(
-        annotate(read(tmp_path / training_job.MUTATIONS)).table, examples.cohort().table
+LABELS = read_labels(
+    pd.DataFrame(
+        {
+            "sample": list(tumors.NAMES.values()),
+            "score": [*"12345", ""],
+            "Gender": [*"MFMFMF"],
+            "fold": [0, 1] * 3,
+        }
     )
-    assert set(read_labels(tmp_path / training_job.LABELS)["sex"]) == {"male", "female"}
+)
 
 
-def test_the_check_counts_each_fold():
-    notes, sizes = training_job.check(plan())
-    assert not notes
-    assert sizes.to_dict("records") == [{"Label": "score", "Fold 1": 3, "Fold 2": 3, "All": 6}]
+def test_the_check_counts_each_fold_and_the_blank_labels():
+    target = {"column": "score", "kind": "number"}
+    settings = training_job.recipe(catalog.models()[0].recipe, None, target=target, inputs=[], steps=10)
+    notes, sizes, _ = training_job.check(training_job.TrainingPlan(tumors.cohort(), LABELS, settings))
+    assert any("1 of 6 samples have no label in score" in note for note in notes)
+    assert sizes.to_dict("records") == [{"Label": "score", "Fold 1": 3, "Fold 2": 2, "All": 5}]
+
+
+def test_the_sex_is_spelled_as_scoring_will_and_never_predicts_itself():
+    assert training_job.clinical_inputs(LABELS, "score").to_dict("list") == {"sex": ["male", "female"] * 3}
+    assert training_job.clinical_inputs(LABELS, "Gender").columns.empty
+
+
+@pytest.mark.parametrize(("column", "expected"), [("score", 5), ("Gender", 0)])
+def test_a_column_of_numbers_is_recognized(column, expected):
+    assert training_job.distinct_numbers(LABELS[column]) == expected

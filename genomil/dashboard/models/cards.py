@@ -2,11 +2,12 @@
 
 import re
 import uuid
+from pathlib import Path
 
 import streamlit as st
 
 from genomil.core.errors import InputError
-from genomil.dashboard import catalog, page, pickers, settings, uploads
+from genomil.dashboard import catalog, page, pickers, settings, uploads, widgets
 from genomil.dashboard.models import model_store
 from genomil.dashboard.widgets import text
 
@@ -18,9 +19,33 @@ def inert(card: str) -> str:
     return re.sub(r"^#", "##", re.sub(r"\](?=[(:])", "] ", card), flags=re.MULTILINE)
 
 
+def _remover(folder: Path, *, allowed: bool) -> None:
+    if not allowed or folder.parent != settings.models_dir():
+        return
+    with st.popover("Remove", icon=":material/delete:", type="tertiary", key=f"remove.{folder.name}"):
+        st.markdown(f"Delete {text(folder.name)} from the data folder? This cannot be undone.")
+        if st.button("Delete it", type="primary", key=f"delete.{folder.name}"):
+            with widgets.plain_errors():
+                model_store.remove(folder)
+                st.query_params.pop("model", None)
+                st.rerun()
+
+
+def leftovers(*, but: Path | None) -> None:
+    """The folders that are no model, each with the means to remove it. `but` is being trained now."""
+    for folder, problem in catalog.refused().items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(text(f"{problem} If it is still being copied, it will be listed once it is whole."))
+            _remover(folder, allowed=settings.allowed("models"))
+    for folder in catalog.unfinished():
+        if folder.with_suffix("") != but:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                words = "is unfinished. The same files, settings and name go on from its finished folds."
+                st.info(text(f"The training of {folder.stem} {words}"))
+                _remover(folder, allowed=True)
+
+
 def show() -> None:
-    for problem in catalog.refused():
-        st.warning(text(problem))
     with st.container(width=520):
         entry = pickers.model(catalog.models())
     manifest = entry.manifest
@@ -36,20 +61,14 @@ def show() -> None:
                 icon=":material/arrow_forward:",
                 query_params=link,
             )
-        if manifest.kind != "caller":
+        if "predictions.parquet" in manifest.files:
             st.page_link(
                 page.script("folds"),
                 label="See its folds",
                 icon=":material/arrow_forward:",
                 query_params=link,
             )
-        if not entry.shipped and settings.allowed("models"):
-            with st.popover("Remove", icon=":material/delete:", type="tertiary"):
-                st.markdown(f"Delete {text(entry.folder.name)} from the data folder? This cannot be undone.")
-                if st.button("Delete it", type="primary"):
-                    model_store.remove(entry.folder)
-                    st.query_params.pop("model", None)
-                    st.rerun()
+        _remover(entry.folder, allowed=settings.allowed("models"))
     files = {
         name: (entry.folder / name).read_text("utf-8", "replace")
         for name in ("card.md", "recipe.toml")
@@ -62,9 +81,11 @@ def show() -> None:
 
 
 def _take(key: str) -> None:
+    if not (files := uploads.taken(key)):
+        return
     st.session_state["adding"] = uuid.uuid4().hex
     try:
-        st.session_state["added"] = model_store.add(uploads.taken(key))
+        st.session_state["added"] = model_store.add(files)
     except (InputError, OSError) as error:
         st.session_state["added"] = str(error)
 

@@ -5,16 +5,18 @@ import tempfile
 from pathlib import Path, PurePosixPath
 
 from genomil.core.errors import InputError
+from genomil.core.output import resumable
 from genomil.dashboard import settings
+from genomil.dashboard.catalog import UNFINISHED
 from genomil.folders import MANIFEST, SUFFIXES, verify
-from genomil.io.tsv import file_names
+from genomil.io.tsv import safe_name
 from genomil.mil.model import load_model
 from genomil.mutations import Upload
 
 
 def place_for(name: str) -> Path:
     """A folder for a new model of this name."""
-    stem = file_names([name])[name].replace(".", "_")
+    stem = safe_name(name).replace(".", "_")
     if (settings.models_dir() / stem).exists():
         raise InputError(f"There is a model named {stem} already. Remove it, or choose another name.")
     return settings.models_dir() / stem
@@ -50,8 +52,12 @@ def add(files: list[Upload]) -> Path:
 
 
 def remove(folder: Path) -> None:
+    """A model, a damaged folder, or what a stopped run left. A run that is still going is refused."""
     if folder.is_symlink():
         folder.unlink()
+    elif folder.suffix == UNFINISHED:
+        with resumable(folder, "removing", writing=folder.with_suffix("")):
+            pass
     else:
         # Without its manifest, what is left of it is no model.
         (folder / MANIFEST).unlink(missing_ok=True)

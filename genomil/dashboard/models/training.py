@@ -1,66 +1,93 @@
-"""Training a model from the page."""
+"""The form that trains a model from the open files."""
 
-import threading
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from genomil.core.errors import InputError
-from genomil.dashboard import catalog, job_view, labels, page, session, settings, uploads, widgets
-from genomil.dashboard.jobs import Job
-from genomil.dashboard.models import model_store, training_job
+from genomil.dashboard import catalog, labels, session, settings, uploads, widgets
+from genomil.dashboard.models import running, training_job
 from genomil.dashboard.models.training_job import TrainingPlan
 from genomil.dashboard.widgets import text
+from genomil.genome.tumor_types import full_name
 
-# The server's, not a session's: whoever may train finds the run again after closing the tab.
-_latest: list[Job] = []
-_starting = threading.Lock()
-
-
-def _running() -> bool:
-    return any(job.state == "running" for job in _latest)
+FEW_VALUES = 5
+"""A column of numbers with no more values than this is first offered as classes: 0 and 1, or grades."""
 
 
-def _start(name: str, plan: TrainingPlan) -> None:
-    with _starting:
-        if _running():
-            raise InputError("Another model is being trained. Wait for it, or cancel it.")
-        _latest[:] = [Job(f"Training {name}", partial(training_job.run, plan, model_store.place_for(name)))]
+def _target(table: labels.Labels) -> dict[str, Any]:
+    column = st.selectbox(
+        "Column to predict", table.columns, key=f"train.column.{table.key}", persist_state="session"
+    )
+    values = training_job.distinct_numbers(table.table[column])
+    number = values > 2 and st.toggle(
+        "It is a number, not a class",
+        values > FEW_VALUES,
+        key=f"train.number.{table.key}.{column}",
+        persist_state="session",
+    )
+    return {"column": column, "kind": "number" if number else "classes"}
 
 
-def status() -> None:
-    """The latest run, whoever started it."""
-    for job in _latest if settings.allowed("training") else ():
-        if job_view.show(job) and job.result.exists():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.success(f"{text(job.title)} has finished.")
-                link = {"model": f"own/{job.result.name}"}
-                st.page_link(
-                    page.script("folds"),
-                    label="See how it did",
-                    icon=":material/arrow_forward:",
-                    query_params=link,
-                )
-        elif job.state in ("failed", "cancelled"):
-            st.caption("Its finished folds are kept. The same files, settings and name go on from there.")
-
-
-def _settings(table: labels.Labels) -> dict:
-    designs = {entry.title: entry for entry in catalog.models(["mil"], weights=True)}
+def _plan(opened: uploads.Opened, table: labels.Labels) -> TrainingPlan:
+    designs = {entry.name: entry for entry in catalog.models(["mil"], weights=True)}
     first, second, third = st.columns(3)
-    column = first.selectbox("Column to predict", table.columns)
-    number = first.toggle("It is a number, not a class")
-    like = designs[second.selectbox("Design it like", designs)]
+    with first:
+        target = _target(table)
+    name = second.selectbox(
+        "Design it like",
+        designs,
+        format_func=lambda name: designs[name].title,
+        key="train.design",
+        persist_state="session",
+    )
+    like = designs[name]
     tune = second.toggle(
-        "Start from its weights", help="Fine-tuning needs fewer tumors than starting afresh."
+        "Start from its weights",
+        help="Fine-tuning needs fewer tumors than starting afresh.",
+        key="train.tune",
+        persist_state="session",
     )
-    steps = third.number_input("Training steps for each fold", 10, 100_000, 400, 100)
-    usable = [name for name in table.columns if name.lower() in ("sex", "age") and name != column]
-    inputs = usable if usable and third.toggle(f"Use {' and '.join(usable)} too") else []
+    steps = third.number_input(
+        "Training steps for each fold", 10, 100_000, 400, 100, key="train.steps", persist_state="session"
+    )
+    known = session.remember(
+        "clinical inputs",
+        (table.key, target["column"]),
+        partial(training_job.clinical_inputs, table.table, target["column"]),
+    )
+    use = len(known.columns) and third.toggle(
+        f"Use {' and '.join(known.columns)} too", key="train.inputs", persist_state="session"
+    )
+    inputs = known if use else known[[]]
     start = (like.name if like.shipped else str(like.folder)) if tune else None
-    return training_job.recipe(
-        like.recipe, start, title="", column=column, number=number, inputs=inputs, steps=steps
+    recipe = training_job.recipe(
+        like.recipe, start, target=target, inputs=inputs.columns.tolist(), steps=steps
     )
+    return TrainingPlan(opened.cohort, table.table.assign(**inputs), recipe)
+
+
+def _checked(plan: TrainingPlan, key: tuple) -> list[str]:
+    """Draw what training would use and leave out. Gives the classes."""
+    key = *key, repr({part: value for part, value in plan.settings.items() if part != "fit"})
+    work = partial(session.in_worker, training_job.check, plan, doing="Checking…")
+    notes, sizes, classes = session.remember("training check", key, work, keep=4)
+    st.subheader("Before training", anchor=False)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        for note in notes:
+            st.warning(text(note))
+        if not notes:
+            st.success("Every sample has a label, no two look alike, and no class is too small.")
+    with right:
+        guide = (
+            f"{sizes['All'].sum():,} samples will be used. Each fold is scored by a copy of the model "
+            "that is trained on the others."
+        )
+        widgets.table(sizes, "training-samples", guide=guide, height=min(280, 38 + 35 * len(sizes)))
+    return classes
 
 
 def show() -> None:
@@ -68,7 +95,7 @@ def show() -> None:
         st.info(settings.refusal("training"))
         return
     st.markdown(
-        "Give your tumors' mutations and a table of their labels. The model is cross-validated by patient, "
+        "Give your tumors' files and a table of their labels. The model is cross-validated by patient, "
         "kept in the data folder, and gets the same pages as the shipped ones."
     )
     left, right = st.columns(2, gap="medium")
@@ -80,26 +107,18 @@ def show() -> None:
         return
     if not table.columns:
         raise InputError("The label table has no column of labels.")
-    recipe = _settings(table)
-    key = opened.key, table.key, repr([recipe.get(part) for part in ("targets", "covariates", "start_from")])
-    plan = TrainingPlan(opened.cohort, table.table, recipe)
-    notes, sizes = session.remember(
-        "training check", key, partial(session.in_worker, training_job.check, plan, doing="Checking…")
-    )
-
-    st.subheader("Before training", anchor=False)
-    for note in notes:
-        st.warning(text(note))
-    if not notes:
-        st.success("Every sample has a label, no two look alike, and no class is too small.")
-    widgets.table(sizes, "training-samples", guide="The samples that will be used.", width="content")
+    plan = _plan(opened, table)
+    classes, (target,) = _checked(plan, (opened.key, table.key)), plan.settings["targets"]
     with st.form("train", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input(
-            "Name of the new model", recipe["targets"][0]["column"], max_chars=60, width=320
-        ).strip()
-        asked = st.form_submit_button("Train", type="primary", disabled=_running())
-    if asked:
-        if not name:
-            raise InputError("Give the model a name.")
-        _start(name, TrainingPlan(plan.cohort, plan.labels, recipe | {"title": name}))
-        st.rerun()
+        if len(classes) == 2:
+            positive = st.selectbox(
+                "Positive class",
+                classes[::-1],
+                format_func=full_name,
+                help="The class that you are looking for. Average precision is measured for it.",
+                width=240,
+            )
+            target = target | {"kind": "binary", "classes": sorted(classes, key=positive.__eq__)}
+        name = st.text_input("Name of the new model", target["column"], max_chars=60, width=320).strip()
+        if st.form_submit_button("Train", type="primary", disabled=running.folder() is not None):
+            running.start(name, replace(plan, settings=plan.settings | {"title": name, "targets": [target]}))
