@@ -15,7 +15,7 @@ Block = str | list[str] | pd.DataFrame
 
 
 def _text(words: object) -> str:
-    return re.sub(r"([\\`*_\[\]<>|$:~#])", r"\\\1", " ".join(str(words).split()))
+    return re.sub(r"([\\`*_\[\]<>|$~#]|:(?! ))", r"\\\1", " ".join(str(words).split()))
 
 
 def _cell(value: object) -> str:

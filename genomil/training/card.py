@@ -25,11 +25,14 @@ SITUATIONS = {
 }
 ALWAYS_ANSWERS = "It always answers within its own targets, also for a tumor unlike any that it has seen."
 BITS = 11
-"""Of each stored probability, whatever its size: about three digits, in a fraction of the space."""
+"""Of each stored probability, whatever its size: about three digits, in a fraction of the space.
+
+Those of two classes keep all 23: ties would lower their average precision, and they take little room.
+"""
 
 
-def _save_predictions(predictions: pd.DataFrame, path: Path) -> None:
-    unit = np.uint32(1 << 23 - BITS)
+def _save_predictions(predictions: pd.DataFrame, path: Path, bits: int) -> None:
+    unit = np.uint32(1 << 23 - bits)
     names = [name for name in predictions if name.startswith("p_") or name == "probability"]
     rounded = ((predictions[names].to_numpy("float32").view("uint32") + unit // 2) // unit * unit).view(
         "float32"
@@ -72,7 +75,8 @@ def write_results(
     folder: Path, title: str, card: Card, study: Study, predictions: pd.DataFrame, metrics: Mapping[str, Any]
 ) -> None:
     """Write `predictions.parquet`, `metrics.json` and `card.md`."""
-    _save_predictions(predictions, folder / "predictions.parquet")
+    bits = BITS if len(study.targets[0].classes) > 2 else 23
+    _save_predictions(predictions, folder / "predictions.parquet", bits)
     markdown.write_card(folder, title, card.about, _sections(card, study, metrics), metrics)
 
 

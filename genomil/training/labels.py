@@ -87,8 +87,10 @@ def encode_labels(
             codes = pd.Index(target.classes).get_indexer(texts)
             values = np.where(codes < 0, np.nan, codes)
         if len(bare := cases["sample"][blank & present]):
-            words = f"{len(bare):,} of {present.sum():,} samples have no label in {target.column}"
-            notes.append(Note(f"Left out: {words} ({listing(bare.tolist(), 5)}).", "no_label"))
+            words = f"{len(bare):,} of {present.sum():,} samples have no label"
+            notes.append(
+                Note(f"Left out of {target.column}: {words} ({listing(bare.tolist(), 5)}).", "no_label")
+            )
         resolved.append(target)
         columns.append(values)
     return resolved, np.stack(columns, axis=1), notes

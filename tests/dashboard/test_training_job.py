@@ -24,7 +24,7 @@ def test_the_check_counts_each_fold_and_the_blank_labels():
     target = {"column": "score", "kind": "number"}
     settings = training_job.recipe(catalog.models()[0].recipe, None, target=target, inputs=[], steps=10)
     notes, sizes, _ = training_job.check(training_job.TrainingPlan(tumors.cohort(), LABELS, settings))
-    assert any("1 of 6 samples have no label in score" in note for note in notes)
+    assert any("score: 1 of 6 samples have no label" in note for note in notes)
     assert sizes.to_dict("records") == [{"Label": "score", "Fold 1": 3, "Fold 2": 2, "All": 5}]
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import genomil
 from genomil import InputError
+from genomil.evaluation.outcomes import Outcomes
 from genomil.folders import verify
 from tests.mil.simulated import write_cohort
 
@@ -55,6 +56,12 @@ def test_the_search_takes_the_better_candidate_for_a_binary_target(cohort, tmp_p
     )
     assert {one["method"] for one in chosen} == {"forest"}
     assert metrics["average_precision"] > 0.95
+
+
+def test_stored_probabilities_keep_their_average_precision(cohort, tmp_path):
+    folder, metrics, _ = train(cohort, tmp_path, targets=[{"column": "noise"}], logistic=[{"c": 0.01}])
+    stored = Outcomes.of(pd.read_parquet(folder / "predictions.parquet")).estimates
+    assert stored["average_precision"].value == pytest.approx(metrics["average_precision"], abs=1e-4)
 
 
 def test_random_labels_are_not_learned_even_with_features_chosen_by_label(cohort, tmp_path):

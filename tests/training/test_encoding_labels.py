@@ -31,4 +31,4 @@ def test_a_recipes_own_order_stands_and_merges_find_either_spelling():
 @pytest.mark.parametrize("kind", ["classes", "number"])
 def test_blank_labels_are_counted(kind):
     (note,) = encoded(["0", "1", None, "0", "1", None], kind=kind)[2]
-    assert note == "Left out: 2 of 6 samples have no label in y (2, 5)."
+    assert note == "Left out of y: 2 of 6 samples have no label (2, 5)."

@@ -1,6 +1,5 @@
 """`genomil train` for a baseline recipe. Its folder holds results, and no weights."""
 
-import json
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -19,8 +18,7 @@ from genomil.mil.targets import loss_weights
 from genomil.training.baselines.matrix import feature_matrix
 from genomil.training.baselines.methods import fit, logits
 from genomil.training.baselines.recipe import Baseline, Candidate
-from genomil.training.card import write_card
-from genomil.training.cross_validation import save_predictions
+from genomil.training.card import write_results
 from genomil.training.fold import Job
 from genomil.training.labels import shuffled_patients
 from genomil.training.out_of_fold import evaluate
@@ -107,8 +105,4 @@ def train(
         evaluation = evaluate(Job(recipe.study, study, {}), _Scored(outputs[study.cases["reported"]], chosen))
         evaluation.metrics[target.column]["chosen"] = chosen
         save_recipe(recipe, draft / "recipe.toml")
-        save_predictions(evaluation.predictions, draft / "predictions.parquet", bits=4)
-        (draft / "metrics.json").write_text(json.dumps(evaluation.metrics, indent=1))
-        (draft / "card.md").write_text(
-            write_card(recipe.title, recipe.card, study, evaluation.metrics), "utf-8"
-        )
+        write_results(draft, recipe.title, recipe.card, study, evaluation.predictions, evaluation.metrics)
