@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from genomil.genome.panels import cancer_genes
 from genomil.mil.features.columns import SBS96, SUBSTITUTIONS
-from genomil.mil.features.tumors import panel_genes
 
 DRIVERS = "Non-silent, in cancer genes"
 # The first match wins. They are tried on the context, or on the bare change where there are no flanks.
@@ -30,7 +30,7 @@ def processes(mutations: pd.DataFrame) -> pd.Series:
     codes, kinds = context.where(context != "", mutations["substitution"].astype("str")).factorize()
     matches = [kinds.str.contains(pattern) for pattern in _PATTERNS.values()]
     names = np.select(matches, list(_PATTERNS), "Other longer changes")[codes]
-    drivers = mutations["gene"].isin(panel_genes()) & ~mutations["consequence"].isin(["silent", "noncoding"])
+    drivers = mutations["gene"].isin(cancer_genes()) & ~mutations["consequence"].isin(["silent", "noncoding"])
     return pd.Series(np.where(drivers, DRIVERS, names), mutations.index, "str")
 
 

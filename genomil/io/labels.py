@@ -99,8 +99,9 @@ def read_labels(source: Source | pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"{file} has no labelled samples. Its columns: {listing(list(text))}.")
     if "patient" in table:
         table = table.assign(patient=table.patient.fillna(table["sample"]))
-    if "fold" in table:
-        table = table.assign(fold=_plain_integers(table.fold))
+    for name in table.columns.difference(["sample", "patient"]):
+        if (plain := _plain_integers(table[name])).dropna().str.fullmatch(r"-?\d+").all():
+            table[name] = plain
     table = table.drop_duplicates().reset_index(drop=True)
     _check(file, table)
     return table

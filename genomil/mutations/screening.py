@@ -49,6 +49,12 @@ def _unfiltered(rows: TumorRows) -> np.ndarray:
     return rows.stated("unfiltered") | ((rows.count(counted) >= 50) & (rows.share(reads <= 2, counted) > 0.5))
 
 
+def _nonsilent(rows: TumorRows, used: np.ndarray, assay: np.ndarray) -> np.ndarray:
+    """An exome's bare VCF lists silent changes unmarked: two thirds of those at a codon's third base."""
+    unmarked = used & rows.of_consequence("unknown") & (rows.table["frame"].to_numpy() == 2) & rows.single
+    return rows.count(used & rows.nonsilent) - np.where(assay == "panel", 0, 2 * rows.count(unmarked) // 3)
+
+
 def _with_events(cohort: Cohort, codes: np.ndarray, genes: Panel | None, keep: np.ndarray) -> pd.Series:
     index = cohort.table.index
     if len(events := getattr(cohort, "events", ())):
@@ -96,7 +102,7 @@ def screen(
         "assay": assays.kind,
         "panel": assays.panel,
         "megabases": assays.megabases,
-        "tmb": np.where(countable, rows.count(used & rows.nonsilent) / assays.megabases, np.nan),
+        "tmb": np.where(countable, _nonsilent(rows, used, assays.kind) / assays.megabases, np.nan),
         "tumor_only": inherited.tumor_only,
         "germline": inherited.germline,
         "unfiltered": _unfiltered(rows),
