@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from genomil.core.errors import InputError, listing
+from genomil.core.notes import Note
 from genomil.genome import BUILDS
 from genomil.io import limits
 from genomil.io.consequences import CONSEQUENCES
@@ -23,8 +24,8 @@ _SIGNS = {
 }
 
 
-def _origins(intakes: list[ParsedFile], names: list[list[str]], given: str) -> pd.DataFrame:
-    origins = pd.concat([intake.origins for intake in intakes])
+def _origins(files: list[ParsedFile], names: list[list[str]], given: str) -> pd.DataFrame:
+    origins = pd.concat([parsed.origins for parsed in files])
     origins["sample"] = [name for own in names for name in own]
     if origins["sample"].duplicated().any():
         both = origins[origins.stated != ""].drop_duplicates(["sample", "stated"])
@@ -39,9 +40,9 @@ def _origins(intakes: list[ParsedFile], names: list[list[str]], given: str) -> p
     return origins[["file", "build", "germline", "tumor_only", "stated", "given"]]
 
 
-def _stacked(intakes: list[ParsedFile], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
-    """Takes each intake's table from it, so that no row is held twice."""
-    tables = [vars(intake).pop("table") for intake in intakes]
+def _stacked(files: list[ParsedFile], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
+    """Takes each file's table from it, so that no row is held twice."""
+    tables = [vars(parsed).pop("table") for parsed in files]
     place = tables[0].columns.get_loc("gene")
     gene = union_categoricals([it.pop("gene") for it in tables], sort_categories=True)
     table = pd.concat(tables, ignore_index=True)
@@ -62,7 +63,7 @@ def _typed(text: pd.Series) -> pd.Series:
 
 
 def assemble(
-    intakes: list[ParsedFile],
+    files: list[ParsedFile],
     digests: Mapping[str, str],
     *,
     join: bool,
@@ -71,25 +72,27 @@ def assemble(
     taken: Collection[str],
 ) -> Cohort:
     """`taken` are sample names that earlier parts of the same reading have used."""
-    names, notes = name_samples({it.file: it.origins["sample"].tolist() for it in intakes}, taken, join=join)
-    origins = _origins(intakes, names, build)
-    table = _stacked(intakes, names, pd.Index(sorted(origins.index), dtype="str"))
+    names, notes = name_samples({it.file: it.origins["sample"].tolist() for it in files}, taken, join=join)
+    origins = _origins(files, names, build)
+    table = _stacked(files, names, pd.Index(sorted(origins.index), dtype="str"))
     source, order = table[_FILE].to_numpy(), merging.distinct(table)
     table = merging.merge_adjacent(table, order)
-    rows = [np.bincount(files, minlength=len(intakes)) for files in (source, source[order], table[_FILE])]
+    rows = [np.bincount(files, minlength=len(files)) for files in (source, source[order], table[_FILE])]
 
     account = []
-    for intake, before, unique, kept in zip(intakes, *rows, strict=True):
-        counts = {"read": before + intake.dropped.total(), "kept": kept} | intake.dropped
+    for parsed, before, unique, kept in zip(files, *rows, strict=True):
+        counts = {"read": before + parsed.dropped.total(), "kept": kept} | parsed.dropped
         merged = {"repeated mutation": before - unique, "merged with an adjacent SNV": unique - kept}
         counts |= {reason: count for reason, count in merged.items() if count}
-        account += [(intake.file, reason, int(count)) for reason, count in counts.items()]
-        notes += (
-            intake.notes if before else [*intake.notes, f"{intake.file} has no mutations that can be used."]
-        )
+        account += [(parsed.file, reason, int(count)) for reason, count in counts.items()]
+        notes += parsed.notes
+        if not before:
+            notes.append(Note(f"{parsed.file} has no mutations that can be used.", "empty_file", parsed.file))
     for sign, what in _SIGNS.items():
         if origins[sign].any():
-            notes.append(f"These look like {what}: {listing(origins.index[origins[sign]].tolist(), 5)}.")
+            notes.append(
+                Note(f"These look like {what}: {listing(origins.index[origins[sign]].tolist(), 5)}.", sign)
+            )
     table = table.drop(columns=_FILE).assign(
         consequence=pd.Categorical.from_codes(table.consequence, CONSEQUENCES),
     )
@@ -100,6 +103,6 @@ def assemble(
         samples=origins.index.tolist(),
         account=pd.DataFrame(account, columns=["file", "reason", "rows"]),
         notes=notes,
-        digests={intake.file: digests[intake.file] for intake in intakes},
+        digests={parsed.file: digests[parsed.file] for parsed in files},
         origins=origins,
     )

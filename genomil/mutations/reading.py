@@ -14,7 +14,7 @@ from genomil.io import fields
 from genomil.io.sources import Source, Upload, resolve
 from genomil.mutations.assembly import assemble
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.files import ReadOptions, intakes
+from genomil.mutations.files import ReadOptions, parse_files
 from genomil.mutations.parsed_file import ParsedFile
 from genomil.mutations.sample_names import numbered
 
@@ -46,14 +46,14 @@ class _Reading:
             raise InputError(
                 f"There is no field {listing(unknown)}. The fields: {listing(list(fields.FIELDS))}."
             )
-        self.wishes = ReadOptions(chosen, _names(tumor), _names(keep))
+        self.options = ReadOptions(chosen, _names(tumor), _names(keep))
         self.reference, self.join = reference, join
         self.digests: dict[str, str] = {}
         self.found: dict[str, None] = {}
         self.samples: set[str] = set()
 
     def _cohort(self, held: list[ParsedFile], *, last: bool) -> Cohort:
-        columns, tumors, keep = self.wishes
+        columns, tumors, keep = self.options
         found = list(self.found)
         absent = [name for name in (*columns.values(), *tumors, *keep) if not fields.namesakes(found, name)]
         if absent and (last or set(absent) & set(keep)):
@@ -75,15 +75,15 @@ class _Reading:
             reference = self.reference or None
             if reference is not None and not isinstance(reference, Reference):
                 reference = stack.enter_context(Reference(reference))
-            taken = stack.enter_context(closing(intakes(files, self.wishes, reference, rows)))
-            for intake, columns, digest in taken:
-                self.digests[intake.file] = digest
+            parts = stack.enter_context(closing(parse_files(files, self.options, reference, rows)))
+            for parsed, columns, digest in parts:
+                self.digests[parsed.file] = digest
                 self.found |= dict.fromkeys(columns)
-                if rows and held and (size + len(intake.table) > rows or held[-1].file == intake.file):
-                    yield self._cohort(held, last=intake.file == next(reversed(files)))
+                if rows and held and (size + len(parsed.table) > rows or held[-1].file == parsed.file):
+                    yield self._cohort(held, last=parsed.file == next(reversed(files)))
                     held, size = [], 0
-                held.append(intake)
-                size += len(intake.table)
+                held.append(parsed)
+                size += len(parsed.table)
             yield self._cohort(held, last=True)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from genomil.core.notes import Note
 from genomil.io.sources import stem
 from genomil.io.strings import BLANKS, shared_start
 
@@ -25,7 +26,7 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 def name_samples(
     files: dict[str, list[str]], taken: Collection[str], *, join: bool
-) -> tuple[list[list[str]], list[str]]:
+) -> tuple[list[list[str]], list[Note]]:
     """The final name of each file's samples, and notes. Only `join` lets two files share one."""
     unnamed = {
         file for file, names in files.items() if len(names) == 1 and names[0].casefold() in _PLACEHOLDERS
@@ -37,12 +38,12 @@ def name_samples(
         # `t1_snvs` and `t1_sv` share `t1`, not `t1_s`.
         shared = shared[: max(map(shared.rfind, "._- ")) + 1].strip("._- ") or shared
         name = real[0] if real else shared or stems[0]
-        return [[name] for _ in files], [f"{len(files)} files are joined as the one sample {name}."] * (
-            len(files) > 1
-        )
+        note = Note(f"{len(files)} files are joined as the one sample {name}.", "joined", sample=name)
+        return [[name] for _ in files], [note] if len(files) > 1 else []
     own = [[stem(file)] if file in unnamed else names for file, names in files.items()]
     if join:
-        return own, ["Samples of the same name are joined across files."] * (len(files) > 1)
+        note = Note("Samples of the same name are joined across files.", "joined")
+        return own, [note] if len(files) > 1 else []
     times = Counter(name for names in own for name in names)
     times.update(name for name in list(times) if name in taken)
     apart = [
@@ -53,8 +54,12 @@ def name_samples(
     final = iter(numbered([*taken, *apart])[len(taken) :])
     repeated = [name for name, count in times.items() if count > 1]
     notes = [
-        f"Samples in different files share a name, such as {name}, and are kept apart. "
-        "If they are parts of one tumor, join the files (--join on the command line)."
+        Note(
+            f"Samples in different files share a name, such as {name}, and are kept apart. "
+            "If they are parts of one tumor, join the files.",
+            "kept_apart",
+            option="join",
+        )
         for name in repeated[:1]
     ]
     return [[next(final) for _ in names] for names in own], notes
