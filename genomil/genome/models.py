@@ -114,6 +114,25 @@ def segments(build: str) -> Segments:
     return Segments(*(column[order] for column in (*columns, exon + stored["exon_length"])))
 
 
+@cache
+def _shifts() -> tuple[np.ndarray, np.ndarray]:
+    """Genome-wide places on GRCh37, in order, and how far each lies from its place on GRCh38."""
+    stored = pq.ParquetFile(FOLDER / "segments.parquet").read(["gene", "start", "shift"]).to_pandas()
+    chrom = pd.Index(CHROMOSOMES).get_indexer(_genes().chrom)[stored.gene]
+    # The odd gene that moved far would drag its neighborhood along.
+    shift = stored["shift"].groupby(chrom).transform(lambda it: it.rolling(401, 1, center=True).median())
+    places = genome_wide(chrom, (stored.start + shift).to_numpy(np.int64))
+    order = np.argsort(places)
+    return places[order], shift.to_numpy(np.int64)[order]
+
+
+def near_grch38(chrom: np.ndarray, position: np.ndarray) -> np.ndarray:
+    """GRCh37 positions moved as the nearest exon is. `chrom` holds indices of `CHROMOSOMES`."""
+    places, shifts = _shifts()
+    between = places[:-1] + np.diff(places) // 2
+    return position - shifts[np.searchsorted(between, genome_wide(chrom, position))]
+
+
 def coding_positions(
     gene: Sequence[str] | pd.Series, offset: ArrayLike, *, build: str = "GRCh38"
 ) -> np.ndarray:

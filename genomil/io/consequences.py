@@ -19,8 +19,9 @@ CONSEQUENCES = (
     "start_stop",
     "noncoding",
     "unknown",
+    "promoter",
 )
-MISSENSE, NONSENSE, SILENT, FRAMESHIFT, INFRAME, SPLICE, START_STOP, NONCODING, UNKNOWN = range(
+MISSENSE, NONSENSE, SILENT, FRAMESHIFT, INFRAME, SPLICE, START_STOP, NONCODING, UNKNOWN, PROMOTER = range(
     len(CONSEQUENCES)
 )
 
@@ -34,11 +35,11 @@ _WORDS = {
     MISSENSE: r"missense|nonsynonymous",
     SILENT: r"silent|synonymous|(stop|start)retained",
     NONCODING: r"intron|utr|flank|stream|igr|intergenic|rna|noncoding|spliceregion|splicedonor|"
-    r"polypyrimidine|denovostart|regulatory|^exonvariant",
+    r"polypyrimidine|denovostart|regulatory|promoter|^exonvariant",
     UNKNOWN: "",
 }
 SEVERITY = np.argsort(list(_WORDS))
-"""Each consequence's rank, from 0 for the worst."""
+"""Each consequence's rank, from 0 for the worst. No word gives `PROMOTER`: only the position does."""
 
 _SHORT_NAMES = re.findall("...", "AlaArgAsnAspCysGlnGluGlyHisIleLeuLysMetPheProSerThrTrpTyrValSecTerXaa")
 _AMINO_ACIDS = dict(zip(_SHORT_NAMES, "ARNDCQEGHILKMFPSTWYVU*X", strict=True))

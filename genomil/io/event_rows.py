@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from genomil.core.notes import Note
@@ -34,3 +35,12 @@ class EventRows:
     skipped: Counter[str] = field(default_factory=Counter)
     stated_build: str = ""
     notes: list[Note] = field(default_factory=list)
+
+
+def unmarked(rows: int, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
+    """Which rows have no mark, and how many have each as their first."""
+    kept, dropped = np.ones(rows, bool), Counter[str]()
+    for reason, marked in marks.items():
+        dropped[reason] = int((kept & marked).sum())
+        kept &= ~marked
+    return kept, +dropped

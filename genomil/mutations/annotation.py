@@ -14,9 +14,13 @@ from genomil.io.strings import per_value, series
 from genomil.mutations.alleles import lengths
 from genomil.mutations.builds import settle_builds
 from genomil.mutations.cohort import Cohort
+from genomil.mutations.events import place_segments
 
 _RUN = 2**16
 _OF_SUBSTITUTIONS = [words.MISSENSE, words.NONSENSE, words.SILENT, words.START_STOP]
+_TERT_START = {"GRCh37": 1_295_104, "GRCh38": 1_294_989}
+"""The first base of the start codon. The gene is on the minus strand, so its promoter lies above."""
+_PROMOTER_BASES = 400
 _NOWHERE = {"gene": -1, "strand": 0, "codon": 0, "frame": -1, "decided": words.NONCODING, "whole_codons": 0}
 
 
@@ -126,9 +130,9 @@ def annotate(cohort: Cohort) -> Cohort:
 
     Raises `BuildNeeded` where a file's build is unknown or in doubt, and `InputError` for another genome.
     """
-    table = cohort.table
-    if "coding" in table:
+    if "coding" in cohort.table:
         return cohort
+    table = cohort.table.reset_index(drop=True)
     builds, notes = settle_builds(table, cohort.origins)
     sample = table["sample"].cat
     on_37 = (builds.reindex(sample.categories) == BUILDS[0]).to_numpy()[sample.codes]
@@ -146,6 +150,13 @@ def annotate(cohort: Cohort) -> Cohort:
     each(lambda run: fill(*run), runs, rows=len(table))
     consequence, change = _substitution_effects(table, found)
 
+    coding = found["gene"] >= 0
+    upstream = table.start.to_numpy() - np.where(on_37, *_TERT_START.values())
+    promoter = ~coding & (table.chrom == "5").to_numpy() & (upstream > 0) & (upstream <= _PROMOTER_BASES)
+    if promoter.any():
+        consequence[promoter], found["strand"][promoter] = words.PROMOTER, -1
+        found["gene"][promoter] = pd.Index(genes().gene).get_loc("TERT")
+
     def of_gene(column: str) -> pd.Categorical:
         dtype, codes = _categories(column)
         return pd.Categorical.from_codes(codes[found["gene"]], dtype=dtype)
@@ -154,12 +165,15 @@ def annotate(cohort: Cohort) -> Cohort:
         consequence=pd.Categorical.from_codes(consequence, words.CONSEQUENCES),
         protein_change=change,
         gene=of_gene("gene"),
-        coding=found["gene"] >= 0,
+        coding=coding,
         strand=found["strand"].astype(np.int8),
         codon=found["codon"],
         frame=found["frame"].astype(np.int8),
         bin=of_gene("bin"),
     )
+    origins = cohort.origins.assign(build=builds)
+    events, more = place_segments(cohort.events, origins)
+    notes = list(dict.fromkeys(cohort.notes + notes + more))
     return replace(
-        cohort, table=table, origins=cohort.origins.assign(build=builds), notes=cohort.notes + notes
+        cohort, table=table.set_axis(cohort.table.index), events=events, origins=origins, notes=notes
     )

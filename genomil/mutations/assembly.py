@@ -1,60 +1,79 @@
-"""Several files' mutations as one cohort."""
+"""Several files' alterations as one cohort."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from genomil.core.errors import InputError, listing
 from genomil.core.notes import Note
-from genomil.genome import BUILDS
 from genomil.io import limits
 from genomil.io.consequences import CONSEQUENCES
+from genomil.io.event_rows import EventRows
 from genomil.io.strings import BLANKS, decimals, per_value
 from genomil.mutations import merging
 from genomil.mutations.cohort import Cohort
+from genomil.mutations.events import distinct_events, no_events
+from genomil.mutations.files import FilePart, no_mutations
+from genomil.mutations.joining import EventFiles, Tumor
+from genomil.mutations.origins import collect_origins, sign_notes
 from genomil.mutations.parsed_file import ParsedFile
-from genomil.mutations.sample_names import name_samples
+from genomil.mutations.sample_names import name_samples, names_no_sample
 
 _FILE = " file"  # No carried column's name starts with a space.
-_SIGNS = {
-    "germline": "a person's own variants, not a tumor's mutations",
-    "tumor_only": "calls made with no matched normal",
-}
+Account = dict[str, Counter[str]]
+"""Each file's rows, by what became of them."""
 
 
-def _origins(files: list[ParsedFile], names: list[list[str]], given: str) -> pd.DataFrame:
-    origins = pd.concat([parsed.origins for parsed in files])
-    origins["sample"] = [name for own in names for name in own]
-    if origins["sample"].duplicated().any():
-        both = origins[origins.stated != ""].drop_duplicates(["sample", "stated"])
-        both = both[both.duplicated("sample", keep=False)]
-        if len(both):
-            genomes = listing((both.file + " is on " + both.stated).tolist())
-            raise InputError(f"Files on different genomes cannot be joined: {genomes}.")
-        how = {"file": ", ".join, "stated": "max", "germline": "any", "tumor_only": "any"}
-        origins = origins.groupby("sample", sort=False, as_index=False).agg(how)
-    build = origins.stated.where(origins.stated.isin(BUILDS), given)
-    origins = origins.assign(build=build.array, given=given).set_index("sample")
-    return origins[["file", "build", "germline", "tumor_only", "stated", "given"]]
-
-
-def _stacked(files: list[ParsedFile], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
-    """Takes each file's table from it, so that no row is held twice."""
-    tables = [vars(parsed).pop("table") for parsed in files]
-    place = tables[0].columns.get_loc("gene")
-    gene = union_categoricals([it.pop("gene") for it in tables], sort_categories=True)
+def _stacked(tables: list[pd.DataFrame], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
+    """Each table's `sample` is a place in its own `names`."""
     table = pd.concat(tables, ignore_index=True)
     limits.check("The set of files", len(table), limits.ROWS, "rows")
-    table.insert(place, "gene", gene)
     file = np.repeat(np.arange(len(tables), dtype=np.int32), list(map(len, tables)))
     first = np.cumsum([0, *map(len, names)])
     sample = samples.get_indexer([name for own in names for name in own])[first[file] + table["sample"]]
     return table.assign(sample=pd.Categorical.from_codes(sample, samples), **{_FILE: file})
 
 
-def _typed(text: pd.Series) -> pd.Series:
+def _stacked_mutations(files: list[ParsedFile], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
+    """Takes each file's table from it, so that no row is held twice."""
+    tables = [vars(parsed).pop("table") for parsed in files] or [no_mutations()]
+    place = tables[0].columns.get_loc("gene")
+    gene = union_categoricals([it.pop("gene") for it in tables], sort_categories=True)
+    table = _stacked(tables, names or [[]], samples)
+    table.insert(place, "gene", gene)
+    return table
+
+
+def _mutations(
+    files: list[ParsedFile], names: list[list[str]], samples: pd.Index, account: Account
+) -> pd.DataFrame:
+    table = _stacked_mutations(files, names, samples)
+    source, order = table[_FILE].to_numpy(), merging.distinct(table)
+    table = merging.merge_adjacent(table, order)
+    rows = [np.bincount(it, minlength=len(files)).tolist() for it in (source, source[order], table[_FILE])]
+    for parsed, before, unique, kept in zip(files, *rows, strict=True):
+        merged = Counter({"repeated mutation": before - unique, "merged with an adjacent SNV": unique - kept})
+        account[parsed.file].update({"kept": kept} | (parsed.dropped + merged))
+    consequence = pd.Categorical.from_codes(table.consequence, CONSEQUENCES)
+    return table.drop(columns=_FILE).assign(consequence=consequence)
+
+
+def _events(files: list[EventRows], samples: pd.Index, account: Account) -> pd.DataFrame:
+    if not files:
+        return no_events().assign(sample=pd.Categorical([], samples))
+    events = _stacked([it.rows for it in files], [it.samples for it in files], samples)
+    events = events.take(distinct_events(events)).reset_index(drop=True)
+    for it, kept in zip(files, np.bincount(events.pop(_FILE), minlength=len(files)).tolist(), strict=True):
+        account[it.file].update(
+            {"kept": kept} | (it.skipped + Counter({"repeated event": len(it.rows) - kept}))
+        )
+    return events
+
+
+def _numbers_or_text(text: pd.Series) -> pd.Series:
     """A carried column: numbers if it holds nothing else, and otherwise text."""
     text = text.fillna("")
     numbers = decimals(text)
@@ -63,46 +82,51 @@ def _typed(text: pd.Series) -> pd.Series:
 
 
 def assemble(
-    files: list[ParsedFile],
+    parts: list[FilePart],
+    waiting: EventFiles,
     digests: Mapping[str, str],
     *,
-    join: bool,
     build: str,
     keep: Sequence[str],
     taken: Collection[str],
+    last: bool,
 ) -> Cohort:
-    """`taken` are sample names that earlier parts of the same reading have used."""
-    names, notes = name_samples({it.file: it.origins["sample"].tolist() for it in files}, taken, join=join)
-    origins = _origins(files, names, build)
-    table = _stacked(files, names, pd.Index(sorted(origins.index), dtype="str"))
-    source, order = table[_FILE].to_numpy(), merging.distinct(table)
-    table = merging.merge_adjacent(table, order)
-    rows = [np.bincount(files, minlength=len(files)) for files in (source, source[order], table[_FILE])]
+    """`parts` have mutations. `taken` are sample names that earlier parts of the same reading have used."""
+    files = [part.mutations for part in parts if part.mutations]
+    spelled = {parsed.file: parsed.origins["sample"].tolist() for parsed in files}
+    names, notes = name_samples(spelled, taken, join=waiting.join) if files else ([], [])
+    tumors: dict[str, Tumor] = {}
+    events = []
+    for part, theirs, ours in zip(parts, spelled.values(), names, strict=True):
+        final = dict(zip(theirs, ours, strict=True))
+        for word, name in final.items() if waiting.files else ():
+            if name not in tumors or not tumors[name].spelled:
+                tumors[name] = Tumor(name, "" if names_no_sample(theirs) else word, part.file)
+        if part.events:
+            own = ours[:1] if len(ours) == 1 else [final[word] for word in part.events.samples]
+            events.append(replace(part.events, samples=own))
+    if waiting.files:
+        events += waiting.take(list(tumors.values()), last=last)
 
-    account = []
-    for parsed, before, unique, kept in zip(files, *rows, strict=True):
-        counts = {"read": before + parsed.dropped.total(), "kept": kept} | parsed.dropped
-        merged = {"repeated mutation": before - unique, "merged with an adjacent SNV": unique - kept}
-        counts |= {reason: count for reason, count in merged.items() if count}
-        account += [(parsed.file, reason, int(count)) for reason, count in counts.items()]
-        notes += parsed.notes
-        if not before:
-            notes.append(Note(f"{parsed.file} has no mutations that can be used.", "empty_file", parsed.file))
-    for sign, what in _SIGNS.items():
-        if origins[sign].any():
-            notes.append(
-                Note(f"These look like {what}: {listing(origins.index[origins[sign]].tolist(), 5)}.", sign)
-            )
-    table = table.drop(columns=_FILE).assign(
-        consequence=pd.Categorical.from_codes(table.consequence, CONSEQUENCES),
-    )
+    origins = collect_origins(files, names, events, build)
+    samples = pd.Index(sorted(origins.index), dtype="str")
+    present = {*spelled, *(it.file for it in events)}
+    account: Account = {file: Counter() for file in digests if file in present}
+    empty = [parsed.file for parsed in files if not len(parsed.table)]
+    table = _mutations(files, names, samples, account)
     for name in keep:
-        table[name] = _typed(table[name])
+        table[name] = _numbers_or_text(table[name])
+    others = _events(events, samples, account)
+
+    notes += [note for it in (*files, *events) for note in it.notes]  # type: ignore[attr-defined]
+    notes += [Note(f"{file} has no mutations that can be used.", "empty_file", file) for file in empty]
+    counts = [(file, *it) for file, rows in account.items() for it in [("read", rows.total()), *rows.items()]]
     return Cohort(
         table=table,
         samples=origins.index.tolist(),
-        account=pd.DataFrame(account, columns=["file", "reason", "rows"]),
-        notes=notes,
-        digests={parsed.file: digests[parsed.file] for parsed in files},
+        account=pd.DataFrame(counts, columns=["file", "reason", "rows"]),
+        notes=notes + sign_notes(origins),
+        digests={file: digests[file] for file in account},
         origins=origins,
+        events=others,
     )

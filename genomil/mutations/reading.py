@@ -14,8 +14,8 @@ from genomil.io import fields
 from genomil.io.sources import Source, Upload, resolve
 from genomil.mutations.assembly import assemble
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.files import ReadOptions, parse_files
-from genomil.mutations.parsed_file import ParsedFile
+from genomil.mutations.files import FilePart, ReadOptions, event_files, parse_files
+from genomil.mutations.joining import EventFiles
 from genomil.mutations.sample_names import numbered
 
 PART_ROWS = 1_500_000
@@ -41,26 +41,35 @@ class _Reading:
         self.build = build_name(str(build)) if build else ""
         if build and not self.build:
             raise InputError(f"The build must be GRCh37 or GRCh38, not {build}.")
-        chosen = {field: name for field, name in (columns or {}).items() if name}
+        chosen = {field: name for field, name in (columns or {}).items() if name is not None}
         if unknown := [field for field in chosen if field not in fields.FIELDS]:
             raise InputError(
                 f"There is no field {listing(unknown)}. The fields: {listing(list(fields.FIELDS))}."
             )
         self.options = ReadOptions(chosen, _names(tumor), _names(keep))
-        self.reference, self.join = reference, join
+        self.reference, self.waiting = reference, EventFiles(join=join)
         self.digests: dict[str, str] = {}
         self.found: dict[str, None] = {}
         self.samples: set[str] = set()
 
-    def _cohort(self, held: list[ParsedFile], *, last: bool) -> Cohort:
+    def _cohort(self, held: list[FilePart], *, last: bool, seen_all: bool = True) -> Cohort:
         columns, tumors, keep = self.options
         found = list(self.found)
-        absent = [name for name in (*columns.values(), *tumors, *keep) if not fields.namesakes(found, name)]
-        if absent and (last or set(absent) & set(keep)):
+        wanted = filter(None, (*columns.values(), *tumors, *keep))
+        absent = [name for name in wanted if not fields.namesakes(found, name)]
+        if absent and (seen_all or set(absent) & set(keep)):
             raise InputError(f"There is no column {listing(absent)}. The columns: {listing(found)}.")
-        cohort = assemble(held, self.digests, join=self.join, build=self.build, keep=keep, taken=self.samples)
+        cohort = assemble(
+            held, self.waiting, self.digests, build=self.build, keep=keep, taken=self.samples, last=last
+        )
         self.samples.update(cohort.samples)
         return cohort
+
+    def _see(self, part: FilePart) -> None:
+        self.digests[part.file] = part.digest
+        self.found |= dict.fromkeys(part.columns)
+        if part.events and not part.mutations:
+            self.waiting.files[part.file] = part.events
 
     def cohorts(self, sources: Source | Iterable[Source], rows: int | None) -> Iterator[Cohort]:
         single = isinstance(sources, str | os.PathLike | Upload | pd.DataFrame)
@@ -69,21 +78,25 @@ class _Reading:
             raise InputError("No file was given.")
         names, contents = zip(*resolved, strict=True)
         files = dict(zip(numbered(names), contents, strict=True))
-        held: list[ParsedFile] = []
+        held: list[FilePart] = []
         size = 0
         with ExitStack() as stack:
             reference = self.reference or None
             if reference is not None and not isinstance(reference, Reference):
                 reference = stack.enter_context(Reference(reference))
-            parts = stack.enter_context(closing(parse_files(files, self.options, reference, rows)))
-            for parsed, columns, digest in parts:
-                self.digests[parsed.file] = digest
-                self.found |= dict.fromkeys(columns)
-                if rows and held and (size + len(parsed.table) > rows or held[-1].file == parsed.file):
-                    yield self._cohort(held, last=parsed.file == next(reversed(files)))
+            for part in stack.enter_context(closing(parse_files(files, self.options, reference, rows))):
+                self._see(part)
+                if not part.mutations:
+                    continue
+                if rows and held and (size + len(part.mutations.table) > rows or held[-1].file == part.file):
+                    # A tumor leaves with all its events, wherever their files stand in the list.
+                    later = {file: it for file, it in files.items() if file not in self.digests}
+                    for ahead in () if self.samples else event_files(later, self.options):
+                        self._see(ahead)
+                    yield self._cohort(held, last=False, seen_all=not later)
                     held, size = [], 0
-                held.append(parsed)
-                size += len(parsed.table)
+                held.append(part)
+                size += len(part.mutations.table)
             yield self._cohort(held, last=True)
 
 
@@ -97,7 +110,7 @@ def read(
     tumor: str | Iterable[str] | None = None,
     keep: Sequence[str] = (),
 ) -> Cohort:
-    """Read MAFs, VCFs, spreadsheets or frames into one table of mutations.
+    """Read files or frames of mutations, copy number and fusions into one cohort, joined by sample.
 
     build: GRCh37 or GRCh38, for files that do not settle it. Only `annotate` needs one.
     reference: a FASTA or 2bit file, to check the alleles against and take flanking bases from.
@@ -119,4 +132,4 @@ def read_in_parts(
     Memory stays bounded however many tumors there are. Joined files always make one cohort.
     """
     reading = _Reading(**options)
-    return reading.cohorts(sources, None if reading.join else rows)
+    return reading.cohorts(sources, None if reading.waiting.join else rows)

@@ -24,13 +24,15 @@ def numbered(names: Sequence[str]) -> list[str]:
     return result
 
 
+def names_no_sample(names: Sequence[str]) -> bool:
+    return len(names) == 1 and names[0].casefold() in _PLACEHOLDERS
+
+
 def name_samples(
     files: dict[str, list[str]], taken: Collection[str], *, join: bool
 ) -> tuple[list[list[str]], list[Note]]:
     """The final name of each file's samples, and notes. Only `join` lets two files share one."""
-    unnamed = {
-        file for file, names in files.items() if len(names) == 1 and names[0].casefold() in _PLACEHOLDERS
-    }
+    unnamed = {file for file, names in files.items() if names_no_sample(names)}
     if join and all(len(names) == 1 for names in files.values()):
         real = [names[0] for file, names in files.items() if file not in unnamed]
         stems = [stem(file) for file in files]

@@ -1,0 +1,93 @@
+"""Which column holds what, in tables of copy number, fusions and protein changes."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from genomil.genome import build_name
+from genomil.io.strings import BLANKS, key
+from genomil.io.table import SURE_NAMES, RawTable
+
+# Best first, as `key` writes them.
+_NAMES = {
+    "sample": "tumorsamplebarcode tumoursamplebarcode sample sampleid samplename samplebarcode tumorsample "
+    "tumorsampleid tumorid tumourid tumor tumour specimen specimenid barcode aliquot gdcaliquot gdcaliquotid "
+    "modelid depmapid cellline patient patientid case caseid donor donorid subject subjectid accession",
+    "chrom": "chromosome chrom chr contig seqnames",
+    "start": "start locstart startposition startpos startbp startpositionbp segstart segmentstart chromstart",
+    "end": "end locend endposition endpos endbp endpositionbp segend segmentend chromend stop",
+    "build": "ncbibuild build genomebuild assembly",
+    "log2": "segmean segmentmean log2 log2ratio log2r logr logratio meanlog2 meanlog2ratio meanlog2copyratio "
+    "cnlrmedian medianlogr segmedianlogr segmedian segcn log2copyratioposterior50 log2fc",
+    "copies": "copynumber cn tcnem tcn totalcn totalcopynumber cnt modaltotalcn copies mincopynumber",
+    "major": "nmajor majorcn",
+    "minor": "nminor minorcn",
+    "gene": "hugosymbol genesymbol symbol genename gene genes",
+    "call": "call cna cnv cncall cnacall cnvcall copynumbercall copynumberalteration copynumberstatus "
+    "cnstatus cnvtype cnatype gistic value",
+    "change": "hgvspshort proteinchange hgvsp aminoacidchange aachange aamutation proteineffect protein "
+    "pdot pdotnotation aminoacid aa alteration variant mutation change event result finding hgvs",
+    "cdna": "hgvsc cdnachange cdna cdschange cdsmutation cdseffect cdot cdotnotation nucleotidechange coding",
+    "type": "variantclassification consequence alterationtype varianttype mutationtype effect type status",
+    "vaf": "vaf tumorvaf vafpercent variantallelefrequency variantallelefraction allelefraction "
+    "allelefrequency af",
+    "gene_a": "genea gene1 site1hugosymbol site1gene leftgene 5gene gene5 5primegene fiveprimegene "
+    "5partner gene1symbol5endfusionpartner genename1 genestart hgene partner1",
+    "gene_b": "geneb gene2 site2hugosymbol site2gene rightgene 3gene gene3 3primegene threeprimegene "
+    "gene2symbol3endfusionpartner genename2 geneend tgene partner2 partner partnergene "
+    "fusionpartner 3partner",
+    "pair": "fusionname fusion genefusion fusiongenes fusiongene genepair",
+    "confidence": "confidence",
+    "origin": "svstatus mutationstatus somaticstatus",
+    "filter": "filter",
+    "alleles": "referenceallele ref refallele tumorseqallele2 alt altallele mutatedtoallele",
+    "position": "pos position locus location genomicposition coordinate",
+    "annotation": "entrezgeneid entrezid geneid locusid cytoband",
+}
+_FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
+Columns = dict[str, int]
+
+
+def known_columns(cells: Sequence[str]) -> int:
+    """Enough to find the header, but too few to pass for a table of mutations."""
+    return min(
+        len({_FIELD_OF.get(key(cell)) for cell in cells[:60] if len(cell) < 60} - {None}), SURE_NAMES - 1
+    )
+
+
+def is_known(column: str) -> bool:
+    return key(column) in _FIELD_OF
+
+
+def find_columns(table: RawTable, chosen: Mapping[str, str]) -> Columns:
+    """`chosen` are the user's columns for the fields of a mutation table, some of which apply here too."""
+    places = {key(name): place for place, name in reversed(list(enumerate(table.columns)))}
+    found: Columns = {}
+    for field, names in _NAMES.items():
+        if name := next((name for name in names.split() if name in places), None):
+            found[field] = places[name]
+    renamed = {"ref": "alleles", "alt": "alleles", "protein_change": "change", "consequence": "type"}
+    for field, name in chosen.items():
+        if not name:
+            found.pop(field, None)
+        elif key(name) in places:
+            found[renamed.get(field, field)] = places[key(name)]
+    return found
+
+
+def load_columns(table: RawTable, columns: Columns, *fields: str) -> dict[str, pd.Series]:
+    """The text of those of the fields that the table has."""
+    present = {field: columns[field] for field in fields if field in columns}
+    cells = table.load(present.values())
+    return {field: cells[place] for field, place in present.items()}
+
+
+def sample_names(text: Mapping[str, pd.Series], named: pd.Series) -> list[str]:
+    """The samples with a `named` row. A footnote or a total is none."""
+    return [name for name in text["sample"][named].unique().tolist() if name] if "sample" in text else []
+
+
+def stated_build(text: Mapping[str, pd.Series]) -> str:
+    words = text["build"].unique().tolist() if "build" in text else []
+    builds = {build_name(word) or word[:40] for word in words if word.casefold() not in BLANKS}
+    return builds.pop() if len(builds) == 1 else ""

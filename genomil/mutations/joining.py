@@ -1,0 +1,171 @@
+"""Which tumor each file of copy number or fusions belongs to."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from genomil.core.errors import InputError, listing
+from genomil.core.notes import Note
+from genomil.io.event_rows import SEGMENTS, EventRows
+from genomil.io.sources import stem
+from genomil.io.strings import key
+from genomil.mutations.sample_names import names_no_sample
+
+
+class Tumor(NamedTuple):
+    """`spelled` is its name in `file`, or empty where that names none."""
+
+    name: str
+    spelled: str
+    file: str
+
+
+def _starts(file: str) -> list[str]:
+    """`p1_t.call.cns`, `p1_t.call`, `p1_t` and `p1`."""
+    return [file, *reversed([file[: mark.start()] for mark in re.finditer(r"[._ -]", file)])]
+
+
+def _short(file: str) -> str:
+    return stem(file).split(".")[0] or file
+
+
+def _mismatch(events: EventRows, names: list[str]) -> InputError:
+    if names_no_sample(events.samples):
+        return InputError(
+            f"{events.file} names no sample, and could belong to any of {listing(names, 5)}. "
+            f"Start its name with the tumor's ({names[0]}.{events.file}), or add a sample column."
+        )
+    theirs = {key(name) for name in events.samples}
+    # The nearest spellings come first.
+    names = sorted(names, key=lambda name: key(name) not in theirs)
+    lone = len(names) == len(events.samples) == 1
+    return InputError(
+        f"{events.file} matches no sample: it has {listing(events.samples, 5)}, and the other files have "
+        f"{listing(names, 5)}. Spell the names alike{', or join the files' if lone else ''}.",
+        option="join" if lone else "",
+    )
+
+
+class EventFiles:
+    """Files with events alone, whose rows wait for the part of the reading that has their tumors."""
+
+    def __init__(self, *, join: bool) -> None:
+        self.join = join
+        self.files: dict[str, EventRows] = {}
+        self._placed: dict[str, set[str]] = {}
+        self._seen: list[str] = []
+
+    def take(self, tumors: list[Tumor], *, last: bool) -> list[EventRows]:
+        """The rows of these tumors, under their final names. The last part also gets all the rest."""
+        files = list(self.files.values())
+        self._seen += [tumor.name for tumor in tumors]
+        taken = []
+        if not self._seen:
+            founders = self._founders()
+            for events in founders:
+                taken.append(self._rows(events, self._own_names(events), last=True))
+                spelled = [""] if names_no_sample(events.samples) else events.samples
+                tumors += [
+                    Tumor(*pair, events.file) for pair in zip(taken[-1].samples, spelled, strict=False)
+                ]
+            tumors = list({tumor.name: tumor for tumor in tumors}.values())
+            self._seen = [tumor.name for tumor in tumors]
+            files = [events for events in files if events.assayed != founders[0].assayed]
+        by_name: dict[str, list[str]] = {}
+        by_file: dict[str, list[str]] = {}
+        for tumor in tumors if files else ():
+            by_name.setdefault(tumor.spelled or tumor.name, []).append(tumor.name)
+            for start in _starts(tumor.file):
+                by_file.setdefault(start, []).append(tumor.name)
+        lone = tumors[0] if last and len(self._seen) == 1 and tumors else None
+        for events in files:
+            names, notes = self._match(events, by_name, by_file, lone)
+            placed = self._placed.setdefault(events.file, set())
+            placed.update(names)
+            if last and events.samples and not placed:
+                raise _mismatch(events, self._seen)
+            if last and (rest := [name for name in events.samples if name not in placed]):
+                names |= {name: name for name in rest}
+                notes.append(self._rest_note(events.file, rest))
+            taken.append(self._rows(replace(events, notes=events.notes + notes), names, last=last))
+        _check_one_profile(taken)
+        return taken
+
+    def _founders(self) -> list[EventRows]:
+        """With no file of mutations, the kind of file that has the most tumors names them."""
+        sizes = Counter[tuple[str, ...]]()
+        for events in self.files.values():
+            sizes[events.assayed] += 2 * len(events.samples) - names_no_sample(events.samples)
+        return [events for events in self.files.values() if events.assayed == sizes.most_common(1)[0][0]]
+
+    def _own_names(self, events: EventRows) -> dict[str, str]:
+        if not names_no_sample(events.samples):
+            return {name: name for name in events.samples}
+        alike = [it for it in self.files.values() if it.assayed == events.assayed]
+        if self.join:
+            return {events.samples[0]: _short(alike[0].file)}
+        shared = sum(_short(it.file) == _short(events.file) for it in alike) > 1
+        return {events.samples[0]: events.file if shared else _short(events.file)}
+
+    def _match(
+        self,
+        events: EventRows,
+        by_name: dict[str, list[str]],
+        by_file: dict[str, list[str]],
+        lone: Tumor | None,
+    ) -> tuple[dict[str, str], list[Note]]:
+        """The tumor of each of a file's samples that is in this part."""
+        file, unnamed = events.file, names_no_sample(events.samples)
+        found = {name: by_name[name] for name in events.samples if name in by_name and not unnamed}
+        for name in [name for name, tumors in found.items() if len(tumors) > 1][:1]:
+            raise InputError(
+                f"{file} has the sample {name}, which could be any of {listing(found[name], 5)}. "
+                "If these are parts of one tumor, join the files.",
+                option="join",
+            )
+        if found or len(events.samples) != 1 or self._placed.get(file):
+            return {name: tumors[0] for name, tumors in found.items()}, []
+        tumors = []
+        if lone and (unnamed or self.join or not lone.spelled):
+            tumors = [lone.name]
+        elif unnamed:
+            tumors = next(filter(None, (by_name.get(it) or by_file.get(it) for it in _starts(file))), [])
+        if len(tumors) != 1:
+            return {}, []
+        whose = "" if unnamed else f" (sample {events.samples[0]})"
+        note = Note(f"{file}{whose} is taken as part of {tumors[0]}.", "joined", file, tumors[0])
+        return {events.samples[0]: tumors[0]}, [note]
+
+    @staticmethod
+    def _rest_note(file: str, rest: list[str]) -> Note:
+        if len(rest) == 1:
+            text = f"{rest[0]} is in {file} but has no mutations in any file: it is a tumor of its own."
+            return Note(text, "events_only", file, rest[0])
+        text = f"{len(rest):,} samples of {file} have no mutations in any file. Each is a tumor of its own."
+        return Note(text, "events_only", file)
+
+    @staticmethod
+    def _rows(events: EventRows, names: dict[str, str], *, last: bool) -> EventRows:
+        """What is left out, and the notes, count with the last part."""
+        wanted = np.array([name in names for name in events.samples], bool)
+        sample = events.rows["sample"].to_numpy()
+        rows = events.rows.assign(sample=(wanted.cumsum() - 1)[sample])[wanted[sample]]
+        events = replace(events, rows=rows, samples=[names[name] for name in events.samples if name in names])
+        return (
+            events
+            if last
+            else replace(events, skipped=Counter(), notes=[n for n in events.notes if n.sample])
+        )
+
+
+def _check_one_profile(files: list[EventRows]) -> None:
+    sources: dict[str, str] = {}
+    for events in files:
+        for name in events.samples if SEGMENTS in events.assayed else ():
+            if sources.setdefault(name, events.file) != events.file:
+                raise InputError(
+                    f"Both {sources[name]} and {events.file} would give {name} its segments. Give only one."
+                )
