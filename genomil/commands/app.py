@@ -1,5 +1,4 @@
 import os
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -32,9 +31,10 @@ def app(
         typer.Option(help="What visitors may do: by default all on loopback, and none beyond. Repeatable."),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser, where there is a screen.")] = True,
+    device: Annotated[str, typer.Option(help="Where large files are scored: auto, cpu or gpu.")] = "auto",
 ) -> None:
     """Open the dashboard."""
-    from genomil.dashboard import prewarm, settings
+    from genomil.dashboard import settings
 
     if data_dir:
         os.environ[settings.DATA_DIR] = str(data_dir)
@@ -42,15 +42,23 @@ def app(
         os.environ[settings.READ_DIRS] = os.pathsep.join(map(str, read_dir))
     if allow:
         os.environ[settings.ALLOW] = ",".join(allow)
-    from streamlit.web import cli
+    os.environ[settings.DEVICE] = device
+    # NumPy's idle threads spin, on the cores that the pages need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from genomil.core.arrays import on_device
+    from genomil.dashboard import compat, prewarm
 
-    prewarm.first_page()
+    with on_device(device):
+        prewarm.first_page()
     flags = [f"--server.address={host}"]
-    flags += [f"--server.port={port}"] * bool(port) + ["--server.headless=true"] * (not browser)
+    if port:
+        flags += [f"--server.port={port}"]
+    if not browser:
+        flags += ["--server.headless=true"]
     if not settings.is_loopback(host):
         typer.echo("Anyone who can reach this address can use the app. Put a login in front.", err=True)
         # With this name given, Streamlit asks no public service for the machine's own.
         flags += [f"--browser.serverAddress={host}"]
     if host != "127.0.0.1" and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
         flags += [f"--server.allowedHosts={host if settings.is_loopback(host) else '*'}"]
-    sys.exit(cli.main(["run", str(ROOT / "app.py"), *flags], "streamlit"))
+    compat.serve(str(ROOT / "app.py"), flags)

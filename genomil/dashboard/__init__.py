@@ -1,1 +1,1 @@
-"""The parts of the dashboard: its frame, widgets, session state and the scoring worker."""
+"""The parts of the dashboard: its frame, widgets, session state and worker processes."""

@@ -1,15 +1,22 @@
 """The frame around every page."""
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
-from streamlit import net_util
-from streamlit.navigation.page import StreamlitPage
 
 from genomil.core.paths import ROOT
-from genomil.dashboard import prewarm, session
-from genomil.dashboard.widgets import plain_errors
+from genomil.dashboard import compat, prewarm, widgets
 
-PAGES = ["sample", "cohort", "clusters", "genome", "folds", "variants", "models"]
+GROUPS = {
+    "": {"sample": "Sample", "cohort": "Cohort"},
+    "For researchers": {
+        "folds": "Accuracy",
+        "clusters": "Clusters of mutations",
+        "genome": "Genome attention",
+        "models": "Models and training",
+    },
+    "For bioinformaticians": {"variants": "Call from reads"},
+}
+"""Each page's title by its address. The pathologist's stand in the open."""
+PAGES = {name: title for group in GROUPS.values() for name, title in group.items()}
 _STYLE = """<style>
 [data-testid=stMainBlockContainer] { padding: 4rem 2.5rem 3rem; max-width: 1400px }
 [data-testid=stCaptionContainer] { opacity: 0.8 }
@@ -21,11 +28,6 @@ _STYLE = """<style>
 [class*=st-key-ticks] [data-testid=stElementToolbar] { display: none }
 </style>"""
 
-# Streamlit would ask a public service for this machine's address, to judge a request from another origin.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-# Its server would pass every upload of over 1 MB through a file on disk.
-MultiPartParser.spool_max_size = 0
-
 
 def script(name: str) -> str:
     """What `st.switch_page` and `st.page_link` call a page."""
@@ -36,25 +38,29 @@ def _to_front() -> None:
     st.switch_page(script("sample"), query_params=st.query_params.to_dict())
 
 
-def _navigation() -> StreamlitPage:
+def _navigation() -> compat.StreamlitPage:
     st.session_state["framed"] = True
-    first, *others = PAGES
-    pages = [st.Page(script(first), title=first.title(), url_path="front", default=True)]
-    pages += [st.Page(script(name), title=name.title()) for name in others]
+    groups = {
+        group: [st.Page(script(name), title=title) for name, title in titles.items() if name != "sample"]
+        for group, titles in GROUPS.items()
+    }
     # Streamlit serves the first page at / alone.
-    return st.navigation([*pages, st.Page(_to_front, url_path=first, visibility="hidden")], position="top")
+    front = st.Page(script("sample"), title=PAGES["sample"], url_path="front", default=True)
+    groups[""] = [front, *groups[""], st.Page(_to_front, url_path="sample", visibility="hidden")]
+    return st.navigation(groups, position="top")
 
 
 def run() -> None:
     """Draw the page that was asked for. An `InputError` from it becomes a plain message."""
-    session.close_when_left()
+    compat.close_when_left()
     chosen = _navigation()
     # A Material icon, here or on a page of the navigation, would be fetched from another host.
     st.set_page_config(f"{chosen.title} · genomil", "🧬", layout="wide")
     st.html(_STYLE)
     st.sidebar.markdown("## genomil")
     st.sidebar.caption("For research, not diagnosis.")
-    with plain_errors():
+    widgets.showing("")
+    with widgets.plain_errors():
         chosen.run()
     prewarm.the_rest()
 

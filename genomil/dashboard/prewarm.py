@@ -1,16 +1,16 @@
 """Load what pages will need while the visitor is busy with something else."""
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
-from genomil.dashboard import worker
+from genomil.core.arrays import may_have_gpu
+from genomil.dashboard import settings, worker
 
 _PAGES = ["clusters", "genome", "folds.training", "variants.candidates"]
-UNVISITED_SECONDS, LULL_SECONDS = 5, 15
+_LULL_SECONDS = 8
 
 
 def _later(seconds: float, work: Callable[[], object]) -> None:
@@ -19,37 +19,36 @@ def _later(seconds: float, work: Callable[[], object]) -> None:
     timer.start()
 
 
+def _load_models() -> None:
+    from genomil import examples, score
+
+    score(examples.cohort()).explain()
+
+
+def _prepare_worker() -> None:
+    _load_models()
+    if may_have_gpu() and settings.device() != "cpu":
+        import_module("genomil.core.backend")
+
+
 def first_page() -> None:
-    """While the browser loads its own part. The models wait, so as to leave the cores to the page."""
+    """While the server starts, and the browser loads its own part."""
 
     def load() -> None:
-        from genomil import examples
-
+        _load_models()
         import_module("genomil.dashboard.page")
-        import_module("genomil.dashboard.sample.what_if")
-        sample = next(iter(examples.NAMES.values()))
-        examples.stored(sample)
-        examples.tumor(sample)
 
     _later(0, load)
-    _later(UNVISITED_SECONDS, worker.start)
 
 
 @cache
 def the_rest() -> None:
-    """Once a page is drawn: the models, and then what the other pages use."""
-    models = worker.start()
+    """Once a page is drawn: a worker for large files, and what the other pages use."""
 
     def load() -> None:
-        from genomil.dashboard import tasks
-
+        with suppress(OSError):
+            worker.call(_prepare_worker)
         for name in *(f"genomil.dashboard.{page}" for page in _PAGES), "sklearn.cluster":
             import_module(name)
-        with suppress(OSError):
-            for step in tasks.calls, tasks.evidence:
-                # A step takes seconds, so it waits for a lull.
-                while not models.ready.done() or time.monotonic() < models.busy_at + LULL_SECONDS:
-                    time.sleep(1)
-                worker.call(tasks.rehearse, step)
 
-    _later(4, load)
+    _later(_LULL_SECONDS, load)

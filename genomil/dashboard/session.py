@@ -1,17 +1,17 @@
 """Results kept for one browser session, and gone with it."""
 
-import asyncio
-import gc
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
+from genomil.core.arrays import on_device
 from genomil.dashboard import worker
+from genomil.mutations import Cohort
 
 Result = TypeVar("Result")
+_SHORT = 20_000
+"""Mutations that are scored in a fraction of a second. A tumor costs as much as 20 do."""
 
 
 def remember(name: str, key: Hashable, compute: Callable[[], Result], *, keep: int = 1) -> Result:
@@ -27,32 +27,14 @@ def forget() -> None:
     st.session_state.pop("remembered", None)
 
 
-def _close(runtime: Runtime, context: ScriptRunContext) -> None:
-    if not runtime.is_active_session(context.session_id):
-        # Streamlit keeps a reference to the last session even when it is closed.
-        for key in context.session_state.filtered_state:
-            del context.session_state[key]
-        runtime.close_session(context.session_id)
-        asyncio.get_running_loop().call_later(1, gc.collect)
-
-
-def _left(context: ScriptRunContext) -> None:
-    runtime, grace = Runtime.instance(), 0.9 * st.get_option("server.disconnectedSessionTTL")
-    loop = cast(asyncio.Future, runtime.stopped).get_loop()
-    loop.call_soon_threadsafe(loop.call_later, grace, _close, runtime, context)
-
-
-@st.cache_resource(scope="session", on_release=_left, show_spinner=False)
-def close_when_left() -> ScriptRunContext | None:
-    """Free the session, uploads and all, once its tab has been gone for longer than a network blip.
-
-    Streamlit alone would hold it until other visitors push it out.
-    """
-    return get_script_run_ctx()
+def _is_short(cohort: Cohort) -> bool:
+    return len(cohort.table) + 20 * len(cohort.samples) <= _SHORT
 
 
 def in_worker(function: Callable[..., Result], *args: Any, doing: str = "Scoring…", **kwargs: Any) -> Result:
-    """`worker.call`, with a spinner."""
-    loading = not worker.start().ready.done()
-    with st.spinner("Loading the models. This happens once…" if loading else doing, show_time=True):
+    """`worker.call`, with a spinner. Work on a small cohort is done here, where it waits for no other."""
+    with st.spinner(doing, show_time=True):
+        if any(isinstance(argument, Cohort) and _is_short(argument) for argument in args):
+            with on_device("cpu"):
+                return function(*args, **kwargs)
         return worker.call(function, *args, **kwargs)

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 DATA_DIR, READ_DIRS, ALLOW = "GENOMIL_DATA_DIR", "GENOMIL_READ_DIRS", "GENOMIL_ALLOW"
+DEVICE = "GENOMIL_DEVICE"
 POWERS = {
     "paths": "Reading files on the server",
     "training": "Training",
@@ -27,6 +28,10 @@ def readable_dirs() -> list[Path]:
     return [data_dir(), *(Path(folder).resolve() for folder in others)]
 
 
+def device() -> str:
+    return os.environ.get(DEVICE, "auto")
+
+
 def is_loopback(host: str | None) -> bool:
     try:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
@@ -43,4 +48,4 @@ def allowed(power: str) -> bool:
 
 
 def refusal(power: str) -> str:
-    return f"{POWERS[power]} is off on this shared server. Starting it with `--allow {power}` turns it on."
+    return f"{POWERS[power]} is off on this shared server. Whoever runs it can turn that on."

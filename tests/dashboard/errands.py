@@ -41,3 +41,9 @@ def linger(scratch, progress):
 def fill_disk(scratch, progress):
     with open("/dev/full", "w", encoding="ascii") as full:  # noqa: PTH123
         full.write("x")
+
+
+def wait_for_leave(folder):
+    (folder / "started").touch()
+    while not (folder / "leave").exists():
+        time.sleep(0.02)

@@ -1,17 +1,19 @@
 """The worker and jobs, through their failures."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import pytest
 
 from genomil.core.errors import InputError
+from genomil.dashboard import worker
 from genomil.dashboard.jobs import Job
-from genomil.dashboard.worker import Worker
 from genomil.executor import WorkerLost
 from tests.dashboard import errands
 
@@ -19,13 +21,6 @@ from tests.dashboard import errands
 @pytest.fixture(autouse=True)
 def importable(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
-
-
-@pytest.fixture
-def worker():
-    worker = Worker()
-    yield worker
-    worker.close()
 
 
 def until(condition):
@@ -36,32 +31,38 @@ def until(condition):
     pytest.fail("it never happened")
 
 
-def test_each_call_gets_its_own_answer_from_another_process(worker):
-    calls = [worker.submit(partial(errands.chatter, number)) for number in range(20)]
-    assert [call.result() for call in calls] == list(range(20))
-    assert worker.submit(os.getpid).result() == worker.process.pid != os.getpid()
+def test_each_call_gets_its_own_answer_from_another_process():
+    with ThreadPoolExecutor(2) as visitors:
+        assert list(visitors.map(partial(worker.call, errands.chatter), range(20))) == list(range(20))
+    assert worker.call(os.getpid) != os.getpid()
 
 
-def test_bad_input_keeps_its_message_and_the_process(worker):
-    first = worker.process.pid
+def test_a_short_call_does_not_wait_behind_a_long_one(tmp_path):
+    with ThreadPoolExecutor(1) as other:
+        long = other.submit(worker.call, errands.wait_for_leave, tmp_path)
+        until((tmp_path / "started").exists)
+        assert worker.call(errands.chatter, 7) == 7 and not long.done()
+        (tmp_path / "leave").touch()
+
+
+def test_bad_input_keeps_its_message_and_the_process():
+    first = worker.call(os.getpid)
     with pytest.raises(InputError, match="no good"):
-        worker.submit(errands.refuse).result()
-    assert worker.submit(os.getpid).result() == first
+        worker.call(errands.refuse)
+    assert worker.call(os.getpid) == first
 
 
 @pytest.mark.parametrize("errand", [errands.die, errands.exhaust_memory])
-def test_a_lost_worker_fails_one_call_and_serves_the_next(worker, errand):
-    lost, waiting = worker.submit(errand), worker.submit(partial(errands.chatter, 7))
-    with pytest.raises(WorkerLost, match="has restarted"):
-        lost.result()
-    assert waiting.result() == 7
+def test_a_lost_worker_fails_one_call_and_serves_the_next(errand):
+    with pytest.raises(WorkerLost, match="lack of memory"):
+        worker.call(errand)
+    assert worker.call(errands.chatter, 7) == 7
 
 
-def test_a_worker_killed_at_rest_costs_no_call(worker):
-    worker.ready.result()
-    worker.process.kill()
-    worker.process.wait()
-    assert worker.submit(partial(errands.chatter, 7)).result() == 7
+def test_a_worker_killed_at_rest_costs_no_call():
+    os.kill(pid := worker.call(os.getpid), signal.SIGKILL)
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    assert worker.call(errands.chatter, 7) == 7
 
 
 def test_a_job_reports_progress_and_leaves_no_files():
@@ -91,7 +92,7 @@ def test_cancelling_ends_the_process_and_deletes_its_files():
     job = Job("Lingering", errands.linger)
     until(lambda: job.stages)
     job.cancel()
-    assert job.state == "cancelled" and job.process.poll() is not None
+    assert job.state == "cancelled" and not job.process.alive
     assert not job.scratch.exists()
 
 
