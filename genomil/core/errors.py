@@ -37,13 +37,13 @@ class ColumnsNeeded(InputError):
 
 
 class BuildNeeded(InputError):
-    """Answered by `build`."""
+    """Answered by `build`, with one of `choices`."""
 
     option = "build"
 
-    def __init__(self, message: str, file: str = "") -> None:
+    def __init__(self, message: str, file: str = "", choices: Sequence[str] = ("GRCh37", "GRCh38")) -> None:
         super().__init__(message)
-        self.file = file
+        self.file, self.choices = file, list(choices)
 
 
 class TumorNeeded(InputError):
