@@ -10,9 +10,9 @@ from genomil.dashboard.catalog import Entry
 from genomil.dashboard.research import View
 from genomil.explain.clusters import Clusters, cluster, spread
 from genomil.explain.logos import heights
+from genomil.genome.tumor_types import full_name
 from genomil.plots import clusters as plots
-from genomil.plots.logos import logos
-from genomil.scoring.tumor_types import full_name
+from genomil.plots.logos import for_page, logos
 
 FIRST_CLASSES = ["SKCM", "MSI-H", "Skin-Melanoma"]
 MOST_LOGOS = 6
@@ -91,7 +91,7 @@ def _logos(choice: Choice, counts: pd.DataFrame, name: str, key: object, *, titl
     )
     dark = widgets.dark()
     image = choice.view.remember(
-        name, (choice.key, key, bits, dark), lambda: logos(counts, bits=bits, dark=dark), keep=8
+        name, (choice.key, key, bits, dark), lambda: for_page(logos(counts, bits=bits, dark=dark)), keep=8
     )
     scale = (
         "a full column is 2 bits: one base for certain"
@@ -102,9 +102,9 @@ def _logos(choice: Choice, counts: pd.DataFrame, name: str, key: object, *, titl
     def table() -> pd.DataFrame:
         return pd.concat(heights(own, bits=bits) for _, own in counts.groupby(["title", "kind"], sort=False))
 
-    widgets.figure(
-        image, table, name, guide=f"{guide} Mutations are read on their pyrimidine's strand; {scale}."
-    )
+    st.caption(f"{guide} Mutations are read on their pyrimidine's strand; {scale}.")
+    st.image(image, width="stretch")
+    widgets.downloads(lambda: logos(counts, bits=bits), table, name)
     if not choice.instances["real"].all():
         st.caption(
             "These tumors came as counts per channel. Those tell at most two bases beside a substitution, "

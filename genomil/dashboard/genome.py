@@ -11,8 +11,8 @@ from genomil.dashboard.research import View
 from genomil.dashboard.widgets import text
 from genomil.explain import tracks
 from genomil.explain.attention_summary import attends_to
+from genomil.genome.tumor_types import full_name
 from genomil.plots import genome as plots
-from genomil.scoring.tumor_types import full_name
 
 ALL_HEADS = "All heads"
 UNITS = {"bin": "1 Mb bins", "gene": "Genes"}

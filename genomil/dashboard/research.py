@@ -9,14 +9,14 @@ from typing import TypeVar
 import numpy as np
 import streamlit as st
 
-from genomil.dashboard import catalog, labels, pickers, research_tasks, session, uploads
+from genomil.dashboard import catalog, labels, pickers, research_tasks, session, uploads, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.explain.results import Results, load_results
 from genomil.mutations import Cohort
 from genomil.scoring.options import ScoringOptions
 
 Result = TypeVar("Result")
-STORED, OPEN = "Training results", "Your files"
+SOURCES = {"training": "Training results", "files": "Your files"}
 MUTATIONS = 100_000
 """Of more than this, clusters and attention come from a random set of the tumors."""
 
@@ -60,6 +60,13 @@ class View:
         known = labels.held() if self.model.recipe.covariates else None
         return ScoringOptions(samples=known.table if known else None)
 
+    @property
+    def whose(self) -> str:
+        if self.opened is None:
+            return f"{self.model.title}: its training data, out of fold"
+        count = len(self.opened.samples)
+        return f"{self.model.title}: your files ({count:,} {'tumor' if count == 1 else 'tumors'})"
+
     def remember(self, name: str, key: Hashable, compute: Callable[[], Result], *, keep: int = 4) -> Result:
         known = labels.held()
         source = self.opened and (self.opened.key, known and known.key)
@@ -80,6 +87,27 @@ class View:
         return self.remember("results", None, work, keep=2)
 
 
+def _source(model: Entry, opened: uploads.Opened) -> str:
+    """Training results or the open files. Where the files were asked for and cannot be shown, say so."""
+    if can_score(model) and not opened.simulated:
+        with st.sidebar:
+            return pickers.choice(
+                "Show",
+                list(SOURCES),
+                "show",
+                default="files" if len(opened.samples) > 1 else "training",
+                lasting=True,
+                widget=st.radio,
+                format_func=SOURCES.get,
+                help="Training results are from the patients that each fold left out.",
+            )
+    wanted = pickers.chosen("show", list(SOURCES))
+    if wanted == "files" or (wanted is None and not opened.simulated):
+        why = "A link or a reload carries no files" if opened.simulated else "This model cannot score files"
+        st.info(f"{why}, so these are the model's training results, not your files.")
+    return "training"
+
+
 def choose(models: list[Entry], *, labelled: bool = False) -> tuple[View, uploads.Opened]:
     """Draw the sidebar. Also gives the session's tumors: the examples, if the user has opened none."""
     files = st.sidebar.container()
@@ -90,16 +118,11 @@ def choose(models: list[Entry], *, labelled: bool = False) -> tuple[View, upload
     if usable and (labelled or any(not covariate.optional for covariate in model.recipe.covariates)):
         with files:
             labels.uploader()
-    source = st.sidebar.radio(
-        "Show",
-        [STORED, OPEN],
-        index=int(usable and len(opened.samples) > 1),
-        key=f"research.source.{usable}.{st.session_state.get('batch')}",
-        disabled=not usable,
-        help="Training results are from the patients that each fold left out. Your files need a "
-        "model with weights.",
-    )
-    view = View(model, opened if usable and source == OPEN else None)
+    view = View(model, opened if _source(model, opened) == "files" else None)
+    widgets.showing(view.whose)
+    if view.opened:
+        # So that a link to this page tells whose figures it was meant to show.
+        st.query_params["show"] = "files"
     if view.opened and len(opened.cohort.table) > MUTATIONS:
         st.sidebar.caption(
             f"Clusters and attention use a random set of your tumors, with {MUTATIONS:,} mutations."

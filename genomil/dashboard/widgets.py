@@ -1,10 +1,13 @@
 """How every page shows text, tables and figures."""
 
-import io
+import base64
 import re
+import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
+from urllib.parse import quote
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -18,9 +21,19 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Table: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
-"""A function is called only when the table is downloaded. It must not use Streamlit."""
+"""A function is called only when the table is downloaded."""
 
 _TOOLS = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
+# The browser runs a script again only if its text is new, hence the `click`.
+_SAVE = """<script data-click="{click}">{{
+  const letters = atob("{data}"), bytes = new Uint8Array(letters.length);
+  for (let at = 0; at !== letters.length; at++) bytes[at] = letters.charCodeAt(at);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([bytes], {{type: "application/octet-stream"}}));
+  link.download = decodeURIComponent("{file}");
+  link.click();
+  setTimeout(URL.revokeObjectURL, 60000, link.href);
+}}</script>"""
 
 
 def text(words: object) -> str:
@@ -56,19 +69,22 @@ def tabs(views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
 
 
 def download(label: str, data: bytes | Callable[[], bytes], file: str, **options: Any) -> None:
-    """A quiet button that downloads without rerunning the page."""
+    """A quiet button that saves `data` as `file`.
+
+    Streamlit's own serves what the last run made, which lacks whatever was still being typed. This one's
+    click starts a run, and that run makes the file.
+    """
     options = {"type": "tertiary", "icon": ":material/download:", "key": f"download.{file}"} | options
-    st.download_button(label, data, file, on_click="ignore", **options)
+    with st.container(width="content", gap=None):
+        if st.button(label, **options):
+            content = base64.b64encode(data() if callable(data) else data).decode()
+            script = _SAVE.format(click=uuid.uuid4().hex, data=content, file=quote(file))
+            st.html(script, width="content", unsafe_allow_javascript=True)
 
 
 def download_table(table: Table, name: str, label: str = "Table") -> None:
     """Offer `name`.tsv, without the index, and safe to open in a spreadsheet."""
-    download(
-        label,
-        lambda: to_tsv(table() if callable(table) else table),
-        f"{name}.tsv",
-        mime="text/tab-separated-values",
-    )
+    download(label, lambda: to_tsv(table() if callable(table) else table), f"{name}.tsv")
 
 
 def table(frame: pd.DataFrame, name: str, *, guide: str | None = None, **options: Any) -> Any:
@@ -81,36 +97,39 @@ def table(frame: pd.DataFrame, name: str, *, guide: str | None = None, **options
     return shown
 
 
-def _image(drawing: "Figure", kind: str) -> bytes:
-    buffer = io.BytesIO()
-    drawing.savefig(buffer, format=kind, dpi=130, transparent=True)
-    return buffer.getvalue()
+def showing(whose: str) -> None:
+    """Say whose data the page's figures show from here on. Each says so, and so does its download."""
+    st.session_state["whose"] = whose
+
+
+def _image(drawing: "go.Figure | Callable[[], Figure]", kind: str, caption: str) -> bytes:
+    from genomil.plots.export import image
+
+    return image(drawing if isinstance(drawing, go.Figure) else drawing(), kind, caption=caption)
+
+
+def downloads(drawing: "go.Figure | Callable[[], Figure]", table: Table, name: str) -> None:
+    """The row under a figure: its table, itself as SVG and PDF, and whose data it shows."""
+    whose = st.session_state.get("whose", "")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download_table(table, name)
+        for kind in "svg", "pdf":
+            download(kind.upper(), partial(_image, drawing, kind, whose), f"{name}.{kind}")
+        if whose:
+            st.caption(text(whose))
 
 
 def figure(
-    drawing: "go.Figure | Figure | bytes",
-    table: Table,
-    name: str,
-    *,
-    guide: str,
-    title: str | None = None,
-    **options: Any,
+    drawing: go.Figure, table: Table, name: str, *, guide: str, title: str | None = None, **options: Any
 ) -> Any:
-    """A Plotly figure, a Matplotlib one or a PNG, under its one-sentence guide and over its downloads.
+    """A figure under its one-sentence guide and over its downloads.
 
     `name` is unique on the page. `options` go to `st.plotly_chart`, whose selection is returned.
     """
     if title:
         st.subheader(title, anchor=False)
     st.caption(guide)
-    if isinstance(drawing, go.Figure):
-        config = _TOOLS | {"toImageButtonOptions": {"filename": name, "scale": 2}}
-        shown = st.plotly_chart(drawing, config=config, key=options.pop("key", f"figure.{name}"), **options)
-        download_table(table, name)
-        return shown
-    image = drawing if isinstance(drawing, bytes) else _image(drawing, "png")
-    st.image(image, width="stretch")
-    with st.container(horizontal=True):
-        download_table(table, name)
-        download("Image", image, f"{name}.png", mime="image/png")
-    return None
+    config = _TOOLS | {"toImageButtonOptions": {"filename": name, "scale": 2}}
+    shown = st.plotly_chart(drawing, config=config, key=options.pop("key", f"figure.{name}"), **options)
+    downloads(drawing, table, name)
+    return shown

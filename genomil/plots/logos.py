@@ -41,8 +41,8 @@ def _slots(counts: pd.DataFrame) -> tuple[dict[tuple[str, str, int], float], flo
     return slots, max(x - 2, 42)
 
 
-def logos(counts: pd.DataFrame, *, bits: bool, dark: bool) -> bytes:
-    """A PNG with a row for each `title` and a logo for each `kind`. `counts` may give each logo a `share`."""
+def logos(counts: pd.DataFrame, *, bits: bool = False, dark: bool = False) -> Figure:
+    """A row for each `title` and a logo for each `kind`. `counts` may give each logo a `share`."""
     (slots, width), titles, ink = _slots(counts), list(dict.fromkeys(counts["title"])), theme.ink(dark)
     drawing = Figure((_INCHES, 0.95 * len(titles) + 0.2))
     axes = drawing.add_axes(
@@ -76,6 +76,11 @@ def logos(counts: pd.DataFrame, *, bits: bool, dark: bool) -> bytes:
     for (_, part), first, last in spans.itertuples():
         axes.text((first + last + 1) / 2, floors[-1] - 0.06, _PARTS[part], ha="center", va="top", **words)
     axes.add_collection(PathCollection(letters, facecolors=colors, linewidths=0), autolim=False)
+    return drawing
+
+
+def for_page(drawing: Figure) -> bytes:
+    """A PNG with a clear background."""
     image = io.BytesIO()
     drawing.savefig(image, format="png", dpi=120, transparent=True, pil_kwargs={"compress_level": 1})
     return image.getvalue()

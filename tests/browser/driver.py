@@ -135,3 +135,13 @@ def table_under(page, name):
 
     button = page.locator(f".st-key-download-{name}-tsv").get_by_role("button").first
     return pd.read_csv(io.BytesIO(download(page, button)), sep="\t")
+
+
+def go_to(page, name):
+    """Open a page by the top bar, which keeps the session."""
+    from genomil.dashboard.page import GROUPS, PAGES
+
+    if group := next(group for group, pages in GROUPS.items() if name in pages):
+        page.get_by_test_id("stTopNavSection").filter(has_text=group).locator("visible=true").last.click()
+    page.locator("a:visible").filter(has_text=PAGES[name]).last.click()
+    settle(page)

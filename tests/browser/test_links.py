@@ -7,12 +7,13 @@ from genomil.dashboard.page import PAGES
 from tests.browser import driver
 
 
-@pytest.mark.parametrize("name", PAGES[1:])
+@pytest.mark.parametrize("name", list(PAGES)[1:])
 def test_a_link_opens_its_page_on_a_fresh_server(browser, tmp_path, name):
     with driver.serving(tmp_path) as server, browser.new_page() as page:
         page.goto(server.url + name)
-        expect(page.get_by_role("heading", level=1)).to_have_text(name.title())
-        expect(page.get_by_test_id("stTopNavLink")).to_have_count(len(PAGES))
+        expect(page).to_have_title(f"{PAGES[name]} · genomil")
+        expect(page.get_by_role("heading", level=1)).to_be_visible()
+        expect(page.get_by_text("For researchers").first).to_be_visible()
         expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
