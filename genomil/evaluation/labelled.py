@@ -79,7 +79,8 @@ def label_column(labels: pd.DataFrame, target: Predicted) -> str | None:
     return best if all((values.isna() | (values == fitting[best])).all() for values in rivals) else None
 
 
-def _chosen(labels: pd.DataFrame, target: Predicted, column: str | None) -> str:
+def chosen_column(labels: pd.DataFrame, target: Predicted, column: str | None) -> str:
+    """`column` if the table has it; for None, `label_column` if that finds one."""
     others = labels.columns.difference(ROLES, sort=False).tolist()
     if (name := column or label_column(labels, target)) in others:
         return str(name)
@@ -130,7 +131,7 @@ def against_labels(
 
     `by_fold` has each fold's own predictions, with `sample` and `fold`.
     """
-    column = _chosen(labels, target, column)
+    column = chosen_column(labels, target, column)
     rows = match(calls["sample"], labels, any_of_patient=True)
     if (rows < 0).all():
         raise InputError(

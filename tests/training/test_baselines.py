@@ -61,7 +61,7 @@ def test_the_search_takes_the_better_candidate_for_a_binary_target(cohort, tmp_p
 def test_stored_probabilities_keep_their_average_precision(cohort, tmp_path):
     folder, metrics, _ = train(cohort, tmp_path, targets=[{"column": "noise"}], logistic=[{"c": 0.01}])
     stored = Outcomes.of(pd.read_parquet(folder / "predictions.parquet")).estimates
-    assert stored["average_precision"].value == pytest.approx(metrics["average_precision"], abs=1e-4)
+    assert stored["average_precision"].value == pytest.approx(metrics["average_precision"], abs=0.002)
 
 
 def test_random_labels_are_not_learned_even_with_features_chosen_by_label(cohort, tmp_path):

@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from genomil.dashboard import session, widgets
+from genomil.dashboard import widgets
 from genomil.dashboard.catalog import Entry
-from genomil.dashboard.labels import Labels
-from genomil.evaluation.labelled import against_labels, label_column
+from genomil.dashboard.labels import Labels, measured
+from genomil.evaluation.labelled import against_labels
 from genomil.evaluation.metrics import MEASURES
 from genomil.evaluation.outcomes import Outcomes
 from genomil.genome.tumor_types import full_name
@@ -17,10 +17,7 @@ CHOOSE_COLUMN = "Choose the column of the label table that holds this model's la
 
 def column(known: Labels, model: Entry) -> str | None:
     """Draw the picker of the labels' column. The choice lasts from page to page."""
-    target, key = model.recipe.targets[0], (known.key, model.key)
-    chosen = session.remember(
-        "label column", key, lambda: {"name": label_column(known.table, target)}, keep=8
-    )
+    chosen = measured(known, model)
     st.session_state["label column"] = chosen["name"]
     return st.selectbox(
         "Column of labels",
