@@ -1,7 +1,4 @@
-"""Draw the simulated example tumors, and store the shipped models' results for them.
-
-    python -m scripts.make_examples ../shared/data    # both
-    python -m scripts.make_examples                   # the results alone: after a model is retrained
+"""Draw the simulated example tumors: `python -m scripts.make_examples ../shared/data`.
 
 Drivers are well-known ones. Passengers get their gene and their sequence context independently, from totals
 over a TCGA type, and a random place in the gene. Their bases therefore match no reference genome.
@@ -15,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-import genomil
 from genomil import examples
 from genomil.genome import coding_positions, genes, reverse_complement
 from genomil.mil.features.channels import read_counts
@@ -164,18 +160,12 @@ def as_maf(table: pd.DataFrame, sample: str, *, panel: bool) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", nargs="?", type=Path, help="The data folder, to draw the tumors anew.")
-    if data := parser.parse_args().data:
-        totals = Totals(data / "tcga")
-        examples.FOLDER.mkdir(exist_ok=True)
-        for seed, (stem, plan) in enumerate(PLANS.items()):
-            table = mutations(plan, totals, np.random.default_rng(seed))
-            maf = as_maf(table, examples.NAMES[stem], panel=plan.panel)
-            examples.maf(stem).write_text(NOTICE + maf.to_csv(sep="\t", index=False))
-    for sample in examples.NAMES.values():
-        explanation = genomil.score(examples.tumor(sample)).explain()
-        examples.store(explanation)
-        print(*explanation.summary[["sample", "call", "probability", "confident", "msi_call"]], sep="\t")
+    parser.add_argument("data", type=Path, help="The data folder.")
+    totals = Totals(parser.parse_args().data / "tcga")
+    for seed, (stem, plan) in enumerate(PLANS.items()):
+        table = mutations(plan, totals, np.random.default_rng(seed))
+        maf = as_maf(table, examples.NAMES[stem], panel=plan.panel)
+        examples.maf(stem).write_text(NOTICE + maf.to_csv(sep="\t", index=False), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+import genomil
 from genomil import examples
 from genomil.reporting.case import Case
 from genomil.reporting.document import document
@@ -15,7 +16,7 @@ from genomil.scoring.predictions import NOTES
 
 def case(stem):
     sample = examples.NAMES[stem]
-    return Case(examples.tumor(sample), ScoringOptions(), examples.stored(sample))
+    return Case(examples.tumor(sample), ScoringOptions(), genomil.score(examples.tumor(sample)).explain())
 
 
 def wordy():

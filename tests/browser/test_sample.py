@@ -79,7 +79,7 @@ def test_what_if_equals_the_edited_file(visit):
     floor = int(re.search(r"under (\d+)%", page.locator(".st-key-intake").inner_text())[1]) / 100
     what_if = table_under(page, "what-if").set_index("name")
 
-    strongest = examples.stored(examples.NAMES["lung"])
+    strongest = genomil.score(examples.maf("lung")).explain()
     start = strongest.mutations["start"][strongest.verdict.evidence["LUAD"].idxmax()]
     maf = pd.read_csv(examples.maf("lung"), sep="\t", comment="#")
     fraction = maf["t_alt_count"] / (maf["t_alt_count"] + maf["t_ref_count"])

@@ -1,6 +1,7 @@
-"""The tables and words behind the Sample page, on the stored examples."""
+"""The tables and words behind the Sample page, on the examples."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -14,36 +15,24 @@ from genomil.mil.calibration import Band
 from genomil.reporting import wording
 
 
-def stored(stem):
-    return examples.stored(examples.NAMES[stem])
-
-
-@pytest.mark.parametrize("sample", examples.NAMES.values())
-def test_stored_results_are_the_shipped_models(sample):
-    """After retraining, run `python -m scripts.make_examples`."""
-    kept, fresh = examples.stored(sample), genomil.score(examples.tumor(sample)).explain()
-    assert (kept.situation, kept.notes, kept.msi_tested) == (fresh.situation, fresh.notes, fresh.msi_tested)
-    assert kept.mutations["start"].equals(fresh.mutations["start"])
-    for old, new in (kept.verdict, fresh.verdict), (kept.msi, fresh.msi):
-        for field in "version", "call", "confident", "withheld", "record":
-            assert getattr(old, field) == getattr(new, field)
-        np.testing.assert_allclose(old.logits, new.logits, atol=2e-3)
-        np.testing.assert_allclose(old.fold_evidence, new.fold_evidence, rtol=2e-3, atol=2e-3)
+@cache
+def explained(stem):
+    return genomil.score(examples.maf(stem)).explain()
 
 
 def test_the_examples_show_what_their_names_promise():
-    calls = [stored(stem).verdict.call for stem in ("lung", "melanoma", "glioma", "panel")]
+    calls = [explained(stem).verdict.call for stem in ("lung", "melanoma", "glioma", "panel")]
     assert calls == ["LUAD", "SKCM", "LGG", "COAD"]
-    assert wording.main_answer(stored("lung")).headline == "Lung adenocarcinoma"
-    assert wording.main_answer(stored("unclear")).headline == "No confident call"
-    assert wording.msi_answer(stored("msi")).headline == "MSI-high"
-    assert stored("panel").situation == "a gene panel"
+    assert wording.main_answer(explained("lung")).headline == "Lung adenocarcinoma"
+    assert wording.main_answer(explained("unclear")).headline == "No confident call"
+    assert wording.msi_answer(explained("msi")).headline == "MSI-high"
+    assert explained("panel").situation == "a gene panel"
     assert all(examples.maf(stem).read_text().startswith("# SIMULATED") for stem in examples.NAMES)
 
 
 @pytest.mark.parametrize("rival", [None, "LUSC"])
 def test_every_grouping_adds_up_to_the_same_log_odds(rival):
-    lung = stored("lung")
+    lung = explained("lung")
     question, logits = Contrast(lung.mutations, lung.verdict, "LUAD", rival), lung.verdict.logits
     assert question.logit == pytest.approx(logits["LUAD"] - logits.get(rival, 0), abs=1e-5)
     assert question.balance.sum() == pytest.approx(question.logit, abs=0.05)
@@ -54,7 +43,7 @@ def test_every_grouping_adds_up_to_the_same_log_odds(rival):
 
 
 def test_sentences_state_the_numbers_and_mark_where_folds_disagree():
-    panel = stored("panel")
+    panel = explained("panel")
     classes, mutations = panel.verdict.logits.index, panel.mutations.set_index("protein_change", drop=False)
     mutations = mutations.loc[["p.G12D", "p.R175H", "p.R876*"]].reset_index(drop=True)
     by_fold = np.zeros((2, 3, len(classes)))
@@ -92,7 +81,7 @@ def test_patterns(gene, consequence, context, substitution, pattern):
 
 
 def test_a_withheld_call_shows_its_reason_and_no_track_record():
-    lung = stored("lung")
+    lung = explained("lung")
     verdict = replace(lung.verdict, record=Band(low=0.9, high=0.97, tumors=200, right=190))
     assert "right for 190 of 200" in wording.main_answer(replace(lung, verdict=verdict)).details[-1]
     doubted = replace(verdict, confident=False, withheld=["Inherited."])
@@ -102,4 +91,4 @@ def test_a_withheld_call_shows_its_reason_and_no_track_record():
 
 
 def test_msi_says_when_the_type_had_no_labels():
-    assert "Lung adenocarcinoma had no PCR labels" in wording.msi_answer(stored("lung")).details[-1]
+    assert "Lung adenocarcinoma had no PCR labels" in wording.msi_answer(explained("lung")).details[-1]

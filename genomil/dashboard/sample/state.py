@@ -1,14 +1,12 @@
 """The sample on the page: what the user knows of it, their edits, and its explanation."""
 
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from genomil import examples
-from genomil.dashboard import catalog, labels, session, tasks
+from genomil.dashboard import labels, session, tasks
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.uploads import Opened
 from genomil.reporting.case import Case
@@ -27,13 +25,6 @@ class Edits:
 
     def reset(self) -> None:
         self.unticked, self.min_vaf, self.resets = set(), 0, self.resets + 1
-
-
-@lru_cache(maxsize=len(examples.NAMES))
-def _example(sample: str) -> Case:
-    explanation = examples.stored(sample)
-    device = f"{explanation.device}, stored with the example"
-    return Case(examples.tumor(sample), ScoringOptions(), replace(explanation, device=device))
 
 
 class Subject:
@@ -77,20 +68,10 @@ class Subject:
             "panel": _ASSAYS[assay],
         }
 
-    def _stored(self, request: ScoringOptions) -> Case | None:
-        if not self.opened.simulated or request != ScoringOptions():
-            return None
-        case = _example(self.sample)
-        made_by = {case.explanation.verdict.version, case.explanation.msi.version}
-        current = {entry.manifest.version for entry in catalog.models() if entry.name == "msi"}
-        return case if made_by == current | {self.model.manifest.version} else None
-
     def _case(self, unticked: frozenset[int], min_vaf: float) -> Case:
         request = ScoringOptions(
             samples=self._labels.table if self._labels else None, min_vaf=min_vaf, **self._known
         )
-        if not unticked and (stored := self._stored(request)):
-            return stored
 
         def explained() -> Case:
             tumor = self.opened.tumor(self.sample)

@@ -28,7 +28,7 @@ def _heading(subject: Subject, case: Case) -> None:
             maf = examples.maf(examples.STEMS[sample])
             widgets.download("Example MAF", maf.read_bytes, f"simulated-{maf.name}")
         file = f"{file_names([sample])[sample]}.html"
-        widgets.download("Report", lambda: _report(case), file, type="primary", mime="text/html")
+        widgets.download("Report", lambda: _report(case), file, type="primary")
 
 
 def _card(title: str, said: wording.Answer, *, key: str) -> None:
