@@ -4,36 +4,27 @@ Uploads stay in the session's memory. They are never written to disk, nor put in
 """
 
 import uuid
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from genomil import examples
 from genomil.core.errors import InputError, listing
 from genomil.dashboard import page, read_options, server_files, session
 from genomil.dashboard.catalog import Entry
+from genomil.dashboard.compat import DeltaGenerator, UploadedFile, release
 from genomil.dashboard.widgets import text
 from genomil.mil.features.columns import extra_columns
 from genomil.mutations import Cohort, Upload, annotate, read
 
 MUTATION_FILES = (
-    ".maf",
-    ".vcf",
-    ".maf.gz",
-    ".vcf.gz",
-    ".tsv",
-    ".tsv.gz",
-    ".txt",
-    ".csv",
-    ".parquet",
-    ".xlsx",
+    *(".maf", ".vcf", ".maf.gz", ".vcf.gz", ".tsv", ".tsv.gz", ".txt", ".csv", ".parquet", ".xlsx"),
+    *(".xml", ".seg", ".cns"),
 )
 _LISTED_SAMPLES = 2_000
+_OWN_FILES = "files"
 
 
 @dataclass(frozen=True)
@@ -58,12 +49,21 @@ class Opened:
         return session.remember("tumor", (self.key, sample), lambda: self.cohort.select([sample]))
 
 
-def open_files(sources: list[Upload | Path]) -> None:
-    """Replace the session's files, and all that was worked out from the earlier ones."""
+def held() -> list[Upload | Path]:
+    return st.session_state.get("files") or []
+
+
+def revise_files(sources: list[Upload | Path]) -> None:
+    """Other files of the same patients: what the user has entered about them stays."""
     session.forget()
-    st.session_state.update(files=sources, batch=uuid.uuid4().hex, sample=None, answers={}, labels=None)
-    for parameter in "class", "against":
-        st.query_params.pop(parameter, None)
+    st.session_state.update(files=sources, revision=uuid.uuid4().hex)
+
+
+def open_files(sources: list[Upload | Path]) -> None:
+    """Replace the session's files, and all that was entered for the earlier ones."""
+    revise_files(sources)
+    st.session_state.update(batch=uuid.uuid4().hex, answers={}, labels=None)
+    choose(None)
 
 
 def open_on_sample_page(sources: list[Upload | Path]) -> None:
@@ -74,33 +74,35 @@ def open_on_sample_page(sources: list[Upload | Path]) -> None:
 
 def taken(key: str) -> list[Upload]:
     """Move a file uploader's files out of Streamlit's own store. The uploader then needs a new key."""
-    files, context = st.session_state[key], get_script_run_ctx()
+    files = st.session_state[key]
     # A file that was taken before comes back as a placeholder.
     files = [
         file for file in (files if isinstance(files, list) else [files]) if isinstance(file, UploadedFile)
     ]
     uploads = [Upload(file.name, file.getvalue()) for file in files]
     for file in files:
-        file.truncate(0)
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+        release(file)
     return uploads
 
 
-def _open_taken(key: str) -> None:
-    if files := taken(key):
-        open_files([*files])
+def _open(sources: Sequence[Upload | Path]) -> None:
+    if sources and st.session_state.get(f"add.{st.session_state.get('revision')}"):
+        names = {source.name for source in sources}
+        revise_files([*(file for file in held() if file.name not in names), *sources])
+    elif sources:
+        open_files([*sources])
 
 
 def _intake() -> None:
-    key, files = f"upload.{st.session_state.get('batch')}", st.session_state.get("files")
+    revision = st.session_state.get("revision")
+    key = f"upload.{revision}"
     st.file_uploader(
         "Mutation files",
         accept_multiple_files=True,
         key=key,
-        on_change=_open_taken,
-        args=[key],
-        help="MAF, VCF or a spreadsheet; one tumor or many. Choose several files together to open them all. "
-        "Gzip a file of over 2 GB.",
+        on_change=lambda: _open(taken(key)),
+        help="The lab's own file, a VCF, a MAF or a spreadsheet, with any files of copy number and fusions. "
+        "One tumor or many. Choose several files together to open them all. Gzip a file of over 2 GB.",
     )
     if on_server := server_files.listing(MUTATION_FILES):
         st.selectbox(
@@ -108,11 +110,36 @@ def _intake() -> None:
             on_server,
             index=None,
             key=f"server.{key}",
-            on_change=lambda: open_files([on_server[st.session_state[f"server.{key}"]]]),
+            on_change=lambda: _open([on_server[st.session_state[f"server.{key}"]]]),
         )
-    if files:
-        st.caption(f"Open: {text(listing([file.name for file in files], 3))}")
-        st.button("Close and delete", icon=":material/close:", on_click=open_files, args=[[]])
+    if held():
+        with st.container(gap="xsmall"):
+            st.caption(f"Open: {text(listing([file.name for file in held()], 3))}")
+            st.checkbox(
+                "Add the next file to these",
+                key=f"add.{revision}",
+                help="Such as the same tumor's copy number or fusions. Otherwise it replaces them.",
+            )
+            st.button("Close and delete", icon=":material/close:", on_click=open_files, args=[[]])
+
+
+def lost() -> bool:
+    """Whether the page was reloaded while files were open. The address tells that, and no more."""
+    return _OWN_FILES in st.query_params and "files" not in st.session_state
+
+
+def _tell_of_reload() -> None:
+    if lost():
+        st.warning(
+            "**Your case is no longer open.** Files and typed alterations are never stored, so reloading the "
+            "page or leaving it closes them. Upload or type them again.",
+            icon=":material/refresh:",
+        )
+        st.button("Go on without it", on_click=open_files, args=[[]])
+    elif not held():
+        st.query_params.pop(_OWN_FILES, None)
+    elif _OWN_FILES not in st.query_params:
+        st.query_params[_OWN_FILES] = "own"
 
 
 def _read(files: list[Upload | Path], options: dict) -> Cohort | InputError:
@@ -129,13 +156,14 @@ def uploaded(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) 
     Where the files are refused or raise a question, this shows it and ends the page. Give the `model` that
     will score them, since it may read further columns.
     """
+    _tell_of_reload()
     with place:
         _intake()
-        if not (files := st.session_state.get("files")):
+        if not (files := held()):
             return None
         options = read_options.options(several=len(files) > 1)
     options["keep"] = extra_columns(model.recipe.bags) if model and model.manifest.kind == "mil" else []
-    key = st.session_state["batch"], repr(options)
+    key = st.session_state["revision"], repr(options)
     cohort = session.remember("cohort", key, lambda: _read(files, options))
     if isinstance(cohort, InputError):
         read_options.ask(cohort)
@@ -150,7 +178,7 @@ def current(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) -
     )
 
 
-def choose(sample: str) -> None:
+def choose(sample: str | None) -> None:
     """Make this the session's current sample."""
     st.session_state["sample"] = sample
     for parameter in "class", "against":

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from genomil.dashboard import labels, session, tasks
 from genomil.dashboard.catalog import Entry
+from genomil.dashboard.compat import DeltaGenerator
 from genomil.dashboard.uploads import Opened
 from genomil.reporting.case import Case
 from genomil.scoring.options import ScoringOptions
