@@ -2,7 +2,7 @@ from genomil.dashboard import page, research, widgets
 from genomil.dashboard.folds import agreement, results, selection, training
 
 page.start(
-    "Folds",
+    "Accuracy",
     "How well a model does on patients that it never saw. Its patients are split into folds, and each fold's "
     "are scored by a copy of the model that was trained on the others.",
 )

@@ -7,11 +7,28 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import Field
 
+from genomil.core.recipes import Section
 from genomil.evaluation.metrics import MEASURES
 
 Block = str | list[str] | pd.DataFrame
 """A paragraph, a bulleted list or a table. All of it is plain text, never Markdown."""
+
+
+class OutsideSet(Section):
+    """Labelled tumors that training never sees. The card shows the finished model's results on them."""
+
+    name: str
+    mutations: list[str] = Field(min_length=1)
+    """Files of any kind, joined by sample."""
+    labels: str
+    column: str | None = None
+    """By default the one named like the first target."""
+    only: dict[str, list[str]] = {}
+    samples: str | None = None
+    """A sample table, for results with the optional inputs."""
+    build: str | None = None
 
 
 def _text(words: object) -> str:

@@ -1,5 +1,6 @@
 """Predictions beside their labels, and all that is measured on them."""
 
+import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from genomil.core.errors import InputError, listing
 from genomil.core.notes import Note
 from genomil.evaluation import metrics
 from genomil.evaluation.metrics import Estimate
+from genomil.genome.tumor_types import full_name
 
 NO_CALL = "no call"
 _UNKNOWN = (np.nan,) * 3
@@ -191,7 +193,17 @@ class Outcomes:
         }
         return found | {"notes": [{"code": note.code, "text": str(note)} for note in self.notes]}
 
+    def metric_name(self, metric: str) -> str:
+        """In words, with the class that it is of."""
+        words = metrics.MEASURES[metric]
+        return f"{words} of {full_name(self.classes[1])}" if metric == "average_precision" else words
+
+    def headline(self) -> pd.DataFrame:
+        """The main metrics by their names in words, each with its 95% interval and its number of tumors."""
+        found = self.estimates | self.trust
+        rows = [(*estimate.interval(), len(estimate.influence)) for estimate in found.values()]
+        return pd.DataFrame(rows, list(map(self.metric_name, found)), ["value", "low", "high", "tumors"])
+
     def _repr_html_(self) -> str:
-        rows = {metrics.MEASURES[name]: it.interval() for name, it in (self.estimates | self.trust).items()}
-        table = pd.DataFrame(rows, [f"On {len(self.table):,} tumors", "95% from", "to"]).T
-        return table.to_html(float_format="{:.3f}".format)
+        notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
+        return self.headline().to_html(float_format="{:.3f}".format) + notes

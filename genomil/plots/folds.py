@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from genomil.evaluation import folds as tables
+from genomil.evaluation.outcomes import Outcomes
 from genomil.genome.tumor_types import full_name
 from genomil.plots.theme import BLUE, FAINT, GRAY, ORANGE, PALETTE, RED, figure, label
 
@@ -212,3 +214,24 @@ def deletion(curves: pd.DataFrame, measure: str) -> go.Figure:
     ]
     axis = {"title": "Score lost"} if measure == "lost" else {"title": "Calls changed", "tickformat": ".0%"}
     return figure(traces, height=320, xaxis={"title": "Mutations deleted"}, yaxis=axis, hovermode="x unified")
+
+
+def overview(outcomes: Outcomes) -> dict[str, go.Figure | None]:
+    """The figures of one model against its labels, by name. None is one that its target does not have."""
+    metric, classes = next(iter(outcomes.estimates)), outcomes.classes
+    by_fold = tables.fold_metrics(outcomes).query("metric == @metric")
+    found: dict[str, go.Figure | None] = {
+        "folds": intervals(by_fold, tables.POOLED, title=outcomes.metric_name(metric)),
+        "predicted": None if classes else against_truth(outcomes.table),
+        **dict.fromkeys(["confusion", "recall", "precision", "calibration", "precision_recall"]),
+    }
+    if classes:
+        table = outcomes.per_class.assign(model="")
+        found |= {measure: per_class(table, measure) for measure in ("recall", "precision")}
+        found["confusion"] = confusion(tables.met(outcomes.confusion))
+        found["calibration"] = calibration(outcomes.calibration)
+        commonest = table.query("tumors > 0").nlargest(len(PALETTE), "tumors")["label"]
+        names = classes[1:] if len(classes) == 2 else commonest
+        curves = pd.concat(outcomes.curve(name).assign(label=full_name(name)) for name in names)
+        found["precision_recall"] = precision_recall(curves, "label")
+    return found

@@ -46,13 +46,28 @@ def _save_predictions(predictions: pd.DataFrame, path: Path, bits: int) -> None:
     )
 
 
+def _outside(sets: Mapping[str, Mapping[str, Any]]) -> list[Block]:
+    if not sets:
+        return ["None were measured. Other labs' tumors are usually harder than the held-out ones below."]
+    table, first = (
+        measures_table("Set", sets),
+        [next(iter(own["intervals"].values())) for own in sets.values()],
+    )
+    table.insert(3, "Its 95% interval", [f"{low:.3f} to {high:.3f}" for low, high in first])
+    return [
+        "Patients that no fold trained on, scored as your files are. A tumor with no call counts as wrong.",
+        table,
+    ]
+
+
 def _sections(card: Card, study: Study, metrics: Mapping[str, Any]) -> dict[str, list[Block]]:
     cases = study.cases
     sections: dict[str, list[Block]] = {
+        "Results outside its training data": _outside(metrics[study.targets[0].column].get("outside", {})),
         "Data": [
             f"{len(cases):,} samples of {cases['patient'].nunique():,} patients, "
             f"in {cases['fold'].nunique()} folds that never split a patient. {card.data}"
-        ]
+        ],
     }
     for target, labels in zip(study.targets, study.labels.T, strict=True):
         own = metrics[target.column]

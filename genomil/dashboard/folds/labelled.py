@@ -9,7 +9,6 @@ from genomil.dashboard.labels import Labels, measured
 from genomil.evaluation.labelled import against_labels
 from genomil.evaluation.metrics import MEASURES
 from genomil.evaluation.outcomes import Outcomes
-from genomil.genome.tumor_types import full_name
 
 ADD_TABLE = "Add a label table in the sidebar to measure the model on your files."
 CHOOSE_COLUMN = "Choose the column of the label table that holds this model's labels."
@@ -38,18 +37,12 @@ def notes(outcomes: Outcomes) -> None:
             st.warning(widgets.text(note))
 
 
-def metric_name(name: str, outcomes: Outcomes) -> str:
-    """A metric in words, with the class that it is of."""
-    return MEASURES[name] + (f" of {full_name(outcomes.classes[1])}" if name == "average_precision" else "")
-
-
 def headline(outcomes: Outcomes) -> None:
-    """The main figures, each over its interval."""
-    found = outcomes.estimates | {k: v for k, v in outcomes.trust.items() if k == "confident_accuracy"}
-    for place, (name, estimate) in zip(st.columns(max(4, len(found))), found.items(), strict=False):
-        value, low, high = estimate.interval()
-        place.metric(widgets.text(metric_name(name, outcomes)), f"{value:.3f}")
-        place.caption(f"{low:.3f} to {high:.3f}, on {len(estimate.influence):,}")
+    """The main figures, each over its 95% interval."""
+    table = outcomes.headline().drop(MEASURES["confident"], errors="ignore")
+    for place, row in zip(st.columns(max(4, len(table))), table.itertuples(), strict=False):
+        place.metric(widgets.text(row.Index), f"{row.value:.3f}")
+        place.caption(f"{row.low:.3f} to {row.high:.3f}, on {row.tumors:,}")
 
 
 def show(calls: pd.DataFrame, known: Labels | None, model: Entry) -> Outcomes | None:

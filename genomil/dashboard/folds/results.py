@@ -44,7 +44,7 @@ def _in_words(table: pd.DataFrame, own: Outcomes) -> pd.DataFrame:
     words = [f"{value:.3f} ({low:.3f} to {high:.3f})" for value, low, high in table[tables.LIMITS].to_numpy()]
     wide = table.assign(words=words).pivot(index="name", columns="metric", values="words")
     wide = wide.loc[table["name"].unique(), table["metric"].unique()].rename_axis(columns=None)
-    return wide.rename(columns=lambda name: labelled.metric_name(name, own))
+    return wide.rename(columns=own.metric_name)
 
 
 def _metric(table: pd.DataFrame) -> str:
@@ -65,7 +65,7 @@ def metrics(choice: FoldSelection, own: Outcomes) -> None:
         st.markdown(widgets.text(f"{full_name(choice.label)} alone: {words}"))
     table = tables.fold_metrics(choice.outcomes)
     metric, shown = _metric(table), POOLED if choice.fold is None else f"Fold {choice.fold + 1}"
-    figure = plots.intervals(table[table["metric"] == metric], shown, title=labelled.metric_name(metric, own))
+    figure = plots.intervals(table[table["metric"] == metric], shown, title=own.metric_name(metric))
     guide = f"Each fold is measured on {choice.unit} that it never trained on. Bars are 95% intervals."
     widgets.figure(figure, table, "fold-metrics", guide=guide)
     wide = _in_words(table, own)
@@ -95,7 +95,7 @@ def side_by_side(choice: FoldSelection, own: Outcomes) -> None:
     with left:
         guide = f"The same {len(own.table):,} for all, with 95% intervals. Red is the chosen model."
         widgets.figure(
-            plots.intervals(rows, title, title=labelled.metric_name(metric, own)),
+            plots.intervals(rows, title, title=own.metric_name(metric)),
             table,
             "models",
             guide=guide,
