@@ -1,6 +1,8 @@
 from genomil.dashboard import clusters, page, research, widgets
 
-page.start("Clusters", "The kinds of mutation that a model tells apart, and which of them it attends to.")
+page.start(
+    page.PAGES["clusters"], "The kinds of mutation that a model tells apart, and which of them it attends to."
+)
 view, _ = research.choose(clusters.models())
 if choice := clusters.controls(view):
     views = {

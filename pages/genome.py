@@ -1,7 +1,8 @@
 from genomil.dashboard import genome, page, research, widgets
 
 page.start(
-    "Genome", "Where in the genome a model looks. Attention says where, not for or against which class."
+    page.PAGES["genome"],
+    "Where in the genome a model looks. Attention says where, not for or against which class.",
 )
 if choice := genome.controls(*research.choose(genome.models())):
     views = {
@@ -10,4 +11,6 @@ if choice := genome.controls(*research.choose(genome.models())):
         "Attention and mutation count": genome.against_counts,
         "Bins and genes": genome.against_genes,
     }
+    if "events" in choice.view.results:
+        views["Copy number and fusions"] = genome.events
     widgets.tabs(views, choice)

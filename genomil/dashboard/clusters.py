@@ -18,15 +18,18 @@ FIRST_CLASSES = ["SKCM", "MSI-H", "Skin-Melanoma"]
 MOST_LOGOS = 6
 COLUMNS = {
     "cluster": st.column_config.Column("Cluster", width=70),
-    "share": st.column_config.NumberColumn("Share of mutations", format="percent", step=0.001, width=140),
-    "attention": st.column_config.NumberColumn("Median attention", format="%.3f", width=130),
-    "changes": st.column_config.Column("Commonest changes", width=620),
+    "process": st.column_config.Column("Looks like", width=340),
+    "mutations": st.column_config.NumberColumn("Count", format="localized"),
+    "share": st.column_config.NumberColumn("Share", format="percent", step=0.001),
+    "rows": st.column_config.Column("Rows stored", help="The sample of them that the figures rest on."),
+    "attention": st.column_config.NumberColumn("Median attention", format="%.3f"),
+    "changes": "Commonest changes",
     "genes": "Commonest genes",
 }
 
 
 @dataclass(frozen=True)
-class Choice:
+class StoredBag:
     view: View
     bag: str
     fold: int
@@ -48,11 +51,10 @@ class Choice:
 
 
 def models() -> list[Entry]:
-    """The sequence model first, as in the paper."""
-    return sorted(research.with_table("instances"), key=lambda model: model.name != "sequence")
+    return research.with_table("instances")
 
 
-def controls(view: View) -> Choice | None:
+def controls(view: View) -> StoredBag | None:
     """None, with a message, where there is nothing to cluster."""
     if (instances := view.results.get("instances")) is None:
         st.info(
@@ -67,23 +69,32 @@ def controls(view: View) -> Choice | None:
     first, second, third = st.columns([2, 1, 1])
     with first:
         default = next((name for name in FIRST_CLASSES if name in classes), None)
-        label = pickers.tumor_class(classes, "Tumors called" if view.opened else "Class", default=default)
+        label = pickers.tumor_class(
+            classes, "Tumors called" if view.opened else "Class", default=default, lasting=True
+        )
     with third:
-        about = "A model can look at each mutation in several ways, each with its own attention."
+        about = "A bag is one way in which the model looks at alterations, with its own attention."
         bag = pickers.choice("Bag", bags, "bag", help=about, disabled=len(bags) == 1)
     with second:
         folds = instances["fold"][(instances["label"] == label) & (instances["bag"] == bag)].unique() + 1
         if not len(folds):
             st.info("This bag reads none of these tumors' mutations.")
             return None
-        fold = pickers.choice("Fold", folds.tolist(), "fold", format_func="Fold {}".format) - 1
-    return Choice(view, bag, fold, label)
+        fold = (
+            pickers.choice(
+                "Fold", folds.tolist(), "fold", lasting=True, format_func="Fold {}".format, help=research.FOLD
+            )
+            - 1
+        )
+    return StoredBag(view, bag, fold, label)
 
 
-def _logos(choice: Choice, counts: pd.DataFrame, name: str, key: object, *, title: str, guide: str) -> None:
+def _logos(
+    choice: StoredBag, counts: pd.DataFrame, name: str, key: object, *, title: str, guide: str
+) -> None:
     st.subheader(title, anchor=False)
     if counts.empty:
-        st.info("There are too few mutations for a logo.")
+        st.info("There is no logo: these are not small mutations, or too few of them are stored.")
         return
     bits = (
         pickers.choice("Letter heights", ["Probability", "Bits"], "heights", widget=st.radio, horizontal=True)
@@ -117,7 +128,7 @@ def _cluster_logos(clusters: Clusters) -> pd.DataFrame:
     return counts if counts.empty else counts.assign(title="Cluster " + counts["cluster"].astype(str))
 
 
-def clusters(choice: Choice) -> None:
+def clusters(choice: StoredBag) -> None:
     k = pickers.choice(
         "Number of clusters (K)", range(2, 13), "k", default=6, widget=st.select_slider, width=400
     )
@@ -142,11 +153,17 @@ def clusters(choice: Choice) -> None:
         guide = "Cluster 1 gets the most attention."
         widgets.figure(plots.violins(spreads), spreads, "attention", title="What it attends to", guide=guide)
     widgets.table(summary, "clusters", column_config=COLUMNS)
+    if len(summary) < k:
+        st.caption(f"There are {len(summary)} clusters, not {k}: more would rest on too few stored rows.")
+    if "genes" not in summary:
+        st.caption("No genes are listed: this bag reads only the bases, or none of its genes recurs.")
     guide = "The four clusters of most attention, with each kind of mutation's share of the cluster."
+    if not counts.empty and (lacking := sorted(set(summary["cluster"][:4]) - set(counts["cluster"]))):
+        guide += f" Too few small mutations are stored for a logo of cluster {', '.join(map(str, lacking))}."
     _logos(choice, counts, "cluster-logos", k, title="What is in the clusters", guide=guide)
 
 
-def top_mutations(choice: Choice) -> None:
+def top_mutations(choice: StoredBag) -> None:
     table = choice.table("top_motifs")
     if table.empty:
         st.info(
@@ -155,10 +172,12 @@ def top_mutations(choice: Choice) -> None:
         )
         return
     heads = table["head"].unique().tolist()
-    chosen = st.multiselect(
+    chosen = pickers.several(
         "Attention heads",
         heads,
-        [choice.label if choice.label in heads else heads[0]],
+        "heads",
+        default=[choice.label if choice.label in heads else heads[0]],
+        help=research.HEAD,
         format_func=full_name,
         max_selections=MOST_LOGOS,
     )
@@ -168,7 +187,7 @@ def top_mutations(choice: Choice) -> None:
         _logos(choice, counts, "head-logos", tuple(chosen), title="What each head looks for", guide=guide)
 
 
-def repeats(choice: Choice) -> None:
+def repeats(choice: StoredBag) -> None:
     told = choice.instances.query("in_repeat != '' and kind != 'doublet'")
     if told.empty:
         st.info("Repeats are told from flanking bases, which this bag does not have for these tumors.")

@@ -31,12 +31,11 @@ def _reads(model: Entry, unit: str) -> bool:
 
 
 def models() -> list[Entry]:
-    """Those that attend to bins first, as in the paper."""
-    return sorted(research.with_table("bins"), key=lambda model: not (model.shipped and _reads(model, "bin")))
+    return research.with_table("bins")
 
 
 @dataclass(frozen=True)
-class Choice:
+class Tracks:
     view: View
     of_genes: View | None
     """Where the genes' scores come from: the same view, unless its model knows bins alone."""
@@ -70,18 +69,23 @@ def _gene_view(view: View, heads: list[str]) -> View | None:
     return View(pickers.model(fitting, "Genes' scores from", "genes"), None) if fitting else None
 
 
-def controls(view: View, opened: uploads.Opened) -> Choice | None:
+def controls(view: View, opened: uploads.Opened) -> Tracks | None:
     if (bins := view.results.get("bins")) is None:
         st.info("The model reads none of these mutations.")
         return None
     heads = tracks.heads(bins)
     first, second, third = st.columns([2, 1, 2])
     with first:
-        head = pickers.tumor_class([ALL_HEADS, *sorted(heads, key=full_name)], "Attention head")
+        head = pickers.tumor_class([ALL_HEADS, *sorted(heads, key=full_name)], "Attention head", lasting=True)
     with second:
         options = ["all", *(str(fold + 1) for fold in bins["fold"].unique())]
         fold = pickers.choice(
-            "Fold", options, "fold", format_func=lambda n: "Mean" if n == "all" else f"Fold {n}"
+            "Fold",
+            options,
+            "fold",
+            lasting=True,
+            help=research.FOLD,
+            format_func=lambda n: "Mean" if n == "all" else f"Fold {n}",
         )
     with third:
         of_genes = _gene_view(view, heads)
@@ -89,26 +93,28 @@ def controls(view: View, opened: uploads.Opened) -> Choice | None:
         shown = st.toggle("Lay a sample over the track", not opened.simulated)
         sample = opened.tumor(uploads.sample(opened)).table if shown else None
     if not _reads(view.model, "bin"):
-        known = view.remember("known", None, lambda: view.results.get("genes", bins[:0])["name"].nunique())
+        known = research.stored(view.model).get("genes", bins[:0])["name"].nunique()
         st.caption(
-            f"This model's attention tells {known:,} genes apart, and no bins: a bin's score is the mean "
-            "over its mutations. What a model takes from linear terms is no attention, and shows in the "
-            "Sample page's evidence."
+            f"This model's attention told {known:,} genes apart in its training tumors, and no bins: a "
+            "bin's score is the mean over its mutations. What a model takes from linear terms is no "
+            "attention, and shows in the Sample page's evidence."
         )
-    return Choice(
+    return Tracks(
         view, of_genes, None if head == ALL_HEADS else head, None if fold == "all" else int(fold) - 1, sample
     )
 
 
 def _find() -> None:
-    asked = st.session_state["genome.search"].strip().casefold()
-    found = tracks.places().loc[lambda genes: genes.index.str.casefold() == asked]
-    st.session_state["genome.gene"] = found.index[0] if len(found) else None
-    if len(found):
-        st.session_state["genome.bin"] = found["bin"].iloc[0]
+    st.query_params["gene"] = st.session_state["genome.search"].strip()
+    st.query_params.pop("bin", None)
 
 
-def _zoom(choice: Choice, track: pd.DataFrame, name: str, genes: pd.DataFrame | None) -> None:
+def _show_bin(name: str) -> None:
+    st.query_params["bin"] = name
+    st.query_params.pop("gene", None)
+
+
+def _zoom(choice: Tracks, track: pd.DataFrame, name: str, genes: pd.DataFrame | None, gene: str) -> None:
     table = tracks.places().loc[lambda places: places["bin"] == name]
     table = (
         table.join(genes)
@@ -118,7 +124,7 @@ def _zoom(choice: Choice, track: pd.DataFrame, name: str, genes: pd.DataFrame | 
     table["in_sample"] = table.index.isin([] if choice.sample is None else choice.sample["gene"])
     chrom, megabase = name.split(":")
     widgets.figure(
-        plots.zoom(table, track["z"].get(name), st.session_state.get("genome.gene")),
+        plots.zoom(table, track["z"].get(name), gene),
         table.reset_index(),
         "bin-genes",
         title=f"Chromosome {chrom}, {megabase}–{int(megabase) + 1} Mb",
@@ -127,19 +133,24 @@ def _zoom(choice: Choice, track: pd.DataFrame, name: str, genes: pd.DataFrame | 
     )
 
 
-def along(choice: Choice) -> None:
+def along(choice: Tracks) -> None:
     genes, bins = choice.scores("gene"), choice.scores("bin")
     assert bins is not None
     key = choice.head, choice.fold, choice.of_genes and choice.of_genes.model.key
     track = choice.view.remember("track", key, lambda: tracks.track(bins, genes))
-    name = st.session_state.get("genome.bin") or track["z"].idxmax()
+    st.session_state["genome.search"] = asked = st.query_params.get("gene", "")
+    gene = tracks.find_gene(asked)
+    name = tracks.places()["bin"][gene] if gene else st.query_params.get("bin", "")
+    name = name if name in tracks.layout().index else track["z"].idxmax()
 
     def clicked() -> None:
         for point in st.session_state["figure.track"].selection.points:
-            st.session_state["genome.bin"] = (track["x"] - point["x"]).abs().idxmin()
+            _show_bin((track["x"] - point["x"]).abs().idxmin())
 
     widgets.figure(
-        plots.track(track, name, None if choice.sample is None else tracks.overlay(choice.sample, track)),
+        plots.track(
+            track, name, None if choice.sample is None else tracks.overlay(choice.sample, track), gene
+        ),
         track.reset_index(names="bin").drop(columns="x"),
         "track",
         title="Attention along the genome",
@@ -151,20 +162,20 @@ def along(choice: Choice) -> None:
     left, right = st.columns([3, 2])
     with left:
         search, pick = st.columns(2)
-        asked = search.text_input(
-            "Find a gene", key="genome.search", placeholder="Such as IDH1", on_change=_find
-        )
-        if asked.strip() and not st.session_state.get("genome.gene"):
+        search.text_input("Find a gene", key="genome.search", placeholder="Such as IDH1", on_change=_find)
+        if asked and not gene:
             st.warning(f"There is no protein-coding gene named {text(asked)}.")
+        elif gene.casefold() != asked.casefold():
+            st.caption(f"{text(asked)} is now called {gene}.")
         options = track.index if name in track.index else [name, *track.index]
         st.session_state["genome.bin.box"] = name
         pick.selectbox(
             "Or a bin (chromosome:Mb)",
             options,
             key="genome.bin.box",
-            on_change=lambda: st.session_state.update({"genome.bin": st.session_state["genome.bin.box"]}),
+            on_change=lambda: _show_bin(st.session_state["genome.bin.box"]),
         )
-        _zoom(choice, track, name, genes)
+        _zoom(choice, track, name, genes, gene)
     if genes is not None:
         with right:
             st.subheader("Genes of most attention", anchor=False)
@@ -186,7 +197,7 @@ def _unit(units: list[str]) -> str:
     )
 
 
-def embeddings(choice: Choice) -> None:
+def embeddings(choice: Tracks) -> None:
     if (table := choice.view.results.get("embeddings")) is None:
         st.info("None of these mutations is in a gene that the model embeds.")
         return
@@ -212,34 +223,53 @@ def embeddings(choice: Choice) -> None:
     )
 
 
-def against_counts(choice: Choice) -> None:
+def against_counts(choice: Tracks) -> None:
     unit = _unit([unit for unit in UNITS if f"{unit}s" in choice.view.results])
     table = choice.scores(unit)
     assert table is not None
-    titles = f"Mutations in the {unit}, per fold", "Attention z-score"
+    correlation = table[["z", "mutations"]].corr("spearman").iloc[0, 1]
+    found = f" The rank correlation is {correlation:.2f}." if pd.notna(correlation) else ""
     widgets.figure(
-        plots.cloud(table["mutations"], table["z"], titles=titles, log=True),
+        plots.against_counts(table, unit),
         table.reset_index(names=unit),
         "attention-and-mutations",
         title="Is attention just the number of mutations?",
         guide=f"Each dot is a {unit}; if attention only followed the amount of data, they would lie "
-        "on one rising line. "
-        f"The rank correlation is {table[['z', 'mutations']].corr('spearman').iloc[0, 1]:.2f}.",
+        f"on one rising line.{found}",
     )
 
 
-def against_genes(choice: Choice) -> None:
+def against_genes(choice: Tracks) -> None:
     genes, bins = choice.scores("gene"), choice.scores("bin")
     if genes is None or bins is None or (table := tracks.paired(bins, genes)).empty:
         st.info("There is no model of genes with the same attention heads to compare with.")
         return
     widgets.figure(
-        plots.cloud(
-            table["bin_z"], table["z"], titles=("The z-score of the gene's bin", "The gene's own z-score")
-        ),
+        plots.against_bins(table),
         table.reset_index(names="gene"),
         "bins-and-genes",
         title="Drivers and their neighbors",
         guide="Each dot is a gene. Those at the top right earn their bin's attention, and those at "
         "the bottom right only share a bin with one that does." + choice.genes_from,
     )
+
+
+def events(choice: Tracks) -> None:
+    table = tracks.event_scores(choice.view.results["events"], choice.head, choice.fold)
+    genes, segments = table[table["x"].isna()], table[table["x"].notna()]
+    if len(genes):
+        widgets.figure(
+            plots.top_events(genes),
+            genes.drop(columns="x").reset_index(),
+            "events",
+            title="Amplifications, deletions and fusions of most attention",
+            guide="Each is scored among the others of its bag. The lines span the folds.",
+        )
+    if len(segments):
+        widgets.figure(
+            plots.segment_track(segments),
+            segments.drop(columns="x").reset_index(),
+            "segments",
+            title="Attention to gains and losses",
+            guide="Each dot is a stretch of a chromosome, in the tumors with more or fewer copies of it.",
+        )

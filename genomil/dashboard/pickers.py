@@ -65,7 +65,11 @@ def several(
 ) -> list[str]:
     """Some of `options`, kept as a repeated `?parameter=`."""
     key, linked = f"link.{parameter}", st.query_params.get_all(parameter)
-    st.session_state[key] = [name for name in dict.fromkeys(linked) if name in options] if linked else default
+    st.session_state[key] = (
+        [name for name in dict.fromkeys(linked) if name in options][: settings.get("max_selections")]
+        if linked
+        else default
+    )
 
     def to_link() -> None:
         st.query_params[parameter] = st.session_state[key] or [""]

@@ -17,6 +17,8 @@ from genomil.scoring.options import ScoringOptions
 
 Result = TypeVar("Result")
 SOURCES = {"training": "Training results", "files": "Your files"}
+FOLD = "One of the copies of the model, each trained without a part of the patients."
+HEAD = "A model attends to alterations in several ways at once. Each way is a head, mostly one per class."
 MUTATIONS = 100_000
 """Of more than this, clusters and attention come from a random set of the tumors."""
 

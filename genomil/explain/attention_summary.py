@@ -12,6 +12,7 @@ from genomil.mil.bags import Bags
 from genomil.mil.ensemble import Ensemble
 from genomil.mil.features.columns import Columns
 from genomil.mil.features.encoding import Encoding, key
+from genomil.mil.features.letters import PARTS
 from genomil.mil.features.tumors import Rows, needs_flanks
 from genomil.mil.recipe import Recipe
 from genomil.mil.settings import Bag
@@ -20,8 +21,11 @@ MAX_VALUES = 20_000_000
 """Instances × width that one fold looks at. Of a larger cohort, it takes a random set of tumors."""
 PER_CLASS, PER_BAG = 2000, 70_000
 """Instances kept. A bag that reads no flanks has no logos to fill, and keeps a third."""
-KIND_SHARES = [0.6, 0.12, 0.28]
-"""Doublets and indels are rare, so they are sampled more densely, and weigh less."""
+KIND_SHARES = dict(zip(KINDS, [0.6, 0.12, 0.28], strict=True))
+"""Doublets and indels are rare, so they are sampled more densely, and weigh less. So are events."""
+EVENT_SHARE, MOST_ATTENDED = 0.3, 0.05
+"""The top of the attention makes the first cluster, so it gets a third of the rows."""
+FEWEST_HITS = 3
 PROTOTYPES, LEVELS = 300, 31
 TOP_SHARE, TOP_POOL = 0.05, 6000
 EMBEDDED_GENES = 400
@@ -84,6 +88,20 @@ def within(budget: int, rows: Rows, tumors: np.ndarray, rng: np.random.Generator
     return np.sort(tumors[np.cumsum(sizes) - sizes < budget])
 
 
+def _described(columns: Columns) -> pd.DataFrame:
+    """Each instance's bases, `gene`, `bin` and `kind`: one of `KINDS`, or that of a larger alteration."""
+    given = columns.table
+    table = given.reindex(columns=[*PARTS, "gene", "partner", "bin", "kind"]).astype("str").fillna("")
+    small = Columns(table)
+    kind = np.select([small.single, small["substitution"] == "doublet", small.indel], KINDS, "")
+    # A deleted gene is no indel.
+    events = table["kind"].replace({"mutation": "", "deletion": "deep deletion"})
+    if "log2" in given:
+        events = events.mask(events == "segment", np.where(given["log2"] > 0, "gain", "loss"))
+    gene = table["gene"].where(table["partner"] == "", table["gene"] + "::" + table["partner"])
+    return table.drop(columns="partner").assign(kind=events.where(events != "", kind), gene=gene)
+
+
 def _look(
     ensemble: Ensemble, fold: int, which: int, sources: list[Source], rng: np.random.Generator
 ) -> _Seen | None:
@@ -98,10 +116,8 @@ def _look(
             continue
         bags = ensemble.folds[fold].encoding.bags(bag, rows)
         _, found = ensemble.runner.look(ensemble.weights[fold], which, bags)
-        kind = np.select([columns.single, columns["substitution"] == "doublet", columns.indel], [0, 1, 2], -1)
-        table = columns.table.filter(["five", "ref", "alt", "three", "gene", "bin"])
-        table = table.assign(
-            label=source.labels[tumors][owners], kind=kind, count=bags.counts, real=source.real
+        table = _described(columns).assign(
+            label=source.labels[tumors][owners], count=bags.counts, real=source.real
         )
         parts.append((table, found.features, found.attention))
     if not parts:
@@ -149,21 +165,28 @@ def _prototypes(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _sample(
     seen: _Seen, recipe: Recipe, bag: Bag, size: int, rng: np.random.Generator
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    drawn, weights = [], []
-    for (_, kind), rows in seen.table.groupby(["label", "kind"]).indices.items():
-        if kind >= 0:
-            drawn.append(_draw(seen.table, rows, max(1, int(size * KIND_SHARES[kind])), rng))
-            weights.append(seen.table["count"].to_numpy()[rows].sum() / max(1, len(drawn[-1])))
+    drawn, weights, attention = [], [], np.zeros(len(seen.table), np.float32)
+    for (label, kind), rows in seen.table.groupby(["label", "kind"]).indices.items():
+        attention[rows] = seen.attention[rows] @ own_heads(recipe, np.array([label]))[0]
+        top, rest = np.split(
+            rows[np.argsort(-attention[rows], kind="stable")], [int(MOST_ATTENDED * len(rows))]
+        )
+        for stratum, share in ((top, 1 / 3), (rest, 2 / 3)) if kind else ():
+            drawn.append(
+                _draw(
+                    seen.table, stratum, int(np.ceil(size * share * KIND_SHARES.get(kind, EVENT_SHARE))), rng
+                )
+            )
+            weights.append(seen.table["count"].to_numpy()[stratum].sum() / max(1, len(drawn[-1])))
     if not sum(map(len, drawn)):
         return
     rows = np.concatenate(drawn)
     table = seen.table.iloc[rows].reset_index(drop=True)
     vectors, codes = _prototypes(seen.features[rows])
-    attention = np.einsum("ih,ih->i", seen.attention[rows], own_heads(recipe, table["label"].to_numpy()))
-    mantissa, exponent = np.frexp(attention)
+    mantissa, exponent = np.frexp(attention[rows])
     kept = _motifs(table).assign(
         label=table["label"],
-        kind=np.array(KINDS)[table["kind"]],
+        kind=table["kind"],
         weight=np.repeat(weights, list(map(len, drawn))).astype(np.float32),
         attention=np.ldexp(np.round(mantissa * 128) / 128, exponent).astype(np.float32),
         prototype=codes.astype(np.int16),
@@ -175,8 +198,9 @@ def _sample(
         kept = kept.assign(gene="", in_repeat=Columns(table)["in_repeat"].astype("str").where(told, ""))
     else:
         # A gene beside a motif, or one that was hit only once, would come close to a position.
-        gene = table["gene"].astype("str")
-        common = gene.groupby([table["label"], gene]).transform("size") >= 3
+        place = seen.table["gene"].where(seen.table["gene"] != "", seen.table["bin"])
+        hits = place.groupby([seen.table["label"], place]).transform("size").to_numpy()
+        gene, common = place.iloc[rows].reset_index(drop=True), hits[rows] >= FEWEST_HITS
         kept = kept.assign(five="", three="", gene=gene.where(common, ""), in_repeat="")
     yield "instances", kept.sort_values(["label", "kind", "prototype"])
     yield "prototypes", pd.DataFrame({"features": packed(vectors)})
@@ -185,8 +209,8 @@ def _sample(
 def _top_motifs(
     seen: _Seen, heads: list[str], rng: np.random.Generator
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    for number, kind in enumerate(KINDS):
-        rows = rng.permutation(_draw(seen.table, np.flatnonzero(seen.table["kind"] == number), TOP_POOL, rng))
+    for kind in KINDS:
+        rows = rng.permutation(_draw(seen.table, np.flatnonzero(seen.table["kind"] == kind), TOP_POOL, rng))
         if len(rows):
             bases = one_hot(_motifs(seen.table.iloc[rows].reset_index(drop=True)))
             tops = np.argsort(-seen.attention[rows].T, kind="stable")[
@@ -196,28 +220,42 @@ def _top_motifs(
                 yield "top_motifs", as_table(bases[top].sum(axis=0)).assign(head=head, kind=kind)
 
 
-def _track(
-    seen: _Seen, unit: str, heads: list[str], known: set[str] | None, *, embedded: bool
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The mean attention to each gene's or bin's mutations, as z-scores among the `known` ones, per head."""
-    column = seen.table[unit]
-    codes, names = pd.factorize(
-        column.where(column != "" if known is None else column.isin(known)), sort=True
-    )
+def _z_scores(seen: _Seen, names: pd.Series, heads: list[str]) -> tuple[pd.DataFrame, csr_array]:
+    """The mean attention to each name's instances, as z-scores per head; and the matrix that takes means."""
+    codes, distinct = pd.factorize(names, sort=True)
     rows = np.flatnonzero(codes >= 0)
-    if not len(rows):
-        return
     counts = np.bincount(codes[rows])
-    mean = csr_array((1 / counts[codes[rows]], (codes[rows], rows)), shape=(len(names), len(codes)))
+    mean = csr_array((1 / counts[codes[rows]], (codes[rows], rows)), shape=(len(distinct), len(codes)))
     attention = mean @ seen.attention
     z = (attention - attention.mean(axis=0)) / (attention.std(axis=0) + 1e-6)
     table = pd.DataFrame(np.round(z / Z_STEP).astype(np.int16), columns=[f"z_{head}" for head in heads])
-    table = table.assign(name=np.asarray(names, str), mutations=counts.astype(np.int32))
+    return table.assign(name=np.asarray(distinct, str), mutations=counts.astype(np.int32)), mean
+
+
+def _track(
+    seen: _Seen, unit: str, heads: list[str], known: set[str] | None, *, embedded: bool
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The attention to each gene's or bin's mutations, among the `known` ones."""
+    column = seen.table[unit]
+    wanted = (column != "" if known is None else column.isin(known)) & seen.table["kind"].isin([*KINDS, ""])
+    if not wanted.any():
+        return
+    table, mean = _z_scores(seen, column.where(wanted), heads)
     yield f"{unit}s", table
     if embedded:
-        shown = np.sort(np.argsort(-z.mean(axis=1))[: EMBEDDED_GENES if unit == "gene" else None])
+        order = np.argsort(-table.filter(like="z_").mean(axis=1).to_numpy())
+        shown = np.sort(order[: EMBEDDED_GENES if unit == "gene" else None])
         vectors = packed(mean[shown] @ seen.features)
         yield "embeddings", pd.DataFrame({"unit": unit, "name": table["name"][shown], "features": vectors})
+
+
+def _events(seen: _Seen, heads: list[str], fewest: int) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The attention to each amplification, deletion and fusion, and to gains and losses by their bin."""
+    table = seen.table
+    names = table["gene"].where(table["gene"] != "", table["bin"]) + " " + table["kind"]
+    wanted = ~table["kind"].isin([*KINDS, ""]) & (names.groupby(names).transform("size") >= fewest)
+    if wanted.any():
+        yield "events", _z_scores(seen, names.where(wanted), heads)[0]
 
 
 def _embedded_genes(encoding: Encoding, bag: Bag) -> set[str]:
@@ -226,11 +264,11 @@ def _embedded_genes(encoding: Encoding, bag: Bag) -> set[str]:
     return {gene for feature in features for gene in encoding.vocabularies[key(bag, feature)]["gene"]}
 
 
-def survey(ensemble: Ensemble, sources: list[list[Source]]) -> dict[str, pd.DataFrame]:
+def summarize_attention(ensemble: Ensemble, sources: list[list[Source]]) -> dict[str, pd.DataFrame]:
     """Tables by name, each with a `bag` and a `fold`, from the `sources` of each bag."""
     recipe, rng, heads = ensemble.recipe, np.random.default_rng(0), head_names(ensemble.recipe)
-    placed = next((bag for bag in recipe.bags if attends_to(bag, "gene") or attends_to(bag, "bin")), None)
     found: dict[str, list[pd.DataFrame]] = {}
+    placed = ""  # The first bag that attends to mutations' places gives the tracks.
     for which, (bag, own) in enumerate(zip(recipe.bags, sources, strict=True)):
         cells = len(ensemble.folds) * max(1, len({label for source in own for label in source.labels}))
         size = max(20, min(PER_CLASS, PER_BAG // cells) // (1 if needs_flanks(bag) else 3))
@@ -240,10 +278,16 @@ def survey(ensemble: Ensemble, sources: list[list[Source]]) -> dict[str, pd.Data
             parts = list(_sample(seen, recipe, bag, size, rng))
             if needs_flanks(bag):
                 parts += _top_motifs(seen, heads, rng)
-            if bag is placed:
+            # Training's tables are published, so a rare event stays out of them.
+            parts += _events(seen, heads, FEWEST_HITS if own[0].folds.min() >= 0 else 1)
+            if (attends_to(bag, "gene") or attends_to(bag, "bin")) and placed in ("", bag.name):
                 parts += _track(seen, "bin", heads, None, embedded=attends_to(bag, "bin"))
                 genes = _embedded_genes(ensemble.folds[fold].encoding, bag)
                 parts += _track(seen, "gene", heads, genes, embedded=True)
+                placed = bag.name if any(name == "bins" for name, _ in parts) else placed
             for name, table in parts:
                 found.setdefault(name, []).append(table.assign(bag=bag.name, fold=np.int8(fold)))
     return {name: pd.concat(tables, ignore_index=True) for name, tables in found.items()}
+
+
+survey = summarize_attention

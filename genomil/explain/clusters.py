@@ -6,9 +6,22 @@ import numpy as np
 import pandas as pd
 
 from genomil.explain.attention_summary import unpacked
-from genomil.explain.logos import KINDS, base_counts
+from genomil.explain.logos import KINDS, base_counts, cosmic_doublet
 
 FEWEST_IN_LOGO = 5
+FEWEST_IN_CLUSTER = 15
+"""Stored rows. A smaller cluster joins its nearest, unless every mutation is stored."""
+NAMED_FROM = 0.6
+# Tried on `_motif`. The first process that has `NAMED_FROM` of a cluster's mutations names it.
+_PROCESSES = {
+    "Aging: C>T at CpG": r"\[C>T\]G",
+    "APOBEC: C>T and C>G in TCA and TCT": r"T\[C>[GT]\][AT]",
+    "Ultraviolet light: C>T after a pyrimidine, and CC>TT": r"[CT]\[C>T\]|\[(?:CC>T[CT]|CC>CT)\]",
+    "Tobacco or oxidation: C>A": r"\[(?:C>A|CC>AA)\]",
+    "Mismatch repair loss or slippage: indels in repeats": r"in a repeat",
+    "Signature 17: T>G and T>C in CTT": r"C\[T>[CG]\]T",
+    "Aristolochic acid: T>A before a purine": r"\[T>A\][AG]",
+}
 
 
 def _median(table: pd.DataFrame) -> float:
@@ -27,7 +40,22 @@ def changes(instances: pd.DataFrame) -> pd.Series:
     what = allele.where(allele.str.len() == 1, "several bases")
     indel = np.where(instances["alt"] == "", "deletion of ", "insertion of ") + what
     indel += np.where(instances["in_repeat"] == "yes", " in a repeat", "")
-    return indel.where(instances["kind"] == "indel", instances["ref"] + ">" + instances["alt"])
+    bases = [
+        cosmic_doublet(ref, alt) if kind == "doublet" else f"{ref}>{alt}" if kind == "substitution" else kind
+        for ref, alt, kind in instances[["ref", "alt", "kind"]].itertuples(index=False)
+    ]
+    return indel.where(instances["kind"] == "indel", bases)
+
+
+def _process(own: pd.DataFrame) -> str:
+    """The known process whose motif most of these mutations have. That suggests a cause, and proves none."""
+    motif = own["five"].str[-1:] + "[" + own["change"] + "]" + own["three"].str[:1]
+    shares = {
+        name: np.average(motif.str.contains(rule), weights=own["weight"]) for name, rule in _PROCESSES.items()
+    }
+    if name := next((name for name, share in shares.items() if share >= NAMED_FROM), ""):
+        return f"{name} ({shares[name]:.0%})"
+    return "No one known process"
 
 
 def _commonest(table: pd.DataFrame, column: str, count: int) -> str:
@@ -46,20 +74,23 @@ class Clusters:
     """`[prototypes, width]`, from 0 to 1. An instance's `prototype` is its row."""
 
     def summary(self) -> pd.DataFrame:
-        """By `cluster`: its `share` of the mutations, median `attention`, commonest `changes` and `genes`."""
-        total = self.instances["weight"].sum()
+        """By `cluster`: its `process`, its `mutations` with their `share` and the stored `rows` that stand
+        for them, median `attention`, and commonest `changes` and, in a bag that keeps them, `genes`.
+        """
         rows = [
-            (
-                number,
-                own["weight"].sum() / total,
-                _median(own),
-                _commonest(own, "change", 3),
-                _commonest(own, "gene", 4),
-            )
+            {
+                "cluster": number,
+                "process": _process(own),
+                "mutations": round(own["weight"].sum()),
+                "share": own["weight"].sum() / self.instances["weight"].sum(),
+                "rows": len(own),
+                "attention": _median(own),
+                "changes": _commonest(own, "change", 3),
+                "genes": _commonest(own, "gene", 4) or "None that recurs",
+            }
             for number, own in self.instances.groupby("cluster")
         ]
-        table = pd.DataFrame(rows, columns=["cluster", "share", "attention", "changes", "genes"])
-        return table if table["genes"].str.len().any() else table.drop(columns="genes")
+        return pd.DataFrame(rows).drop(columns=[] if (self.instances["gene"] != "").any() else "genes")
 
     def heat_map(self, size: int = 1000) -> pd.DataFrame:
         """A fair sample of the mutations: `cluster`, `change`, `attention`, and each feature in use."""
@@ -82,14 +113,24 @@ class Clusters:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
+def _merged(found: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    while (sizes := pd.Series(found).value_counts()).min() < FEWEST_IN_CLUSTER and len(sizes) > 1:
+        smallest, others = sizes.index[-1], sizes.index[:-1]
+        nearest = others[np.linalg.norm(centers[others] - centers[smallest], axis=1).argmin()]
+        found = np.where(found == smallest, nearest, found)
+    return found
+
+
 def cluster(instances: pd.DataFrame, prototypes: pd.DataFrame, k: int = 6) -> Clusters:
-    """From the rows of one bag and fold in the stored tables. Fewer distinct vectors give fewer clusters."""
+    """From the rows of one bag and fold in the stored tables. Too few of them give fewer clusters."""
     from sklearn.cluster import KMeans
 
     features = unpacked(prototypes["features"])
     points, codes = np.unique(features[instances["prototype"]], axis=0, return_inverse=True)
     means = KMeans(min(k, len(points)), n_init=5, random_state=0)
     found = means.fit_predict(points, sample_weight=np.bincount(codes, instances["weight"]))[codes]
+    if (instances["weight"] > 1).any():
+        found = _merged(found, means.cluster_centers_)
     medians = pd.Series({number: _median(own) for number, own in instances.groupby(found)})
     ranks = medians.rank(ascending=False, method="first").astype(int)
     table = instances.assign(cluster=ranks[found].to_numpy(), change=changes(instances))

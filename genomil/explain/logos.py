@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr
 
 from genomil.genome import reverse_complement
 from genomil.mil.features.indels import centered
@@ -14,10 +13,24 @@ REACH = 6
 """Bases kept of each flank and allele: enough for a motif, and too few to find the place in the genome."""
 KINDS = ["substitution", "doublet", "indel"]
 BASES = list("ACGT")
+# COSMIC's 78 doublets start from these. Where both strands read the same, they end in the ones listed.
+_DOUBLETS = dict.fromkeys(["AC", "CC", "CT", "TC", "TG", "TT"], "") | {
+    "AT": "CA CC CG GA GC TA",
+    "CG": "AT GC GT TA TC TT",
+    "GC": "AA AG AT CA CG TA",
+    "TA": "AT CG CT GC GG GT",
+}
+
+
+def cosmic_doublet(ref: str, alt: str) -> str:
+    """Such as TG>CA, from either strand."""
+    if ref not in _DOUBLETS or alt not in (_DOUBLETS[ref] or alt):
+        ref, alt = reverse_complement(ref), reverse_complement(alt)
+    return f"{ref}>{alt}"
 
 
 def _oriented(five: str, ref: str, alt: str, three: str, *, real: bool) -> tuple[str, str, str, str]:
-    """On the strand where the changed bases are mostly pyrimidines, and with an indel amid its repeat."""
+    """On COSMIC's strand, that of the changed pyrimidines, and with an indel amid its repeat."""
     indel, allele = "-" in (ref, alt), alt if ref == "-" else ref
     if not real and (indel or len(ref) > 1):
         # A channel's count does not tell these flanks, nor the bases of a longer indel.
@@ -25,7 +38,8 @@ def _oriented(five: str, ref: str, alt: str, three: str, *, real: bool) -> tuple
     elif indel and five and three:
         five, allele, three = centered(five, allele, three)
     ref, alt = (("", allele) if ref == "-" else (allele, "")) if indel else (ref, alt)
-    if 2 * sum(map(allele.count, "AG")) > len(allele):
+    doublet, purines = len(ref) == len(alt) == 2, sum(map(allele.count, "AG"))
+    if cosmic_doublet(ref, alt) != f"{ref}>{alt}" if doublet else 2 * purines > len(allele):
         three, ref, alt, five = map(reverse_complement, (five, ref, alt, three))
     return five[-REACH:], ref[:REACH], alt[:REACH], three[:REACH]
 
@@ -66,6 +80,8 @@ def heights(counts: pd.DataFrame, *, bits: bool = False) -> pd.DataFrame:
     shares = values / totals
     scale = totals / totals.max(initial=1)
     if bits:
+        from scipy.special import entr
+
         # The last term is what chance alone gives a small sample.
         scale = scale * (2 - (entr(shares).sum(axis=1, keepdims=True) + 1.5 / totals) / np.log(2)).clip(0)
     return counts.assign(**dict(zip(BASES, (shares * scale).T, strict=True)))

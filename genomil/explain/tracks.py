@@ -8,6 +8,7 @@ import pandas as pd
 
 from genomil.explain.attention_summary import Z_STEP, unpacked
 from genomil.genome import bins, genes
+from genomil.genome.symbols import current_symbol
 
 TOP = 50
 
@@ -24,6 +25,12 @@ def layout() -> pd.DataFrame:
 def places() -> pd.DataFrame:
     """Every gene by name, with its `bin`, `chrom`, `start` and `end`."""
     return genes().set_index("gene")[["bin", "chrom", "start", "end"]].rename_axis("name")
+
+
+def find_gene(name: str) -> str:
+    """A gene of `places` by its symbol, an older one or an alias, in any letter case. Else empty."""
+    gene = current_symbol(name)
+    return gene if gene in places().index else ""
 
 
 def heads(stored: pd.DataFrame) -> list[str]:
@@ -46,6 +53,15 @@ def scores(stored: pd.DataFrame, head: str | None = None, fold: int | None = Non
         {"z": z, "low": np.nanmin(values, axis=1), "high": np.nanmax(values, axis=1)}, wide.index
     )
     return table.assign(mutations=mutations).dropna(subset="z").round(3)
+
+
+def event_scores(stored: pd.DataFrame, head: str | None = None, fold: int | None = None) -> pd.DataFrame:
+    """`scores` of events, with each one's `kind`; and for a gain or loss its `x` along the genome."""
+    table = scores(stored.drop_duplicates(["name", "fold"]), head, fold).rename(
+        columns={"mutations": "count"}
+    )
+    parts = table.index.to_series().str.extract(r"(\S*) (.*)")
+    return table.assign(kind=parts[1], x=parts[0].map(layout()["x"])).sort_values("z", ascending=False)
 
 
 def track(of_bins: pd.DataFrame, of_genes: pd.DataFrame | None) -> pd.DataFrame:

@@ -11,7 +11,8 @@ def feature_heat(table: pd.DataFrame, **options: object) -> go.Heatmap:
     """The `feature_` columns as rows, in percent of the strongest."""
     values = (table.filter(like="feature_").to_numpy().T * 100).round().astype(np.uint8)
     top = max(1, np.quantile(values, 0.995)) if values.size else 1
-    return go.Heatmap(z=values, zmin=0, zmax=top, colorscale=SEQUENTIAL, showscale=False, **options)
+    bar = {"title": {"text": "% of the strongest", "side": "right"}, "thickness": 10}
+    return go.Heatmap(z=values, zmin=0, zmax=top, colorscale=SEQUENTIAL, colorbar=bar, **options)
 
 
 def heat_map(table: pd.DataFrame) -> go.Figure:
@@ -22,7 +23,7 @@ def heat_map(table: pd.DataFrame) -> go.Figure:
         feature_heat(table, hovertemplate="%{z}% of the strongest feature<extra></extra>"),
         height=340,
         shapes=[line | {"x0": start - 0.5, "x1": start - 0.5} for start in spans["min"][1:]],
-        xaxis={"tickvals": spans.mean(axis=1), "ticktext": spans.index, "title": "Mutations, by cluster"},
+        xaxis={"tickvals": spans.mean(axis=1), "ticktext": spans.index, "title": "Alterations, by cluster"},
         yaxis={"showticklabels": False, "title": "Learned features"},
     )
 

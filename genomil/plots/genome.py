@@ -1,12 +1,14 @@
 """Attention along the genome. The tables come from `explain.tracks`."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from genomil.explain.tracks import layout
 from genomil.plots.clusters import feature_heat
-from genomil.plots.theme import BLUE, FAINT, GRAY, ORANGE, RED, SKY, figure, label
+from genomil.plots.theme import BLUE, FAINT, GRAY, GREEN, ORANGE, PINK, RED, SKY, figure, label
 
 NAMED, DRAWN = 12, 4000
 _Z = "Attention z-score"
@@ -20,10 +22,10 @@ def _short(values: pd.Series) -> np.ndarray:
     return values.to_numpy("float32")
 
 
-def _names(x: pd.Series, y: pd.Series, names: pd.Series | pd.Index) -> go.Scatter:
-    """The highest points' names, but for those that would overprint a higher one."""
+def _names(x: pd.Series, y: pd.Series, names: pd.Series | pd.Index, first: Sequence[int] = ()) -> go.Scatter:
+    """The names of the `first` points and of the highest, but for those that would overprint another."""
     spots = np.column_stack([np.asarray(axis, float) / (np.ptp(axis) or 1) for axis in (x, y)])
-    kept: list[int] = []
+    kept = list(first)
     for place in np.argsort(-y.to_numpy())[: 3 * NAMED]:
         if len(kept) < NAMED and not (np.abs(spots[kept] - spots[place]) < (0.05, 0.05)).all(axis=1).any():
             kept.append(place)
@@ -62,8 +64,12 @@ def _chromosomes(x: pd.Series, chrom: pd.Series) -> dict:
     }
 
 
-def track(table: pd.DataFrame, chosen: str | None = None, hits: pd.DataFrame | None = None) -> go.Figure:
-    """Each bin's z-score with its range over the folds. The second trace has a point for each row."""
+def track(
+    table: pd.DataFrame, chosen: str | None = None, hits: pd.DataFrame | None = None, gene: str = ""
+) -> go.Figure:
+    """Each bin's z-score with its range over the folds. The `chosen` bin is named, after any `gene`."""
+    if gene:
+        table = table.assign(gene=table["gene"].mask(table.index == chosen, gene))
     x, z = table["x"], table["z"]
     ranges = np.column_stack([table["low"], table["high"], np.full(len(table), np.nan)]).astype("float32")
     odd = pd.factorize(table["chrom"])[0] % 2
@@ -86,7 +92,12 @@ def track(table: pd.DataFrame, chosen: str | None = None, hits: pd.DataFrame | N
             unselected={"marker": {"opacity": 1}},
             showlegend=False,
         ),
-        _names(x, z, table["gene"].where(table["gene"] != "", table.index)),
+        _names(
+            x,
+            z,
+            table["gene"].where(table["gene"] != "", table.index),
+            np.flatnonzero(table.index == chosen).tolist(),
+        ),
     ]
     if hits is not None:
         traces.append(
@@ -122,17 +133,17 @@ def zoom(table: pd.DataFrame, bin_z: float | None, marked: str | None) -> go.Fig
     )
     hit = table[table["in_sample"]]
     marks = {"marker": {"color": RED, "size": 11, "symbol": "diamond"}, "name": "Mutated in the sample"}
-    traces = [
-        bars.update(showlegend=False),
-        go.Scatter(x=hit.index, y=hit["z"].fillna(0), mode="markers", **marks),
-    ]
+    traces = [bars.update(showlegend=False)]
+    if len(hit):
+        traces.append(go.Scatter(x=hit.index, y=hit["z"].fillna(0), mode="markers", **marks))
+    # Left to itself, a crowded axis drops names, and may drop the one that was looked for.
+    names = [f"<b>{name}</b>" if name == marked else name for name in table.index]
+    axis = {"type": "category", "tickvals": table.index, "ticktext": names, "tickfont": {"size": 10}}
     shapes = [_BAND]
     if bin_z is not None:
         line = {"line": {"color": ORANGE, "dash": "dot"}, "name": "The bin, among bins", "showlegend": True}
         shapes.append({"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bin_z, "y1": bin_z} | line)
-    return figure(
-        traces, height=330, shapes=shapes, yaxis={"title": _Z}, xaxis={"type": "category"}, showlegend=True
-    )
+    return figure(traces, height=330, shapes=shapes, yaxis={"title": _Z}, xaxis=axis, showlegend=True)
 
 
 def embedding(table: pd.DataFrame, unit: str) -> go.Figure:
@@ -151,7 +162,7 @@ def embedding(table: pd.DataFrame, unit: str) -> go.Figure:
     )
 
 
-def cloud(x: pd.Series, y: pd.Series, *, titles: tuple[str, str], log: bool = False) -> go.Figure:
+def _cloud(x: pd.Series, y: pd.Series, *, titles: tuple[str, str], log: bool = False) -> go.Figure:
     """Genes or bins, by the names in the index. Of many, the crowded middle is thinned; outliers stay."""
     flat = np.log10(x) if log else x
     far = np.maximum(*((axis - axis.median()).abs() / (axis.std() or 1) for axis in (flat, y))).to_numpy()
@@ -172,3 +183,45 @@ def cloud(x: pd.Series, y: pd.Series, *, titles: tuple[str, str], log: bool = Fa
     return figure(
         traces, height=420, showlegend=False, shapes=[_BAND], xaxis=axis, yaxis={"title": titles[1]}
     )
+
+
+def against_counts(table: pd.DataFrame, unit: str) -> go.Figure:
+    return _cloud(table["mutations"], table["z"], titles=(f"Mutations in the {unit}, per fold", _Z), log=True)
+
+
+def against_bins(table: pd.DataFrame) -> go.Figure:
+    return _cloud(
+        table["bin_z"], table["z"], titles=("The z-score of the gene's bin", "The gene's own z-score")
+    )
+
+
+def top_events(table: pd.DataFrame, count: int = 25) -> go.Figure:
+    table = table.nlargest(count, "z")
+    spread = {"array": table["high"] - table["z"], "arrayminus": table["z"] - table["low"], "color": GRAY}
+    bars = go.Bar(
+        x=table["z"],
+        y=[label(name) for name in table.index],
+        orientation="h",
+        error_x=spread | {"thickness": 1, "width": 2},
+        marker_color=BLUE,
+        hovertemplate="%{y}: %{x:.2f}<extra></extra>",
+    )
+    rows = {"autorange": "reversed", "type": "category", "dtick": 1}
+    return figure(bars, height=70 + 20 * len(table), xaxis={"title": _Z}, yaxis=rows)
+
+
+def segment_track(table: pd.DataFrame) -> go.Figure:
+    traces = [
+        go.Scatter(
+            x=own["x"],
+            y=own["z"],
+            text=own.index,
+            name=kind.title(),
+            mode="markers",
+            marker={"color": PINK if kind == "gain" else GREEN, "size": 5},
+            hovertemplate="%{text}: %{y:.2f}<extra></extra>",
+        )
+        for kind, own in table.groupby("kind")
+    ]
+    axis = _chromosomes(layout()["x"], layout()["chrom"])
+    return figure(traces, height=380, shapes=[_BAND], xaxis=axis, yaxis={"title": _Z}, showlegend=True)

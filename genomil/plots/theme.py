@@ -1,7 +1,7 @@
 """One color for each class and substitution, everywhere.
 
 The hues are from Okabe and Ito's and Paul Tol's sets for color-blind readers, and all are mid-tones, so a
-figure with a clear background is right in the light and the dark theme. No reader can tell 24 colors apart:
+figure with a clear background is right in the light and the dark theme. No reader can tell 42 colors apart:
 related types share a hue, and figures name their classes too.
 """
 
@@ -21,18 +21,29 @@ PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, "#8073c9", "#999933", "#
 DIVERGING = [(0, AGAINST), (0.5, "#d5d7db"), (1, FOR)]
 SEQUENTIAL = "Viridis"
 
+# COSMIC's, with its black lightened for the dark theme.
 SUBSTITUTIONS = {
-    **{"C>A": SKY, "C>G": "#6a5fb5", "C>T": RED, "T>A": GRAY, "T>C": GREEN, "T>G": PINK},
-    **{"doublet": YELLOW, "insertion": ORANGE, "deletion": BLUE, "complex": "#a6761d"},
+    **{
+        "C>A": "#03bcee",
+        "C>G": "#4d5058",
+        "C>T": "#e32926",
+        "T>A": "#b5b5b5",
+        "T>C": "#a1ce63",
+        "T>G": "#ebb4b2",
+    },
+    **{"doublet": YELLOW, "insertion": ORANGE, "deletion": "#6a5fb5", "complex": "#a6761d"},
 }
 BASES = {"A": GREEN, "C": BLUE, "G": ORANGE, "T": RED}
 CLASSES = {
-    **{"LUAD": BLUE, "LUSC": SKY, "HNSC": "#7f9fd6", "ESCA": "#5b6fc9"},
-    **{"COAD": GREEN, "STAD": "#66c2a5", "PAAD": "#999933", "LIHC": "#3d8a4a"},
-    **{"BRCA": PINK, "OV": "#aa4499", "UCEC": "#ee99aa", "CESC": "#b5476b"},
-    **{"KIRC": ORANGE, "KIRP": "#eec166", "BLCA": YELLOW, "PRAD": "#a6761d", "TGCT": "#c9a27e"},
-    **{"GBM": "#7b52c7", "LGG": "#b3a2e8", "PCPG": "#2aa7b8", "THCA": "#8fd0d8"},
-    **{"SKCM": RED, "SARC": "#f08f6b", "LAML": GRAY},
+    **{"LUAD": "#2f66b3", "LUSC": "#6fa8dc", "SCLC": "#1b4f72", "LNET": "#4f86a8", "MESO": "#a3bfd9"},
+    **{"HNSC": "#7f8fe0", "ACYC": "#b4bdf0", "THYM": "#5b5fc9", "THCA": "#8fd0d8", "ACC": "#1f7a85"},
+    **{"COAD": "#148f5c", "APAD": "#7cc47f", "STAD": "#66c2a5", "ESCA": "#2e9e94", "GINET": "#b2d8b2"},
+    **{"PAAD": "#999933", "PANET": "#c5c76a", "LIHC": "#3d7a3a", "CHOL": "#7aa63c", "GIST": "#5f6b2e"},
+    **{"BRCA": "#d673b1", "OV": "#aa4499", "UCEC": "#ee99aa", "CESC": "#b5476b", "ANSC": "#80304f"},
+    **{"KIRC": "#d98c1f", "KIRP": "#eec166", "KICH": "#f2dba0", "BLCA": "#c7b000", "PRAD": "#8c6420"},
+    **{"GBM": "#7b52c7", "LGG": "#b3a2e8", "NBL": "#553592", "PCPG": "#2aa7b8", "TGCT": "#c9a27e"},
+    **{"SKCM": "#9c3d1e", "UVM": "#c2714f", "CSCC": "#e8b09a", "MCC": "#6e4a3d", "SARC": "#f08f6b"},
+    **{"LAML": "#6b7280", "DLBC": "#a5adba"},
     **{"MSI-H": RED, "MSS": BLUE},
 }
 

@@ -16,7 +16,7 @@ RECIPE = {
     "cohort": {"mutations": ["cohort.maf"], "labels": "labels.csv", "folds": 2},
     "targets": [{"column": "tissue"}],
     "bags": [
-        {"name": "genes", "width": 12, "attention_l1": 0.1, "features": [{"columns": ["gene"], "l2": 1e-3}]}
+        {"name": "genes", "width": 12, "attention_focus": 1, "features": [{"columns": ["gene"], "l2": 1e-3}]}
     ],
     "head": {"hidden": [8], "dropout": 0},
     "fit": {"steps": 120, "batch": 24, "learning_rate": 0.03, "validation": 0},
@@ -43,9 +43,8 @@ def test_no_table_names_a_sample_or_a_position(model, cohort):
 
 
 def test_the_planted_drivers_get_the_most_attention(model):
-    top = tracks.leaders(load_results(model)["genes"], count=3).set_index("name")
-    assert set(top.index) == set(DRIVERS.values())
-    assert top.max(axis=None) <= 20
+    genes = load_results(model)["genes"]
+    assert {head: tracks.leaders(genes, head, count=1)["name"][0] for head in DRIVERS} == DRIVERS
 
 
 def test_deleting_by_evidence_costs_more_than_by_chance(model):
