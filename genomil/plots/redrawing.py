@@ -121,8 +121,8 @@ def _annotate(panel: _Panel, trace: Any, x: np.ndarray, y: np.ndarray) -> None:
         return
     where = "middle right" if bar and trace.orientation == "h" else "top" if bar else str(trace.textposition)
     up, right = ("top" in where) - ("bottom" in where), ("right" in where) - ("left" in where)
-    align = {"ha": ["center", "left", "right"][right], "va": ["center", "bottom", "top"][up]}
-    for word, *place in zip(np.broadcast_to(trace.text, len(x)), x, y, strict=True):
+    align: dict[str, Any] = {"ha": ["center", "left", "right"][right], "va": ["center", "bottom", "top"][up]}
+    for word, place in zip(np.broadcast_to(trace.text, len(x)), zip(x, y, strict=True), strict=True):
         panel.axes.annotate(
             _plain(word), place, (4 * right, 4 * up), textcoords="offset points", fontsize=7, **align, **_TEXT
         )
@@ -133,7 +133,10 @@ def _scatter(panel: _Panel, trace: Any) -> None:
     x, mode, marker = panel.places("x", trace.x, len(y)), trace.mode or "lines", trace.marker
     if "lines" in mode:
         line = trace.line
-        style = {"lw": 0.75 * (2 if line.width is None else line.width), "ls": _DASHES.get(line.dash, "--")}
+        style: dict[str, Any] = {
+            "lw": 0.75 * (2 if line.width is None else line.width),
+            "ls": _DASHES.get(line.dash, "--"),
+        }
         steps = {"hv": "steps-post", "vh": "steps-pre"}.get(line.shape, "default")
         panel.axes.plot(x, y, color=_color(line.color), label=_name(trace), drawstyle=steps, **style)
     if trace.fill == "toself":
@@ -264,7 +267,7 @@ def redrawn(figure: go.Figure) -> Figure:
             panel.places(side, ends) if isinstance(ends[0], str) else ends
             for side, ends in (("x", (shape.x0, shape.x1)), ("y", (shape.y0, shape.y1)))
         )
-        line = {
+        line: dict[str, Any] = {
             "lw": 1 if shape.line.width is None else 0.75 * shape.line.width,
             "ls": _DASHES.get(shape.line.dash, "--"),
         }
@@ -298,12 +301,12 @@ def redrawn(figure: go.Figure) -> Figure:
             panel.places(side, [at])[0] if isinstance(at, str) else at
             for side, at in (("x", note.x), ("y", note.y))
         )
-        align = {
+        align: dict[str, Any] = {
             "ha": note.xanchor if note.xanchor in ("left", "right") else "center",
             "va": note.yanchor if note.yanchor in ("top", "bottom") else "center",
         }
         panel.axes.text(x, y, _plain(note.text), transform=transform, fontsize=8, **align, **_TEXT)
-    entries = {}
+    entries: dict[str, Any] = {}
     for panel in panels.values():
         panel.finish()
         handles, labels = panel.axes.get_legend_handles_labels()
