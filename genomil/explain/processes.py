@@ -5,8 +5,10 @@ import pandas as pd
 
 from genomil.genome.panels import cancer_genes
 from genomil.mil.features.columns import SBS96, SUBSTITUTIONS
+from genomil.mil.features.indels import in_repeat
 
 DRIVERS = "Non-silent, in cancer genes"
+_SLIPPAGE, _MICROHOMOLOGY = "Indels in repeats (slippage)", "Deletions at microhomology"
 # The first match wins. They are tried on the context, or on the bare change where there are no flanks.
 _PATTERNS = {
     "CC>TT (UV light)": r"^CC>TT",
@@ -18,8 +20,8 @@ _PATTERNS = {
     "Other C>T": r"\[C>T",
     "Other C>G": r"\[C>G",
     **{change: rf"(?:^|\[){change}" for change in ("C>T", "C>G", "T>A", "T>C", "T>G")},
-    "Indels in repeats (slippage)": r"beside [45]|in a repeat",
-    "Deletions at microhomology": r"microhomology 2",
+    _SLIPPAGE: r"beside [45]|in a repeat",
+    _MICROHOMOLOGY: r"microhomology 2",
     "Indels": r"^(?:ins|del)",
 }
 
@@ -30,6 +32,10 @@ def processes(mutations: pd.DataFrame) -> pd.Series:
     codes, kinds = context.where(context != "", mutations["substitution"].astype("str")).factorize()
     matches = [kinds.str.contains(pattern) for pattern in _PATTERNS.values()]
     names = np.select(matches, list(_PATTERNS), "Other longer changes")[codes]
+    # The channel of a long deletion does not tell a whole copy beside it from a few shared bases.
+    if len(rows := np.flatnonzero(names == _MICROHOMOLOGY)):
+        parts = mutations[["five", "ref", "alt", "three"]].take(rows).itertuples(index=False)
+        names[rows] = [_SLIPPAGE if in_repeat(*part) else _MICROHOMOLOGY for part in parts]
     drivers = mutations["gene"].isin(cancer_genes()) & ~mutations["consequence"].isin(["silent", "noncoding"])
     return pd.Series(np.where(drivers, DRIVERS, names), mutations.index, "str")
 
