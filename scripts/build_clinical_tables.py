@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from build_annotation import current_symbols
 
 from genomil.core.paths import ASSETS
 from genomil.genome import CHROMOSOMES, genes
 from genomil.genome.drivers import ALTERING, TRUNCATING
 from genomil.genome.models import Segments, genome_wide, segments
+from genomil.genome.symbols import current_symbol
 from genomil.mutations import annotate, read
 
 FOLDER = ASSETS / "clinical"
@@ -26,9 +26,8 @@ def tumor_types(data: Path) -> pd.DataFrame:
 
 def panels(data: Path) -> pd.DataFrame:
     """Each panel's genes that have a gene model, in current symbols."""
-    hgnc = pd.read_csv(data / "annotation/hgnc_complete_set.tsv.gz", sep="\t", dtype=str, encoding="utf-8")
     table = pd.read_csv(data / "panels/genes.tsv", sep="\t", encoding="utf-8")
-    table["gene"] = table.gene.map(current_symbols(hgnc))
+    table["gene"] = table.gene.map(current_symbol)
     table = table[table.gene.isin(genes().gene)]
     return (
         table.groupby("panel")

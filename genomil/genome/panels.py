@@ -11,6 +11,7 @@ import pandas as pd
 from genomil.core.errors import InputError, listing
 from genomil.core.paths import ASSETS
 from genomil.genome.models import genes
+from genomil.genome.symbols import current_symbol
 
 OWN = "your gene list"
 MAX_LIST_BYTES = 20 * 2**20
@@ -70,17 +71,21 @@ def known_panel(name: str) -> Panel | None:
 
 
 def _symbol(word: str) -> str:
-    return word.upper() if word.upper() in coding_lengths().index else ""
+    symbol = current_symbol(word)
+    return symbol if symbol in coding_lengths().index else ""
+
+
+def _mostly_genes(cells: Iterable[str]) -> bool:
+    words = [word for cell in cells for word in cell.split()[:1] if _key(word) not in _HEADERS]
+    return 2 * sum(bool(_symbol(word)) for word in words) > len(words)
 
 
 def _words(text: str) -> list[str]:
-    """The words of a list. Of a table, such as a BED file, those of the column with the most genes."""
+    """The words of a list. Of a table, such as a BED file, those of the columns that hold genes."""
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
     cells = pd.DataFrame([re.split(r"[\t,;]", line.replace('"', "")) for line in lines]).fillna("")
     if min(cells.shape) > 1:
-        found = [sum(bool(_symbol(word.strip())) for word in cells[column].unique()) for column in cells]
-        if max(found) > 0.8 * sum(found):
-            cells = cells[[found.index(max(found))]]
+        cells = cells[[column for column in cells if _mostly_genes(cells[column].unique())] or list(cells)]
     return [word for cell in pd.unique(cells.to_numpy().ravel()) for word in cell.split()]
 
 

@@ -61,7 +61,7 @@ def find_assays(rows: TumorRows, panel: bool | None, given: Panel | None) -> Ass
     """The user's word comes first, then the file's, then the tumor's own genes."""
     if given:
         return Assays(*(np.full(rows.tumors, value) for value in ("panel", given.name, given.megabases)))
-    stated = rows.stated("assay", "").astype(object)
+    stated = rows.stated("assay").astype(object)
     is_panel = (stated != "") | _is_panel(rows) if panel is None else np.full(rows.tumors, panel)
     names = np.where(is_panel, np.where(stated != "", stated, _recognized(rows, is_panel)), "")
     sizes = {name: (known_panel(name) or panels()[USUAL_PANEL]).megabases for name in set(names)}

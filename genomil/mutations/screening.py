@@ -57,7 +57,7 @@ def _nonsilent(rows: TumorRows, used: np.ndarray, assay: np.ndarray) -> np.ndarr
 
 def _with_events(cohort: Cohort, codes: np.ndarray, genes: Panel | None, keep: np.ndarray) -> pd.Series:
     index = cohort.table.index
-    if len(events := getattr(cohort, "events", ())):
+    if len(events := cohort.events):
         # A panel's fusions may come from RNA, and its segments span the genome, whatever its genes.
         outside = np.zeros(len(events), bool)
         if genes:
@@ -97,7 +97,7 @@ def screen(
     typed = rows.share(rows.table["start"].to_numpy() == 0, rows.coding) > 0.5
     typed |= rows.stated("typed")
     # A typed list names what seemed worth typing, and inherited variants are no burden.
-    countable = rows.stated("has_mutations", True) & ~typed & ~inherited.germline
+    countable = rows.stated("has_mutations") & ~typed & ~inherited.germline
     tumors = {
         "assay": assays.kind,
         "panel": assays.panel,

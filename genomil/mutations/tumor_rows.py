@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from genomil.genome.drivers import ALTERING, TRUNCATING, driver_genes
+from genomil.genome.drivers import is_driver
 from genomil.mutations.cohort import Cohort
 
 _CHANGES = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
@@ -28,9 +28,9 @@ class TumorRows:
         self.gene_code, genes = self.table["gene"].array.factorize()
         self.genes: list[str] = list(genes)
 
-    def stated(self, column: str, absent: object = False) -> np.ndarray:
+    def stated(self, column: str) -> np.ndarray:
         """What each tumor's files say."""
-        return np.asarray(self._origins.get(column, np.full(self.tumors, absent)))
+        return self._origins[column].to_numpy()
 
     def count(self, where: np.ndarray) -> np.ndarray:
         return np.bincount(self.tumor[where], minlength=self.tumors)
@@ -81,6 +81,4 @@ class TumorRows:
     @cached_property
     def driver(self) -> np.ndarray:
         """A hotspot, or a change of the kind that its gene is selected for."""
-        altering = self.of_consequence(*ALTERING) & self.in_genes(driver_genes("altering"))
-        truncating = self.of_consequence(*TRUNCATING) & self.in_genes(driver_genes("truncating"))
-        return self.hotspot | altering | truncating
+        return self.hotspot | is_driver(self.table["gene"], self.table["consequence"])

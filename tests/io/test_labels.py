@@ -89,3 +89,8 @@ def test_tumors_that_share_most_of_their_mutations(maf, exome):
     expected = [["a", "c", 6, 1], ["a", "d", 5, 1], ["c", "d", 5, 1]]
     assert shared_mutations(cohort.table).to_numpy().tolist() == expected
     assert shared_mutations(read(maf()).table).empty
+
+
+def test_whole_numbers_have_one_spelling():
+    table = labels("sample,response,dose\na,1.0,1.0\nb,0.0,2.5\nc,,3\n")
+    assert table.fillna("").to_numpy().tolist() == [["a", "1", "1.0"], ["b", "0", "2.5"], ["c", "", "3"]]
