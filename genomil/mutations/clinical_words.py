@@ -19,8 +19,8 @@ _NOTHING = (
 _SEXES = {"male": r"m|male|man|boy|xy|♂", "female": r"f|female|woman|girl|xx|♀"}
 _YEARS = {"y": 1, "m": 1 / 12, "w": 7 / DAYS_A_YEAR, "d": 1 / DAYS_A_YEAR}
 _AGE = (
-    r"(?:[>≥~]=?)? ?(-?\d+(?:[.,]\d+)?) ?(?:\+|or older|and over)?"
-    r"[ -]?(y|yo|y/o|yrs?|years?|mo|months?|wks?|weeks?|d|days?)?\.?(?:[ -]old)?"
+    r"(?:[>≥~]=?)? ?(-?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?) ?(?:\+|or older|and over)?"
+    r"[ -]?(y|yo|y/o|yrs?|years?|mo|months?|wks?|weeks?|d|days?)?(?:[ -]old)?"
 )
 
 # The first match wins: a hepatic hilar node is a node, and the chest wall is no lung.
@@ -76,7 +76,7 @@ _LOOKS = {
 def plain(value: object) -> str:
     """In lower case and single spaces; empty for the many ways to say that nothing is known."""
     text = unicodedata.normalize("NFKC", str(value)[:200]).casefold().replace("−", "-").replace("_", " ")
-    text = " ".join(text.split())
+    text = " ".join(text.split()).removesuffix(".")
     return "" if re.fullmatch(_NOTHING, text) and text not in "♂♀" else text
 
 

@@ -111,6 +111,8 @@ def _with_unit(ages: pd.Series, notes: list[Note]) -> pd.Series:
     if not unit and numbers.dropna().between(_SURELY_DAYS, MAX_AGE * DAYS_A_YEAR).mean() > 0.5:
         unit = "days"
         notes.append(Note(f"The column {ages.name} is read as days.", "age_in_days", option="samples"))
+    elif not unit and (numbers.dropna() > MAX_AGE).mean() > 0.5:
+        unit = "in an unknown unit"
     return ages.mask(numbers.notna(), ages + f" {unit}") if unit else ages
 
 

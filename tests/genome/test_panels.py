@@ -36,7 +36,7 @@ def test_a_gene_list_as_people_save_it(text, tmp_path):
 
 def test_what_is_no_gene_is_named(tmp_path):
     assert panel_genes("KRAS, TP53, KRSA").unknown == ("KRSA",)
-    with pytest.raises(InputError, match="TSO600: no known panel.*TSO500"):
+    with pytest.raises(InputError, match=r"TSO600: no known panel.*TSO500"):
         panel_genes("TSO600")
     with pytest.raises(InputError, match="no gene list"):
         panel_genes(str(tmp_path / "absent.txt"))

@@ -23,6 +23,8 @@ def cells(column):
     ("role", "text", "value"),
     [
         ("sex", " F ", "female"),
+        ("sex", "Male.", "male"),
+        ("age", "6.1E+01", 61),
         ("sex", "not reported", None),
         ("age", "90+", 90),
         ("age", ">89", 89),
@@ -86,12 +88,14 @@ def test_ages_in_days(column):
     assert table.inputs(list("abc"))["age"].round(1).tolist() == [60, 40, 0.3]
 
 
-def test_a_year_of_birth_is_no_age():
-    assert sheet("sample,age\na,1956\nb,1961\n").clinical(["a"])["age"].isna().all()
+@pytest.mark.parametrize("ages", [(1956, 1961, 1970), (100, 720, 650)])
+def test_years_of_birth_and_unnamed_months_are_no_ages(ages):
+    table = sheet("sample,age\na,{}\nb,{}\nc,{}\n".format(*ages))
+    assert table.clinical(list("abc"))["age"].isna().all() and len(table.notes(list("abc"))) == 3
 
 
 def test_a_table_that_matches_no_sample_shows_both_spellings():
-    with pytest.raises(InputError, match="P_1.*P-1"):
+    with pytest.raises(InputError, match=r"P_1.*P-1"):
         sheet("sample,sex\nP_1,male\n").notes(["P-1"])
 
 
