@@ -174,8 +174,11 @@ def _in_own_words(covariate: Covariate, role: str, cells: pd.Series | None) -> b
     """Whether a column with a clinical name holds a study's own codes, such as its histologies."""
     if (covariate.kind == "number") != (role == "age"):
         return True
+    if role == "age":
+        # Under any other name, a model may have been trained on days or months.
+        return key(covariate.column) != "age"
     words = pd.Series(covariate.values or ([] if cells is None else cells.dropna().unique()), dtype="str")
-    if role == "age" or words.empty:
+    if words.empty:
         return False
     values, causes = _read_column(role, words, [])
     if covariate.values:
@@ -209,9 +212,7 @@ def read_covariates(
     for covariate in wanted:
         kind, column = _role(covariate.column), own[covariate.column]
         cells = table[column] if column else None
-        # A model that was trained on days or months keeps its own unit.
-        exact = kind != "age" or key(covariate.column) == "age" or column is None
-        if kind and not _in_own_words(covariate, kind, cells) and exact:
+        if kind and not _in_own_words(covariate, kind, cells):
             cells = clinical[kind] if kind in given or sources[kind] else None
         elif kind and cells is not None:
             causes.pop(kind, None)

@@ -56,15 +56,17 @@ def _inherited_spectrum(rows: TumorRows) -> np.ndarray:
     )
 
 
-def _private_peak(rows: TumorRows, passengers: np.ndarray) -> np.ndarray:
+def _private_peak(rows: TumorRows, passengers: np.ndarray, on_panel: np.ndarray) -> np.ndarray:
     """Filtering by population databases leaves a few passengers at one half, and little beside them."""
     vaf = rows.vaf
     peak = rows.count(passengers & (abs(vaf - 0.5) <= 0.05))
     beside = rows.count(passengers & (abs(vaf - 0.5) > 0.07) & (abs(vaf - 0.5) < 0.17))
-    return (peak >= 5 + 3 * beside) & (rows.count(passengers) <= 100)
+    # A pure tumor's own mutations stand there too, but a person has as many per megabase in any assay.
+    least = np.where(on_panel, 5, 100)
+    return (peak >= least + 3 * beside) & (peak <= 20 * least)
 
 
-def find_inherited(rows: TumorRows) -> Inherited:
+def find_inherited(rows: TumorRows, on_panel: np.ndarray) -> Inherited:
     vaf, tumor, coding = rows.vaf, rows.tumor, rows.coding
     frequency = rows.table["population_af"].to_numpy()
     known = (_common(rows) | (frequency >= POLYMORPHIC)) & ~rows.hotspot
@@ -73,7 +75,11 @@ def find_inherited(rows: TumorRows) -> Inherited:
     whole_person = _inherited_spectrum(rows) | (knowns >= np.maximum(20, 0.3 * rows.count(coding)))
     declared = rows.stated("germline")
     tumor_only = (
-        rows.stated("tumor_only") | declared | many_known | whole_person | _private_peak(rows, passengers)
+        rows.stated("tumor_only")
+        | declared
+        | many_known
+        | whole_person
+        | _private_peak(rows, passengers, on_panel)
     )
 
     # The known variants show how far this tumor's copy number has moved the heterozygous ones.

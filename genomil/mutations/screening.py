@@ -83,7 +83,8 @@ def screen(
     if given and panel is False:
         raise InputError("A panel's genes are given for files that are said to be no panels.", option="genes")
     rows, kept = TumorRows(cohort), np.fromiter(keep, np.int64)
-    assays, inherited = find_assays(rows, panel, given), find_inherited(rows)
+    assays = find_assays(rows, panel, given)
+    inherited = find_inherited(rows, assays.kind == "panel")
     codes = np.zeros(len(rows.table), np.int8)
     if given:
         codes[~rows.in_genes(given.genes | {""})] = _CODES["outside_panel"]
