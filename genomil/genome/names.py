@@ -22,6 +22,15 @@ _BUILDS = {
 }
 
 
+_OTHER_GENOMES = re.compile(
+    r"(?<![a-z0-9])(mm(?:[89]|10|39)|grc[mzr]\d+|ncbim37|m?ratbn7|rn[4-7]|rnor|canfam\d|danrer\d+|galgal\d|"
+    r"susscr\d+|sscrofa|bostau\d|rhemac\d+|mmul|felcat\d|dm[36]|bdgp\d|ce1[01]|wbcel\d+|saccer\d|"
+    r"mus[ _]musculus|rattus|canis|danio|gallus|sus[ _]scrofa|bos[ _]taurus|macaca|drosophila|mouse|"
+    r"hg1[678]|ncbi3[56]|assembly18|chm13(?:v[\d.]*\d)?)(?![a-z0-9])",
+    re.IGNORECASE,
+)
+
+
 def chromosome_name(text: str) -> str:
     """`chr7`, `07` and `NC_000007.13` are `7`; an alternate contig is the empty string."""
     text = text.strip().upper()
@@ -35,3 +44,9 @@ def build_name(text: str) -> str:
     """The build that a word or a path names, or the empty string if it names neither or both."""
     named = [build for build, pattern in _BUILDS.items() if pattern.search(text.strip().lower())]
     return named[0] if len(named) == 1 else ""
+
+
+def other_genome(text: str) -> str:
+    """The species or the other human assembly that a word or a path names, if any."""
+    match = _OTHER_GENOMES.search(text)
+    return match[0] if match else ""

@@ -1,7 +1,8 @@
 """Any source as a table: text, a workbook, Parquet or a frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO
 
 import pandas as pd
@@ -11,17 +12,25 @@ import pyarrow.parquet as pq
 from genomil.core.errors import InputError, listing
 from genomil.io.dialect import text_table
 from genomil.io.sources import Content, peek, unpacked
-from genomil.io.table import ROWS_ABOVE_HEADER, SURE_NAMES, RawTable, Recognizer, header_row, trimmed
+from genomil.io.table import (
+    HEAD_ROWS,
+    ROWS_ABOVE_HEADER,
+    SURE_NAMES,
+    RawTable,
+    Recognizer,
+    header_row,
+    trimmed,
+)
 
 _BATCH_ROWS = 2**17
-_WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _worksheets(file: str, stream: IO[bytes]) -> dict[str, list[list]]:
+def worksheets(file: str, stream: IO[bytes]) -> dict[str, list[list]]:
     from python_calamine import CalamineError, load_workbook
 
     sheets = {}
@@ -43,9 +52,21 @@ def _worksheets(file: str, stream: IO[bytes]) -> dict[str, list[list]]:
     return sheets
 
 
+def table_of_rows(file: str, rows: list[list], preamble: list[str]) -> RawTable:
+    """The first row is the header, and none is narrower."""
+
+    def pieces(wanted: list[int]) -> Iterator[pa.Table]:
+        yield pa.table(
+            {str(i): pa.array([cell_text(row[i]) for row in rows[1:]], pa.string()) for i in wanted}
+        )
+
+    header = trimmed(map(cell_text, rows[0]))
+    return RawTable(file, header, pieces, lambda: (map(cell_text, row) for row in rows[1:]), preamble)
+
+
 def _workbook_table(file: str, stream: IO[bytes], recognize: Recognizer) -> RawTable:
     found = []
-    for name, rows in _worksheets(file, stream).items():
+    for name, rows in worksheets(file, stream).items():
         top = [i for i, row in enumerate(rows) if any(row) and not str(row[0]).startswith("##")]
         if top := top[:ROWS_ABOVE_HEADER]:
             index, known = header_row([trimmed(rows[i]) for i in top], recognize)
@@ -57,13 +78,7 @@ def _workbook_table(file: str, stream: IO[bytes], recognize: Recognizer) -> RawT
             f"{file} has several sheets of mutations ({listing(alike)}). Save each as its own file."
         )
     _, _, rows, index = max(found, key=lambda sheet: sheet[0])
-
-    def pieces(wanted: list[int]) -> Iterator[pa.Table]:
-        yield pa.table({str(i): [_cell_text(row[i]) for row in rows[index + 1 :]] for i in wanted})
-
-    return RawTable(
-        file, trimmed(map(_cell_text, rows[index])), pieces, [str(row[0]) for row in rows[:index]]
-    )
+    return table_of_rows(file, rows[index:], [str(row[0]) for row in rows[:index]])
 
 
 def _parquet_table(file: str, stream: IO[bytes]) -> RawTable:
@@ -78,7 +93,11 @@ def _parquet_table(file: str, stream: IO[bytes]) -> RawTable:
             batch.validate(full=True)
             yield pa.table(batch).select(columns)
 
-    return RawTable(file, trimmed(names), pieces)
+    def preview() -> Iterator[Iterable[object]]:
+        for batch in islice(parquet.iter_batches(HEAD_ROWS, use_threads=False), 1):
+            yield from (row.values() for row in batch.to_pylist())
+
+    return RawTable(file, trimmed(names), pieces, preview)
 
 
 def _frame_table(file: str, frame: pd.DataFrame) -> RawTable:
@@ -95,7 +114,7 @@ def _frame_table(file: str, frame: pd.DataFrame) -> RawTable:
     def pieces(wanted: list[int]) -> Iterator[pa.Table]:
         yield pa.table({str(index): cells(frame.iloc[:, index]) for index in wanted})
 
-    return RawTable(file, trimmed(frame.columns), pieces)
+    return RawTable(file, trimmed(frame.columns), pieces, lambda: frame[:HEAD_ROWS].itertuples(index=False))
 
 
 @contextmanager
@@ -113,7 +132,7 @@ def open_table(file: str, content: Content, recognize: Recognizer) -> Iterator[R
                 if isinstance(error, MemoryError):
                     raise
                 raise InputError(f"{file} is a cut-off or damaged Parquet file.") from error
-        elif magic in _WORKBOOKS:
+        elif magic in WORKBOOKS:
             yield _workbook_table(file, stream, recognize)
         else:
             yield text_table(file, stream, most, recognize)

@@ -14,9 +14,11 @@ import pyarrow.csv
 from genomil.core.errors import InputError
 from genomil.core.threads import ahead
 from genomil.io import limits
-from genomil.io.table import NO_COMMENT
+from genomil.io.table import HEAD_ROWS, Ending, is_comment
+from genomil.io.truncation import cut_off, is_cut
 
 _LINES_PER_CELL = 100
+_TAIL_BYTES = 2**18
 _ENCODINGS = ["ascii", "utf-8", "utf-16", "cp1252"]
 
 
@@ -25,10 +27,6 @@ def as_utf8(stream: IO[bytes], head: bytes) -> IO[bytes]:
     if encoding in ("ascii", "utf-8", None):
         return stream
     return codecs.EncodedFile(stream, "utf_8", encoding, errors="replace")  # type: ignore[return-value]
-
-
-def is_comment(line: str) -> bool:
-    return line.startswith("#") and not re.match(NO_COMMENT, line)
 
 
 def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
@@ -110,15 +108,37 @@ def _row(file: str, lines: list[str], index: int, delimiter: str, width: int) ->
     return cells, taken
 
 
+def uncut(
+    file: str, body: Iterable[bytes], delimiter: str, columns: list[str], ending: Ending
+) -> Iterator[bytes]:
+    """The same blocks, and then a refusal if the last row is not whole."""
+    tail = b""
+    for block in body:
+        tail = block if len(block) > _TAIL_BYTES else tail[-_TAIL_BYTES:] + block
+        yield block
+    ending.line_break = not tail.strip() or tail.endswith((b"\n", b"\r"))
+    vcf = columns[0] == "#CHROM" and columns[7:8] == ["INFO"]
+    if ending.line_break and not vcf:
+        return
+    lines = tail[-_TAIL_BYTES:].rstrip(b"\r\n").splitlines()[len(tail) > _TAIL_BYTES :][-HEAD_ROWS:]
+    # The last line may be the end of a cell of several lines.
+    if lines and sum(line.count(b'"') for line in lines[:-1]) % 2 == 0:
+        *above, last = (split(line.decode("latin_1"), delimiter) for line in lines)
+        width = max((place for place, name in enumerate(columns, 1) if name), default=0)
+        if any(cell.strip() for cell in last) and is_cut(
+            last, above, width, vcf=vcf, ended=ending.line_break
+        ):
+            raise cut_off(file)
+
+
 def tables(
     file: str, body: Iterable[bytes], delimiter: str, width: int, wanted: list[int]
 ) -> Iterator[pa.Table]:
     """The wanted columns of each block, as bytes. Short rows are padded; empty extra cells are ignored."""
     waiting: list[str] = []
-    all_full, ended, stray = True, True, 0
+    stray = 0
     parsed = ahead(lambda it: (it, _regular(it, delimiter, width, wanted)), chain(filter(None, body), [b""]))
     for block, table in parsed:
-        ended = block.endswith((b"\n", b"\r")) if block else ended
         if table is not None and not waiting:
             yield table
             continue
@@ -132,11 +152,7 @@ def tables(
                 break
             cells, taken = _row(file, lines, index, delimiter, width)
             index += taken
-            if 1 < len(cells) < width and not cells[0].startswith("#"):
-                if all_full and not ended and index == len(lines) and len(cells) < width - 2:
-                    raise InputError(f"{file} is cut off in the middle of its last row. Copy it again.")
-                all_full = False
-            elif len(cells) == 1 < width and not cells[0].startswith("#"):
+            if len(cells) == 1 < width and not cells[0].startswith("#"):
                 stray += 1
                 limits.check(file, stray, limits.STRAY_LINES, "lines that are not rows of its table")
             rows.append([cells[i].encode("latin_1") if i < len(cells) else b"" for i in wanted])

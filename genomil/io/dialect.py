@@ -2,13 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 from genomil.core.errors import InputError
 from genomil.io import delimited, limits
 from genomil.io.sources import peek
-from genomil.io.table import PADDING, ROWS_ABOVE_HEADER, SURE_NAMES, RawTable, Recognizer, header_row, trimmed
+from genomil.io.table import (
+    HEAD_ROWS,
+    PADDING,
+    ROWS_ABOVE_HEADER,
+    SURE_NAMES,
+    Ending,
+    RawTable,
+    Recognizer,
+    header_row,
+    is_comment,
+    trimmed,
+)
 
 _HEAD_BYTES = 2**16
 _LINE = re.compile(rb"[^\r\n]+")
@@ -30,7 +41,7 @@ _OTHER_KINDS = {
 def _may_be_header(line: str, recognize: Recognizer) -> bool:
     if not line.strip(PADDING + ',;"') or line.lstrip('"').startswith("##"):
         return False
-    if not delimited.is_comment(line):
+    if not is_comment(line):
         return True
     known = max(recognize(trimmed(line[:_HEAD_BYTES].split(delimiter))) for delimiter in "\t,;")
     return known > line.startswith("# ")
@@ -51,7 +62,7 @@ def _top(
                 candidates[len(lines) - 1] = match.end()
             if len(candidates) == ROWS_ABOVE_HEADER:
                 return top, lines, candidates
-        if len(candidates) > 1:
+        if len(candidates) > 1 and len(top) > searched + _HEAD_BYTES:
             break
     if not candidates:
         comments = any(line.strip(PADDING + ',;"') for line in lines)
@@ -80,11 +91,19 @@ def text_table(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
         if known >= SURE_NAMES:
             break
     _, delimiter, line, columns = max(readings, key=lambda reading: reading[0])
-    body = chain([top[candidates[line] :].lstrip(b"\r\n")], blocks)
+    first, ending = top[candidates[line] :].lstrip(b"\r\n"), Ending()
+    body = delimited.uncut(file, chain([first], blocks), delimiter, columns, ending)
+
+    def preview() -> Iterator[list[str]]:
+        for match in islice(_LINE.finditer(first), HEAD_ROWS):
+            yield delimited.split(match[0].decode(errors="replace"), delimiter)
+
     return RawTable(
         file,
         columns,
         lambda wanted: delimited.tables(file, body, delimiter, len(columns), wanted),
+        preview,
         preamble=[text.strip('"') for text in lines[:line]],
         typed=False,
+        ending=ending,
     )

@@ -1,22 +1,29 @@
 """Which of a table's columns holds what."""
 
+import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from genomil.core.errors import ColumnsNeeded, listing
+from genomil.io.loci import infer_columns
 from genomil.io.population import is_population_frequency
-from genomil.io.strings import key
+from genomil.io.strings import fractions, key, series
+from genomil.io.table import RawTable
 
 FIELDS = {
     "sample": "Sample name",
+    "patient": "Patient, if samples share names",
     "chrom": "Chromosome",
     "start": "Position",
     "ref": "Reference allele",
     "alt": "Tumor allele",
     "alt1": "Other tumor allele",
+    "strand": "Strand of the alleles",
     "end": "End position",
     "build": "Genome build",
     "gene": "Gene",
     "consequence": "Consequence",
+    "variant_type": "Substitution or indel",
     "protein_change": "Protein change",
     "ref_count": "Reference reads",
     "alt_count": "Variant reads",
@@ -33,50 +40,65 @@ FIELDS = {
 }
 """Our fields, and what to call them on a page."""
 REQUIRED = ("chrom", "start", "ref", "alt")
+SEVERAL = ("filter", "population_af")
+"""The fields that are read from all their columns."""
 Places = dict[str, list[int]]
 
 # Best first, as `key` writes them.
+_PATIENT = "patient patientid case caseid donor donorid subject subjectid individual cosmicsampleid"
 _NAMES = {
     "sample": "tumorsamplebarcode tumoursamplebarcode icgcsampleid sample sampleid samplename samplebarcode "
     "tumorsample tumorsampleid tumorid tumourid tumorname tumorbarcode specimen specimenid samples barcode "
-    "modelid depmapid cellline patient patientid case caseid donor donorid subject subjectid individual",
+    f"modelid depmapid cellline {_PATIENT}",
     "chrom": "chromosome chrom chr chromosomename chrname contig seqnames",
-    "start": "startposition chromosomestart start pos position startpos posstart chromstart "
+    "start": "startposition chromosomestart genomestart start pos position startpos posstart chromstart "
     "genomicposition chromosomeposition coordinate",
-    "ref": "referenceallele referencegenomeallele ref refallele reference refbase referencebase wildtype wt",
-    "alt": "tumorseqallele2 tumourseqallele2 mutatedtoallele alt altallele alternateallele alternativeallele "
-    "alternate alternative altbase tumorallele tumorseqallele variantallele varallele mutantallele "
-    "mutant mut var",
+    "ref": "referenceallele referencegenomeallele genomicwtallele ref refallele reference referencecall "
+    "refbase referencebase wildtype wt",
+    "alt": "tumorseqallele2 tumourseqallele2 mutatedtoallele genomicmutallele alt altallele alternateallele "
+    "alternativeallele alternativecall alternate alternative altbase tumorallele tumorseqallele "
+    "variantallele observedallele varallele mutantallele mutant mut var",
     "alt1": "tumorseqallele1",
-    "end": "endposition chromosomeend end endpos posend chromend stop",
-    "build": "ncbibuild assemblyversion build genomebuild assembly referencegenome genome",
-    "gene": "hugosymbol genesymbol symbol genename generefgene gene",
-    "consequence": "variantclassification consequence consequencetype exonicfuncrefgene exonicfunc effect "
-    "varianteffect mutationtype",
-    "protein_change": "hgvspshort proteinchange hgvsp aminoacidchange aachange aamutation",
+    "strand": "strand chromosomestrand",
+    "end": "endposition chromosomeend genomestop end endpos posend chromend stop",
+    "build": "ncbibuild assemblyversion build genomebuild genomeversion assembly referencegenome genome grch",
+    "gene": "hugosymbol genesymbol symbol genename gene",
+    "consequence": "variantclassification consequence consequences consequencetype exonicfunc effect "
+    "varianteffect mutationdescription mutationtype",
+    "variant_type": "varianttype",
+    "protein_change": "hgvspshort proteinchange hgvsp aminoacidchange aachange aamutation mutationaa "
+    "pdotnotation",
     "ref_count": "trefcount refcount refreads tumorrefcount",
     "alt_count": "taltcount mutantallelereadcount altcount altreads tumoraltcount varreads variantreads",
-    "depth": "tdepth totalreadcount tumordepth depth readdepth coverage dp",
-    "vaf": "vaf tumorvaf tvaf tumorf itumorf itumorvafwu tumorvafwu vafpercent vafpct variantallelefrequency "
-    "variantallelefraction allelefraction allelefreqt tumorvarfreq",
+    "depth": "tdepth totalreadcount tumordepth dptumor depth readdepth coverage dp",
+    "vaf": "vaf tumorvaf tumourvaf vaftumor tvaf tumoraf tumouraf aftumor taf tumorf itumorf itumorvafwu "
+    "tumorvafwu vafpercent vafpct variantallelefrequency variantallelefraction allelefraction allelefreqt "
+    "tumorvarfreq tumorallelefrequency tumorallelefraction variantfrequency",
     "context": "context refcontext irefcontext flankingbps",
     "five": "five",
     "three": "three",
     "filter": "filter filters judgement",
-    "status": "mutationstatus somaticstatus",
-    "validation": "validationstatus",
+    "status": "mutationstatus somaticstatus mutationsomaticstatus germlinestatus variantorigin origin status",
+    "validation": "validationstatus allelecall",
     "normal": "matchednormsamplebarcode",
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
-# In a wide, annotated table these are a population's frequencies.
-_NARROW_VAF = ["af", "allelefrequency", "freq", "frequency"]
+# ANNOVAR adds its gene model's name to a column's.
+_GENE_MODEL = re.compile(r"(?<=gene|func|ange)(ref|ens|known)gene(withver)?$")
+# These are a population's frequency as often as the tumor's.
+_BARE_FREQUENCIES = "af", "allelefrequency", "freq", "frequency"
+_OF_AN_ANCESTRY = re.compile(r"(afr|amr|eas|eur|nfe|sas)af|af(afr|amr|eas|nfe|sas|popmax|grpmax|raw)")
 _NARROW = 20
-# One column for both chromosome and position, as in `chr7:140453136`.
-_LOCI = ["locus", "location", "chrpos", "chromosomeposition", "genomicposition", "coordinate"]
+_UNIQUE_SAMPLES = "tumorsamplebarcode", "icgcsampleid"
+
+
+@lru_cache(2**12)
+def _key(name: str) -> str:
+    return _GENE_MODEL.sub("", key(name))
 
 
 def known_fields(cells: Sequence[str]) -> int:
-    return len({_FIELD_OF.get(key(cell)) for cell in cells if len(cell) < 60} - {None})
+    return len({_FIELD_OF.get(_key(cell)) for cell in cells if len(cell) < 60} - {None})
 
 
 def namesakes(columns: Sequence[str], name: str) -> list[int]:
@@ -85,41 +107,77 @@ def namesakes(columns: Sequence[str], name: str) -> list[int]:
     return exact or [index for index, column in enumerate(columns) if column.casefold() == name.casefold()]
 
 
-def match(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> Places:
-    """The columns of each field: more than one only where they share a name."""
-    found = {field: places for field, name in chosen.items() if (places := namesakes(columns, name))}
-    taken = {place for places in found.values() for place in places}
-    by_key: dict[str, list[int]] = {}
+def _by_name(columns: Sequence[str], by_key: Places) -> Places:
+    found = {}
+    for field, names in _NAMES.items():
+        if places := next((by_key[name] for name in names.split() if name in by_key), []):
+            found[field] = [i for i in places if columns[i].casefold() == columns[places[0]].casefold()]
+    if "sample" in found and not by_key.keys() & _UNIQUE_SAMPLES:
+        owners = [
+            by_key[name] for name in _PATIENT.split() if by_key.get(name, found["sample"]) != found["sample"]
+        ]
+        found |= {"patient": owners[0][:1]} if owners else {}
+    if "gdcfilter" in by_key:
+        found["filter"] = found.get("filter", []) + by_key["gdcfilter"]
+    if places := [place for name, own in by_key.items() if is_population_frequency(name) for place in own]:
+        found["population_af"] = places
+    return found
+
+
+def _bare_frequency(table: RawTable, by_key: Places) -> Places:
+    """Whose a column such as `AF` is, where its neighbors or its values show it."""
+    places = next((by_key[name] for name in _BARE_FREQUENCIES if name in by_key), None)
+    if not places:
+        return {}
+    by_annovar = any(name.startswith(("Func.", "ExonicFunc.")) for name in table.columns)
+    if "af" in by_key and (by_annovar or any(map(_OF_AN_ANCESTRY.fullmatch, by_key))):
+        return {"population_af": by_key["af"]}
+    if "%" in table.columns[places[0]]:
+        return {"vaf": places}
+    if len(table.columns) > _NARROW:
+        return {}
+    values = fractions(series([row[places[0]] for row in table.head]))
+    return {"vaf": places} if (values >= 0.002).sum() >= len(values) / 2 else {}
+
+
+def find(table: RawTable, chosen: Mapping[str, str]) -> Places:
+    """The columns of each field: the `chosen` one, or by name, or by their values. "" chooses none."""
+    columns = table.columns
+    given = {field: places for field, name in chosen.items() if name and (places := namesakes(columns, name))}
+    taken = {place for places in given.values() for place in places}
+    by_key: Places = {}
     for index, column in enumerate(columns):
         if index not in taken:
-            by_key.setdefault(key(column), []).append(index)
-    for field, names in _NAMES.items():
-        extra = _NARROW_VAF if field == "vaf" and len(columns) <= _NARROW else []
-        places = next((by_key[name] for name in names.split() + extra if name in by_key), [])
-        if places and field not in found:
-            found[field] = [i for i in places if columns[i].casefold() == columns[places[0]].casefold()]
-    if "population_af" not in found and (
-        places := [index for index, column in enumerate(columns) if is_population_frequency(column)]
-    ):
-        found["population_af"] = places
-    if "chrom" not in found and (loci := [by_key[name] for name in _LOCI if name in by_key]):
-        found |= {"chrom": loci[0], "start": loci[0]}
+            by_key.setdefault(_key(column[:100]), []).append(index)
+    found, bare = _by_name(columns, by_key), _bare_frequency(table, by_key)
+    if "population_af" in bare:
+        found["population_af"] = found.get("population_af", []) + bare["population_af"]
+    found = bare | found | given
     if "alt" not in found and "alt1" in found:
         found["alt"] = found.pop("alt1")
+    if not found.keys() >= set(REQUIRED):
+        found |= infer_columns(columns, table.head, found)
+    return {field: places for field, places in found.items() if chosen.get(field) != ""}
+
+
+def columns_needed(message: str, table: RawTable, missing: Sequence[str], found: Places) -> ColumnsNeeded:
+    named = [column for column in table.columns if column]
+    matched = {field: table.columns[places[0]] for field, places in found.items()}
+    return ColumnsNeeded(f"{message} Its columns: {listing(named)}.", table.file, named, missing, matched)
+
+
+def require(table: RawTable, found: Places) -> Places:
     if missing := [field for field in REQUIRED if field not in found]:
-        described = "hgvs" in " ".join(by_key) or "protein_change" in found or "gene" in found
-        advice = (
-            "Gene names and HGVS do not give genomic positions: ask the lab for the VCF or MAF, or for each "
-            "mutation's chromosome, position, reference and tumor allele, with the genome build."
-            if described and {"chrom", "start"} & set(missing)
-            else "If it is there under another name, say which column it is."
+        message = (
+            f"{table.file} has no column for: {', '.join(FIELDS[field].lower() for field in missing)}. "
+            "If it is there under another name, say which column it is."
         )
-        raise ColumnsNeeded(
-            f"{file} has no column for: {', '.join(FIELDS[field].lower() for field in missing)}. {advice} "
-            f"Its columns: {listing([column for column in columns if column])}.",
-            file,
-            [column for column in columns if column],
-            missing,
-            {field: columns[places[0]] for field, places in found.items()},
-        )
+        raise columns_needed(message, table, missing, found)
     return found
+
+
+def match(file: str, columns: list[str], chosen: Mapping[str, str]) -> Places:
+    table = RawTable(
+        file, columns, lambda _: (), lambda: [["1:1" if key(it) == "locus" else "x" for it in columns]]
+    )
+    return require(table, find(table, chosen))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from genomil.io.strings import decimals, key
+from genomil.io.strings import arrow, fractions, key, within
 
 _DATABASE = r"(i|onc)?(gnomad|exac|1000g|1kg|g1000|kg|esp|topmed|gnd)"
 _VERSION = r"(ad|enomes?|exomes?|genomes?|[eg]|v?\d+|aug|oct|siv2|noncancer|nontcga|joint|raw|total|global)*"
@@ -22,12 +22,16 @@ def is_population_frequency(name: str) -> bool:
     return bool(_NAME.fullmatch(key(name)))
 
 
-def highest_frequency(columns: Iterable[pd.Series], rows: int) -> np.ndarray:
-    """The highest that any database gives; NaN where none has the allele."""
+def frequencies(column: pd.Series) -> np.ndarray:
+    """VEP's older ones stand after their allele, as in `T:0.02`."""
+    if not within(arrow(column), "-", "9"):
+        column = column.str.replace(r"^[ACGT-]+[:|]", "", regex=True)
+    return fractions(column)
+
+
+def highest_frequency(databases: Iterable[np.ndarray], rows: int) -> np.ndarray:
+    """NaN where none has the allele."""
     highest = np.full(rows, np.nan)
-    for column in columns:
-        # VEP's older frequencies stand after their allele, as in `T:0.02`.
-        text = column.str.replace(r"^[ACGT-]+[:|]", "", regex=True)
-        values = decimals(text.str.rstrip("% ")) / np.where(text.str.endswith("%"), 100, 1)
+    for values in databases:
         highest = np.fmax(highest, np.where((values >= 0) & (values <= 1), values, np.nan))
     return highest

@@ -69,6 +69,15 @@ def decimals(column: pd.Series) -> np.ndarray:
     return _floats(pc.replace_substring(pc.utf8_normalize(arrow(column), "NFKC"), ",", "."))
 
 
+def fractions(column: pd.Series, *, percent: bool = False) -> np.ndarray:
+    """`0.35` or `35%`. Bare numbers are percentages too where any is too large for a fraction."""
+    text = arrow(column)
+    signed = pc.ends_with(text, "%").to_numpy(zero_copy_only=False)
+    values = decimals(series(pc.utf8_rtrim(text, "% \xa0")) if signed.any() else column)
+    percent = percent or bool(((values > 1.5) & (values <= 100) & ~signed).any())
+    return np.where(signed | percent, values / 100, values)
+
+
 def whole_numbers(column: pd.Series) -> np.ndarray:
     """Counts and positions, also as `7577120.0` or `7,577,120`, as floats; NaN for anything else."""
     text = arrow(column)

@@ -1,8 +1,11 @@
 """A table whose header has been found, whatever it was saved as."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -19,10 +22,15 @@ Recognizer = Callable[[Sequence[str]], int]
 _ASCII_PADDING = " \t\r\n\0"
 PADDING = _ASCII_PADDING + "\xa0\ufeff\u200b"
 ROWS_ABOVE_HEADER = 50
+HEAD_ROWS, _LONGEST_CELL = 200, 500
 SURE_NAMES = 4
 """A row with so many known names is a header."""
 # A first cell such as `#3` or `#N/A` is data, not a comment.
 NO_COMMENT = r"^#(\d|N/A|NAME\?|REF!|VALUE!)"
+
+
+def is_comment(line: str) -> bool:
+    return line.startswith("#") and not re.match(NO_COMMENT, line)
 
 
 def trimmed(cells: Iterable[object]) -> list[str]:
@@ -43,9 +51,17 @@ def header_row(rows: Sequence[list[str]], recognize: Recognizer) -> tuple[int, i
 
 
 @dataclass
+class Ending:
+    """How a text file ends, once its rows have been taken."""
+
+    line_break: bool = True
+
+
+@dataclass
 class RawTable:
     """`pieces` gives the columns at some indices, a run of rows at a time, and may be called once.
 
+    `preview` gives the first rows, whenever it is called.
     `preamble` has the lines above the header, and `skipped` counts the rows under it that are not data.
     `typed` is false for a text file. `clean` is true where the pieces come from `batches`.
     """
@@ -53,15 +69,30 @@ class RawTable:
     file: str
     columns: list[str]
     pieces: Callable[[list[int]], Iterable[pa.Table]]
+    preview: Callable[[], Iterable[Iterable[object]]]
     preamble: list[str] = field(default_factory=list)
     typed: bool = True
     clean: bool = False
     skipped: Counter[str] = field(default_factory=Counter)
+    ending: Ending = field(default_factory=Ending)
 
     def __post_init__(self) -> None:
         if not self.columns:
             raise InputError(f"{self.file} is empty.")
         limits.check(self.file, len(self.columns), limits.COLUMNS, "columns")
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows of data, each as wide as the header."""
+        width = len(self.columns)
+        rows = (
+            trimmed("" if cell is None else cell for cell in islice(row, width)) for row in self.preview()
+        )
+        return [
+            [*(cell[:_LONGEST_CELL] for cell in row), *[""] * (width - len(row))]
+            for row in islice(rows, HEAD_ROWS)
+            if sum(map(bool, row)) > (width > 1) and not is_comment(row[0])
+        ]
 
     def batches(self, wanted: Iterable[int]) -> Iterator[pa.Table]:
         """The rows of data as trimmed text, in columns named by their indices."""
@@ -147,6 +178,3 @@ class RawTable:
         if not filled.all():
             filled = count(pc.not_equal(column, "") for column in cells.values()) > 0
         return filled & ~header & ~comment
-
-
-Sheet = RawTable

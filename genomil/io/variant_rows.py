@@ -1,5 +1,6 @@
 """One file's rows on their way to the table, whichever format they came from."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -7,18 +8,26 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.notes import Note
+from genomil.io.event_rows import EventRows
 from genomil.io.strings import BLANKS
 
 GERMLINE = "germline"
 FAILED = "failed FILTER"
-_PASSING = BLANKS | {"pass", "passed", "ok", "keep", "wga", "native_wga_mix"}
+# MuSE's first four tiers and these remarks of the GDC's are in the GDC's own filtered files.
+_PASSING = BLANKS | {"pass", "passed", "ok", "keep", "wga", "native_wga_mix", "wga_pair", "nonexonic"}
+_PASSING |= {f"tier{number}" for number in range(1, 5)}
 
 
 @dataclass
 class VariantRows:
     """`rows` has sample, chrom, position, ref and alt as text; ref_count, alt_count and vaf as numbers; and
-    any of population_af, consequence, protein_change, gene, build, context, five and three. `extra` has the
-    columns to carry along. `drops` marks the rows to leave out, by reason; the first that applies is counted.
+    any of population_af, consequence, protein_change, gene, build, strand, context, five and three.
+
+    extra: the columns to carry along.
+    drops: the rows to leave out, by reason; the first that applies is counted.
+    facts: columns of `Cohort.origins` that the file states for all its tumors, such as `sex` or `lab_tmb`.
+    unterminated: no line break follows the file's last row.
+    unknown_bases: an indel's allele may be a run of N, where the file gives only its length.
     """
 
     file: str
@@ -29,10 +38,12 @@ class VariantRows:
     samples: list[str] = field(default_factory=list)
     stated_build: str = ""
     zero_based: bool = False
-    somatic: bool = False
-    unfiltered: bool = False
+    unterminated: bool = False
+    unknown_bases: bool = False
     germline: set[str] = field(default_factory=set)
     tumor_only: set[str] = field(default_factory=set)
+    facts: dict[str, str | float] = field(default_factory=dict)
+    events: EventRows | None = None
     notes: list[Note] = field(default_factory=list)
 
     def note(self, code: str, text: str, option: str = "") -> None:
@@ -43,10 +54,25 @@ def fails(filters: str) -> bool:
     return not {word.strip() for word in filters.casefold().replace(";", ",").split(",")} <= _PASSING
 
 
-def read_support(ref: np.ndarray, alt: np.ndarray, fraction: np.ndarray) -> dict[str, np.ndarray]:
-    """Counts, and the allele fraction: from the counts where there are both, or else as the file gives it."""
+def stated_number(text: str) -> float:
+    match = re.fullmatch(r"\s*(\d+([.,]\d+)?)\s*%?", text)
+    return float(match[1].replace(",", ".")) if match else np.nan
+
+
+def stated_sex(text: str) -> str:
+    return {"f": "female", "female": "female", "m": "male", "male": "male"}.get(text.casefold(), "")
+
+
+def read_support(
+    ref: np.ndarray, alt: np.ndarray, fraction: np.ndarray, total: np.ndarray | None = None
+) -> dict[str, np.ndarray]:
+    """Counts, and the allele fraction: from the counts where there are both, or else as the file gives it.
+
+    `total` also counts the reads of any further alleles.
+    """
     ref = np.where(ref >= 0, ref, np.nan)
+    total = ref + alt if total is None else np.maximum(total, ref + alt)
     fraction = np.where((fraction >= 0) & (fraction <= 1), fraction, np.nan)
-    vaf = np.divide(alt, ref + alt, out=fraction, where=ref + alt > 0)
+    vaf = np.divide(alt, total, out=fraction, where=total > 0)
     columns = {"ref_count": ref, "alt_count": alt, "vaf": vaf}
     return {name: values.astype(np.float32) for name, values in columns.items()}

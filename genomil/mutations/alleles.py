@@ -1,6 +1,7 @@
 """One form for each mutation, however its alleles were padded."""
 
 import re
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +28,13 @@ class Trimmed(NamedTuple):
     fault: str = ""
 
 
-def trim(ref: str, alt: str) -> Trimmed:
+def trim(ref: str, alt: str, bases: str = "ACGT") -> Trimmed:
     """An insertion's position is that of the base before it; any other's is its first changed base."""
     if re.search(r"[<\[\]]|^\*$|^\.\w|\w\.$", alt):
         return Trimmed(fault=SYMBOLIC)
     if not ref or not alt:
         return Trimmed(fault=MALFORMED)
-    ref, alt = (_SPELLINGS.get(bases, bases) for bases in (ref.upper().lstrip("'"), alt.upper().lstrip("'")))
+    ref, alt = (_SPELLINGS.get(it, it) for it in (ref.upper().lstrip("'"), alt.upper().lstrip("'")))
     if ref == alt or alt == ".":
         return Trimmed(fault=UNCHANGED if not ref.strip("ACGT") else MALFORMED)
     # A VCF's anchor goes first, so that an indel stays where its caller put it. The anchor alone may be N.
@@ -41,18 +42,18 @@ def trim(ref: str, alt: str) -> Trimmed:
     tail = len(shared_start(ref[anchor:][::-1], alt[anchor:][::-1]))
     head = len(shared_start(ref[: len(ref) - tail], alt[: len(alt) - tail]))
     old, new = ref[head : len(ref) - tail], alt[head : len(alt) - tail]
-    if (old + new).strip("ACGT") or ref.strip("ACGTN"):
+    if (old + new).strip(bases) or ref.strip("ACGTN"):
         return Trimmed(fault=MALFORMED)
     shift = head - 1 if ref and not old else head
     return Trimmed(old or "-", new or "-", ref[:head], ref[len(ref) - tail :], shift)
 
 
-def trim_all(ref: pd.Series, alt: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
+def trim_all(ref: pd.Series, alt: pd.Series, bases: str = "ACGT") -> tuple[pd.DataFrame, np.ndarray]:
     """The distinct trimmed forms, and which of them each row has."""
     (ref_codes, refs), (alt_codes, alts) = ref.array.factorize(), alt.array.factorize()
     codes, pairs = pd.factorize(ref_codes * len(alts) + alt_codes)
     first, second = np.divmod(pairs, max(len(alts), 1))
-    forms = list(map(trim, refs.take(first).tolist(), alts.take(second).tolist()))
+    forms = list(map(trim, refs.take(first).tolist(), alts.take(second).tolist(), repeat(bases)))
     columns = {name: [form[place] for form in forms] for place, name in enumerate(Trimmed._fields)}
     typed = {name: np.array(it, int) if name == "shift" else series(it) for name, it in columns.items()}
     return pd.DataFrame(typed, copy=False), codes

@@ -69,14 +69,15 @@ def _settle(file: str, stated: str, given: str, fitting: str, *, given_for_other
         raise InputError(f"{file} is not on the human genome as GRCh37 or GRCh38: it is on {stated}.")
     if stated and fitting and stated != fitting:
         raise BuildNeeded(
-            f"{file} says that it is on {stated}, but its positions fit {fitting}. "
-            "If the file is wrong, name the build.",
+            f"{file} says that it is on {stated}, but its positions fit {fitting}. It can be read "
+            f"only as {fitting}: name that build, or ask the lab which is right.",
             file,
+            [fitting],
         )
     own = stated or fitting
     if own and given and own != given and not given_for_others:
         sign = f"it says that it is on {own}" if stated else f"its positions fit {own}"
-        raise BuildNeeded(f"The build was given as {given}, but {file} disagrees: {sign}.", file)
+        raise BuildNeeded(f"The build was given as {given}, but {file} disagrees: {sign}.", file, [own])
     if not own and not given:
         raise BuildNeeded(
             f"{file} does not say which genome build it is on, and its positions do not show it. "

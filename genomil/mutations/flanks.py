@@ -67,7 +67,7 @@ def from_reference(file: str, table: pd.DataFrame, reference: Reference) -> tupl
             lead = min(start, WINDOW)
             bases = reference.fetch(contig, start - lead, start + len(ref) + WINDOW)
             found = bases[lead : lead + len(ref)]
-            if found == ref and len(bases) >= lead:
+            if (found == ref or not ref.strip("N")) and len(bases) >= lead:
                 five[row], three[row] = bases[:lead], bases[lead + len(ref) :]
                 checked += bool(ref) and counts
             elif "N" not in found:

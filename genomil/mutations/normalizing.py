@@ -11,12 +11,15 @@ from genomil.core.errors import InputError
 from genomil.core.threads import together
 from genomil.genome import CHROMOSOMES, chromosome_name
 from genomil.io import consequences
+from genomil.io.event_rows import unmarked
 from genomil.io.strings import BLANKS, arrow, per_value, series, whole_numbers, within
+from genomil.io.truncation import stops_early
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations import alleles, flanks
 
 NO_POSITION = "no chromosome or position"
 _LONGEST_CHROMOSOME = 2**31 - 2**23
+_TOO_MANY_TO_TYPE = 100
 _ALTERNATE, _NO_CHROMOSOME = -1, -2
 
 
@@ -46,10 +49,7 @@ def _positions(file: str, text: pd.Series) -> np.ndarray:
 
 
 def _kept(variants: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
-    kept, dropped = np.ones(len(variants.rows), bool), Counter[str]()
-    for reason, marked in marks.items():
-        dropped[reason] = int((kept & marked).sum())
-        kept &= ~marked
+    kept, dropped = unmarked(len(variants.rows), marks)
     unreadable = dropped[NO_POSITION] + dropped[alleles.MALFORMED]
     if unreadable > 0.1 * len(kept):
         row = variants.rows.iloc[(marks[NO_POSITION] | marks[alleles.MALFORMED]).argmax()]
@@ -61,7 +61,21 @@ def _kept(variants: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarr
         if unreadable == len(kept) or unreadable > max(10, len(kept) / 2):
             raise InputError(f"{message} Positions must be whole numbers, and alleles A, C, G, T or -.")
         variants.note("unreadable_rows", message)
-    return kept, +dropped
+    return kept, dropped
+
+
+def _check_ending(variants: VariantRows, chrom: np.ndarray) -> None:
+    """A cut within the last row's last value leaves only a missing line break, and missing chromosomes."""
+    runs = chrom[np.flatnonzero(np.diff(chrom, prepend=_NO_CHROMOSOME))]
+    runs = [CHROMOSOMES[code] for code in runs[runs >= 0][:30] if CHROMOSOMES[code] != "MT"]
+    if stops_early(runs, len(chrom)):
+        raise InputError(
+            f"{variants.file} is cut off: it stops in mid-line on chromosome {runs[-1]}. Copy it again."
+        )
+    if len(chrom) >= _TOO_MANY_TO_TYPE:
+        variants.note(
+            "no_last_line_break", f"{variants.file} ends with no line break. Check that it is whole."
+        )
 
 
 def _flanks(
@@ -94,10 +108,12 @@ def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[
     rows = variants.rows
     position, (forms, codes), chrom = together(
         lambda: _positions(variants.file, rows.position),
-        lambda: alleles.trim_all(rows.ref, rows.alt),
+        lambda: alleles.trim_all(rows.ref, rows.alt, "ACGTN" if variants.unknown_bases else "ACGT"),
         lambda: per_value(rows.chrom, _chromosome, np.int8),
         rows=len(rows),
     )
+    if variants.unterminated:
+        _check_ending(variants, chrom)
     if variants.zero_based:
         position += (position > 0) & ((forms.ref != "-") | (forms.before != "")).to_numpy()[codes]
     faults = alleles.SYMBOLIC, alleles.MALFORMED, alleles.UNCHANGED

@@ -65,13 +65,6 @@ def _stated_builds(
     return stated
 
 
-def _inherited_fractions(sample: np.ndarray, vaf: np.ndarray, samples: int) -> np.ndarray:
-    """A person's own variants stand near one half or at one, and about a third are at one."""
-    tests = vaf >= 0, vaf < 0.25, vaf > 0.95
-    known, low, full = (np.bincount(sample[test], minlength=samples) for test in tests)
-    return (known >= 1000) & (low < 0.1 * known) & (full > 0.2 * known) & (full < 0.6 * known)
-
-
 def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile:
     file = variants.file
     table, kept, dropped = normalize(variants)
@@ -92,14 +85,13 @@ def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile
             "repeated_header",
             f"{file} repeats its header, and is read as one tumor. Give several tumors as several files.",
         )
-    inherited = _inherited_fractions(sample, table.vaf.to_numpy(), len(names)) & (not variants.somatic)
     origins = {
         "sample": names,
         "file": file,
         "stated": stated,
-        "germline": inherited | [name in variants.germline for name in names],
+        "germline": [name in variants.germline for name in names],
         "tumor_only": [name in variants.tumor_only for name in names],
-        "unfiltered": variants.unfiltered,
+        **variants.facts,
     }
     for name, column in variants.extra.items():
         if name in table or name in _ADDED_LATER:
@@ -107,6 +99,3 @@ def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile
         table[name] = column.array[kept]
     table.insert(0, "sample", sample)
     return ParsedFile(file, table, pd.DataFrame(origins), variants.skipped + dropped, variants.notes)
-
-
-take_in = parse_rows

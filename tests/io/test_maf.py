@@ -71,11 +71,6 @@ def test_annovars_unnamed_last_columns(maf, mutations):
     assert mutations(read(source), "start consequence") == ["10 nonsense"]
 
 
-def test_gene_and_hgvs_alone_say_what_to_ask_for(maf):
-    with pytest.raises(ColumnsNeeded, match="ask the lab for the VCF or MAF"):
-        read(maf("BRAF c.1799T>A p.V600E", header="Gene HGVSc HGVSp"))
-
-
 def test_chromosomes_get_one_naming(maf, mutations, account):
     names = ["chr1", "02", "23", "24", "M", "chrMT", "chrx", "3.0", "NC_000004.12"]
     names += ["GL000212.1", "chr1_KI270706v1_random"]
@@ -174,12 +169,6 @@ def test_germline_and_failed_rows_are_dropped(maf, mutations, account):
     assert account(cohort) == {"read": 8, "kept": 5, "failed FILTER": 2, "germline": 1}
     assert cohort.samples == ["s", "g"]
     assert cohort.origins.germline.tolist() == [False, True]
-
-
-def test_a_persons_own_variants_are_told_by_their_fractions(maf):
-    own = [f"own 1 {9 * index + 1} A C {1 if index % 3 == 0 else 0.5}" for index in range(1200)]
-    tumor = [f"tumor 1 {9 * index + 1} A C {index % 50 / 100}" for index in range(1200)]
-    assert read(maf(*own, *tumor, more="VAF")).origins.germline.tolist() == [True, False]
 
 
 def test_an_unmatched_normal_is_recognized(maf):

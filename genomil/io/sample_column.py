@@ -1,0 +1,84 @@
+"""Which column tells the tumors apart, in a table where none has a known name."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genomil.io.strings import BLANKS
+from genomil.io.table import RawTable
+
+_MOST_CANDIDATES = 40
+_OF_TUMORS = re.compile(
+    r"sample|specimen|patient|pacient|accession|subject|donor|participant|individual|proband|barcode|biops|"
+    r"aliquot|muestra|chantillon|campione|(?<![a-z])(case|mrn|lab|block|order|pat|pt|pid|probe|fall)(?![a-z])"
+)
+_OF_VARIANTS = re.compile(
+    r"exon|intron|tier|type|class|zyg|transcr|refseq|feature|cosmic|snp|clinv|sift|polyphen|score|qual|depth|"
+    r"count|read|freq|impact|strand|band|caller|func|domain|pathog|signif|comment|note|hgvs|codon|protein|"
+    r"cdna|allele|info|gene|effect|conseq|level|source|method|filter|status|date|pred|vaf|cover|format|length|"
+    r"oncog|categ|interpret|evidence|amplicon|pool|region|acmg|role|pathway|therap|drug|(?<![a-z])a?[df]p?(?![a-z])"
+)
+_ANNOTATION = re.compile(
+    r"(?i)(N[MPRC]_|ENS[GTP]|rs\d|COS[MV]|[VRS]CV\d|[cpg]\.|chr\w+$|exon|intron|tier).*|\d+/\d+|\d*[pq][\d.]+|"
+    r"[ACGT]*[>/][ACGT]+|[ACGT]{3,}|-?\d*[.,]\d*[1-9]\d*(e-?\d+)?%?|yes|no|true|false|snv|snp|mnv|indel|ins|del|"
+    r"het\w*|hom\w*|high|moderate|low|modifier|(likely )?(pathogenic|benign)|vus"
+)
+
+
+class Verdict(NamedTuple):
+    """Columns that are `sure` to name the tumors, `likely` to, or that `may`."""
+
+    sure: list[int]
+    likely: list[int]
+    may: list[int]
+
+
+def candidates(table: RawTable, used: Collection[int]) -> list[int]:
+    """The columns whose name and first values do not describe variants."""
+    found = []
+    for place, name in enumerate(table.columns):
+        if place not in used and not _OF_VARIANTS.search(name.casefold()):
+            values = {row[place][:100] for row in table.head if row[place].casefold() not in BLANKS}
+            if values and sum(bool(_ANNOTATION.fullmatch(value)) for value in values) < len(values) / 2:
+                found.append(place)
+    return sorted(found, key=lambda place: not _is_hinted(table, place))[:_MOST_CANDIDATES]
+
+
+def _is_hinted(table: RawTable, place: int) -> bool:
+    return bool(_OF_TUMORS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", table.columns[place]).casefold()))
+
+
+def _pairs(first: np.ndarray, second: np.ndarray) -> int:
+    return len(pd.unique(first.astype(np.int64) * (second.max() + 1) + second))
+
+
+def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -> Verdict:
+    """`rows` has each row's chrom, position, ref and alt, and `cells` the candidates' values."""
+    real = np.flatnonzero(rows.ref != "")
+    verdict, groupings = Verdict([], [], []), set()
+    if len(real) < 2:
+        return verdict
+    rows = rows.take(real)
+    chrom, site = rows.chrom.factorize()[0], (rows.chrom + ":" + rows.position + rows.alt).factorize()[0]
+    for place, column in cells.items():
+        codes, values = column.take(real).factorize()
+        if len(values) < 2:
+            continue
+        spans_chromosomes = _pairs(codes, chrom) > len(values)
+        if _is_hinted(table, place):
+            if spans_chromosomes and codes.tobytes() not in groupings:
+                verdict.sure.append(place)
+            groupings.add(codes.tobytes())
+            verdict.likely.append(place)
+        elif not any(value.casefold() in BLANKS for value in values):
+            in_runs = np.count_nonzero(np.diff(codes)) + 1 == len(values)
+            numbered = values.str.fullmatch(r"\S*[A-Za-z]\S*\d\S*|\d+[-_/]\S+|\d{5,}").all()
+            shares_mutations = _pairs(codes, site) > site.max() + 1
+            if shares_mutations or (spans_chromosomes and (in_runs or numbered)):
+                verdict.likely.append(place)
+            elif spans_chromosomes and not values.str.fullmatch(r"[\d.,-]+").all():
+                verdict.may.append(place)
+    return verdict

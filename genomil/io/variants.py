@@ -1,0 +1,55 @@
+"""Any table of mutations by position, through the reader of its format."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from genomil.io import fields, parts, sample_column
+from genomil.io.annovar import read_annovar, vcf_place
+from genomil.io.maf import read_maf
+from genomil.io.table import RawTable
+from genomil.io.variant_rows import VariantRows
+from genomil.io.vcf.header import is_vcf
+from genomil.io.vcf.records import read_vcf
+
+
+def holds_variants(table: RawTable, columns: Mapping[str, str]) -> bool:
+    """Whether it has positions and alleles. No row is taken."""
+    return is_vcf(table) or set(fields.REQUIRED) <= set(fields.find(table, columns))
+
+
+def _read(
+    table: RawTable,
+    columns: Mapping[str, str],
+    tumors: Collection[str],
+    keep: Sequence[str],
+    rows: int | None,
+) -> Iterator[VariantRows]:
+    if is_vcf(table):
+        yield read_vcf(table, tumors=tumors, keep=keep)
+        return
+    places = fields.require(table, fields.find(table, columns))
+    carried = {name: found for name in keep if (found := fields.namesakes(table.columns, name))}
+    if "sample" not in places and (start := vcf_place(table)) is not None:
+        yield read_annovar(table, start, places, carried, tumors)
+        return
+    wanted = [place for found in (*places.values(), *carried.values()) for place in found]
+    if "sample" in places:
+        for part in parts.split(table, wanted, places["sample"][0], rows) if rows else [table]:
+            yield read_maf(part, part.load(wanted), places, carried)
+    else:
+        unknown = [] if "sample" in columns else sample_column.candidates(table, wanted)
+        yield read_maf(table, table.load(wanted + unknown), places, carried, unknown)
+
+
+def read_variants(
+    table: RawTable,
+    *,
+    columns: Mapping[str, str] = {},
+    tumors: Collection[str] = (),
+    keep: Sequence[str] = (),
+    rows: int | None = None,
+) -> Iterator[VariantRows]:
+    """With `rows`, a longer table comes as several parts of whole tumors."""
+    for variants in _read(table, columns, tumors, keep, rows):
+        variants.unterminated = not table.ending.line_break
+        yield variants
+        del variants

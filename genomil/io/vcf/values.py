@@ -1,0 +1,99 @@
+"""The values under a VCF's INFO and FORMAT keys, for one ALT allele a row."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from genomil.io.strings import arrow, captured, parts, series, whole_numbers
+
+_RECORDS_TO_SURVEY = 1000
+
+
+@dataclass(frozen=True)
+class Alleles:
+    """`number` is each row's place among its record's `count` ALT alleles, from 1."""
+
+    ref: pd.Series
+    alt: pd.Series
+    number: np.ndarray
+    count: np.ndarray
+
+
+class NumberLists:
+    """A column of numbers that commas part. What is missing is NaN."""
+
+    def __init__(self, text: pd.Series, parse: Callable[[pd.Series], np.ndarray] = whole_numbers) -> None:
+        lists = pc.split_pattern(arrow(text), ",")
+        offsets = lists.offsets.to_numpy()
+        self._values, self._first, self.size = parse(series(lists.values)), offsets[:-1], np.diff(offsets)
+
+    def at(self, index: np.ndarray | int) -> np.ndarray:
+        inside = (index >= 0) & (index < self.size)
+        return np.where(inside, self._values[self._first + np.where(inside, index, 0)], np.nan)
+
+    def sum(self) -> np.ndarray:
+        if not len(self._first):
+            return self._values
+        sums = np.add.reduceat(np.nan_to_num(self._values), self._first)
+        return np.where(np.isnan(np.fmax.reduceat(self._values, self._first)), np.nan, sums)
+
+
+@dataclass
+class Values:
+    """INFO, or one sample's column. `text` gives a key's cells, and `declared` has the header's lines."""
+
+    keys: Collection[str]
+    text: Callable[[str], pd.Series]
+    declared: Mapping[str, Mapping[str, str]]
+    alleles: Alleles
+    sole: np.ndarray | bool = False
+    """Where the genotype holds this ALT allele and no other, so that a single value is its own."""
+    _counts: dict[str, NumberLists] = field(default_factory=dict)
+
+    def counts(self, name: str) -> NumberLists:
+        if name not in self._counts:
+            self._counts[name] = NumberLists(self.text(name))
+        return self._counts[name]
+
+    def number(self, name: str) -> str:
+        return self.declared.get(name, {}).get("Number", "")
+
+    def description(self, name: str) -> str:
+        return self.declared.get(name, {}).get("Description", "").casefold()
+
+    def own(self, name: str, parse: Callable[[pd.Series], np.ndarray] | None = None) -> np.ndarray:
+        """The allele's own entry. A list of another length, as a split record may keep, does not show it."""
+        lists = NumberLists(self.text(name), parse) if parse else self.counts(name)
+        number, count = self.alleles.number, self.alleles.count
+        if self.number(name) == "R" or re.search(r"\bref(erence)? and\b", self.description(name)):
+            return lists.at(np.where(lists.size == count + 1, number, -1))
+        return lists.at(
+            np.where(lists.size == count, number - 1, np.where((lists.size == 1) & self.sole, 0, -1))
+        )
+
+
+def info_values(info: pd.Series, declared: Mapping[str, Mapping[str, str]], alleles: Alleles) -> Values:
+    seen = re.findall(r";([^=;]+)", ";" + ";".join(info[:_RECORDS_TO_SURVEY].tolist()))
+
+    def text(name: str) -> pd.Series:
+        return captured(info, rf"(?:^|;){re.escape(name)}=(?P<it>[^;]*)")
+
+    return Values(dict.fromkeys([*declared, *seen]), text, declared, alleles)
+
+
+def sample_values(
+    formats: pd.Series, cells: pd.Series, declared: Mapping[str, Mapping[str, str]], alleles: Alleles
+) -> Values:
+    layout, layouts = formats.array.factorize()
+    keys, part = [text.split(":") for text in layouts.tolist()], parts(cells, ":")
+
+    @cache
+    def text(name: str) -> pd.Series:
+        return part(np.array([names.index(name) if name in names else -1 for names in keys], int)[layout])
+
+    return Values({name for names in keys for name in names}, text, declared, alleles)
