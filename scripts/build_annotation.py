@@ -254,6 +254,9 @@ def main(folder: Path) -> None:
         build: bioframe.assembly_info(name).chromsizes[[f"chr{c}" for c in CHROMOSOMES[:-1]]].to_numpy()
         for build, name in {"GRCh37": "hg19", "GRCh38": "hg38"}.items()
     }
+    bands = bioframe.assembly_info("hg38").cytobands
+    long_arms = bands[bands.band.str.startswith("q")].groupby("chrom").start.min()
+    sizes["centromere"] = long_arms[[f"chr{c}" for c in CHROMOSOMES[:-1]]].to_numpy()
 
     genes.to_parquet(FOLDER / "genes.parquet", index=False, compression="zstd")
     packed = {"use_dictionary": False, "column_encoding": {"start": "DELTA_BINARY_PACKED"}}

@@ -73,6 +73,11 @@ def chromosome_sizes(build: str = "GRCh38") -> dict[str, int]:
     return _sizes()[build].to_dict()
 
 
+def centromeres() -> dict[str, int]:
+    """Where each chromosome's long arm starts on GRCh38."""
+    return _sizes()["centromere"].to_dict()
+
+
 def genome_of_lengths(lengths: Mapping[str, int]) -> str:
     """A build's name, another genome's description, or the empty string where no chromosome is listed."""
     named = {chromosome_name(name): length for name, length in lengths.items() if length}

@@ -42,8 +42,8 @@ SEVERITY = np.argsort(list(_WORDS))
 """Each consequence's rank, from 0 for the worst. No word gives `PROMOTER`: only the position does."""
 
 _SHORT_NAMES = re.findall("...", "AlaArgAsnAspCysGlnGluGlyHisIleLeuLysMetPheProSerThrTrpTyrValSecTerXaa")
-_AMINO_ACIDS = dict(zip(_SHORT_NAMES, "ARNDCQEGHILKMFPSTWYVU*X", strict=True))
-_THREE_LETTERS = re.compile("|".join(_AMINO_ACIDS))
+AMINO_ACIDS = dict(zip(_SHORT_NAMES, "ARNDCQEGHILKMFPSTWYVU*X", strict=True))
+_THREE_LETTERS = re.compile("|".join(AMINO_ACIDS))
 _CHANGE = re.compile(r"(?:^|p\.)\(?([A-Z*]*\d[^\s,;|()]*)")
 
 
@@ -54,7 +54,7 @@ def consequence(word: str) -> int:
 
 def protein_change(text: str) -> str:
     """`ENSP00000288602.6:p.Val600Glu` and `V600E` are `p.V600E`."""
-    text = _THREE_LETTERS.sub(lambda match: _AMINO_ACIDS[match[0]], unquote(text[:500]))
+    text = _THREE_LETTERS.sub(lambda match: AMINO_ACIDS[match[0]], unquote(text[:500]))
     match = None if text.casefold() in BLANKS else _CHANGE.search(text, max(text.find("p."), 0))
     return f"p.{match[1]}" if match and not match[1].isdigit() else ""
 

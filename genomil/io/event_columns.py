@@ -26,7 +26,7 @@ _NAMES = {
     "call": "call cna cnv cncall cnacall cnvcall copynumbercall copynumberalteration copynumberstatus "
     "cnstatus cnvtype cnatype gistic value",
     "change": "hgvspshort proteinchange hgvsp aminoacidchange aachange aamutation proteineffect protein "
-    "pdot pdotnotation aminoacid aa alteration variant mutation change event result finding hgvs",
+    "pdot pdotnotation aminoacid aa alteration variant mutation change event finding hgvs",
     "cdna": "hgvsc cdnachange cdna cdschange cdsmutation cdseffect cdot cdotnotation nucleotidechange coding",
     "type": "variantclassification consequence alterationtype varianttype mutationtype effect type status",
     "vaf": "vaf tumorvaf vafpercent variantallelefrequency variantallelefraction allelefraction "
@@ -37,6 +37,7 @@ _NAMES = {
     "gene2symbol3endfusionpartner genename2 geneend tgene partner2 partner partnergene "
     "fusionpartner 3partner",
     "pair": "fusionname fusion genefusion fusiongenes fusiongene genepair",
+    "result": "result detected interpretation",
     "confidence": "confidence",
     "origin": "svstatus mutationstatus somaticstatus",
     "filter": "filter",

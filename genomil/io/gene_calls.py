@@ -58,7 +58,7 @@ def _events(
 def read_gene_calls(table: RawTable, text: dict[str, pd.Series]) -> EventRows | None:
     """None where the cells are not calls, as in a sheet of protein changes."""
     file, named = table.file, text["gene"] != ""
-    word = next((text[field] for field in ("call", "change", "type") if field in text), None)
+    word = next((text[field] for field in ("call", "change", "type", "result") if field in text), None)
     levels = np.full(len(named), np.nan) if word is None else per_value(word, level, float)
     odd = np.isnan(levels) & named.to_numpy()
     if "copies" in text and (word is None or (odd.all() and "change" not in text)):

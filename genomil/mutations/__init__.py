@@ -7,8 +7,10 @@ from genomil.io.labels import label_classes, label_numbers, read_labels
 from genomil.io.sources import Source, Upload
 from genomil.mutations.annotation import annotate
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.reading import read, read_in_parts
+from genomil.mutations.naming import alteration_names, hotspots
+from genomil.mutations.reading import read, read_in_parts, with_options
 from genomil.mutations.relatedness import shared_mutations
+from genomil.mutations.sample_names import look_like_one_tumor
 
 __all__ = [
     "CONSEQUENCES",
@@ -20,11 +22,15 @@ __all__ = [
     "Source",
     "TumorNeeded",
     "Upload",
+    "alteration_names",
     "annotate",
+    "hotspots",
     "label_classes",
     "label_numbers",
+    "look_like_one_tumor",
     "read",
     "read_in_parts",
     "read_labels",
     "shared_mutations",
+    "with_options",
 ]

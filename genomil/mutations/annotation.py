@@ -15,7 +15,10 @@ from genomil.mutations.alleles import lengths
 from genomil.mutations.builds import settle_builds
 from genomil.mutations.cohort import Cohort
 from genomil.mutations.events import place_segments
+from genomil.mutations.typed_rows import place_typed
 
+ANNOTATED = ["coding", "strand", "codon", "frame", "bin"]
+"""The columns that `annotate` adds."""
 _RUN = 2**16
 _OF_SUBSTITUTIONS = [words.MISSENSE, words.NONSENSE, words.SILENT, words.START_STOP]
 _TERT_START = {"GRCh37": 1_295_104, "GRCh38": 1_294_989}
@@ -125,17 +128,41 @@ def _substitution_effects(table: pd.DataFrame, found: dict[str, np.ndarray]) -> 
     return consequence, pd.concat([change, named]).take(source).reset_index(drop=True)
 
 
+def _on_37(table: pd.DataFrame, builds: pd.Series) -> np.ndarray:
+    sample = table["sample"].cat
+    return (builds.reindex(sample.categories) == BUILDS[0]).to_numpy()[sample.codes]
+
+
+def _follow_names(table: pd.DataFrame, found: dict[str, np.ndarray]) -> None:
+    """Typed mutations with no position are where their names say."""
+    rows = np.flatnonzero(table.start.to_numpy() == 0)
+    gene = pd.Index(genes().gene).get_indexer(table.gene.take(rows))
+    found["gene"][rows], found["strand"][rows] = gene, genes().strand.to_numpy()[gene]
+    found["codon"][rows] = table.pop("codon").to_numpy()[rows]
+    found["decided"][rows] = table.consequence.cat.codes.to_numpy()[rows]
+
+
 def annotate(cohort: Cohort) -> Cohort:
-    """Settle each tumor's build, and add coding, gene, strand, codon, frame and bin. Every row stays.
+    """Settle each tumor's build, and add coding, gene, strand, codon, frame and bin.
+
+    Typed mutations get their bases where those are known, and segments their place on GRCh38.
 
     Raises `BuildNeeded` where a file's build is unknown or in doubt, and `InputError` for another genome.
     """
     if "coding" in cohort.table:
         return cohort
     table = cohort.table.reset_index(drop=True)
-    builds, notes = settle_builds(table, cohort.origins)
-    sample = table["sample"].cat
-    on_37 = (builds.reindex(sample.categories) == BUILDS[0]).to_numpy()[sample.codes]
+    index, typed = cohort.table.index, (table.start == 0).any()
+    builds, notes = settle_builds(table[table.start > 0] if typed else table, cohort.origins)
+    origins = cohort.origins.assign(build=builds)
+    events, more = place_segments(cohort.events, origins)
+    if typed:
+        table = place_typed(table, _on_37(table, builds))
+        index = table.index
+        # Typed mutations alone have no build of their own, but their positions now do.
+        stated = builds.replace("", BUILDS[1]).where(origins.typed, origins.stated)
+        origins = origins.assign(stated=stated, build=stated.where(origins.typed, builds))
+    on_37 = _on_37(table, builds)
     removed, added = lengths(table.ref), lengths(table.alt)
     start = genome_wide(table.chrom.cat.codes.to_numpy(), table.start.to_numpy() - (removed > 0))
     found = {name: np.full(len(table), value, np.int32) for name, value in _NOWHERE.items()}
@@ -148,9 +175,11 @@ def annotate(cohort: Cohort) -> Cohort:
     by_build = zip(BUILDS, (np.flatnonzero(on_37), np.flatnonzero(~on_37)), strict=True)
     runs = [(build, rows[i : i + _RUN]) for build, rows in by_build for i in range(0, len(rows), _RUN)]
     each(lambda run: fill(*run), runs, rows=len(table))
+    if typed:
+        _follow_names(table, found)
     consequence, change = _substitution_effects(table, found)
 
-    coding = found["gene"] >= 0
+    coding = (found["gene"] >= 0) & (consequence != words.NONCODING) & (consequence != words.PROMOTER)
     upstream = table.start.to_numpy() - np.where(on_37, *_TERT_START.values())
     promoter = ~coding & (table.chrom == "5").to_numpy() & (upstream > 0) & (upstream <= _PROMOTER_BASES)
     if promoter.any():
@@ -171,9 +200,5 @@ def annotate(cohort: Cohort) -> Cohort:
         frame=found["frame"].astype(np.int8),
         bin=of_gene("bin"),
     )
-    origins = cohort.origins.assign(build=builds)
-    events, more = place_segments(cohort.events, origins)
     notes = list(dict.fromkeys(cohort.notes + notes + more))
-    return replace(
-        cohort, table=table.set_axis(cohort.table.index), events=events, origins=origins, notes=notes
-    )
+    return replace(cohort, table=table.set_axis(index), events=events, origins=origins, notes=notes)

@@ -21,6 +21,7 @@ from genomil.mutations.joining import EventFiles, Tumor
 from genomil.mutations.origins import collect_origins, sign_notes
 from genomil.mutations.parsed_file import ParsedFile
 from genomil.mutations.sample_names import name_samples, names_no_sample
+from genomil.mutations.typed_rows import in_order
 
 _FILE = " file"  # No carried column's name starts with a space.
 Account = dict[str, Counter[str]]
@@ -51,9 +52,14 @@ def _mutations(
     files: list[ParsedFile], names: list[list[str]], samples: pd.Index, account: Account
 ) -> pd.DataFrame:
     table = _stacked_mutations(files, names, samples)
-    source, order = table[_FILE].to_numpy(), merging.distinct(table)
+    source, typed = table[_FILE].to_numpy(), table[table.start.to_numpy() == 0]
+    if len(typed):
+        table, typed = table.drop(typed.index), typed.drop_duplicates(["sample", "gene", "protein_change"])
+    order = merging.distinct(table)
+    distinct = np.r_[table[_FILE].to_numpy()[order], typed[_FILE]]
     table = merging.merge_adjacent(table, order)
-    rows = [np.bincount(it, minlength=len(files)).tolist() for it in (source, source[order], table[_FILE])]
+    table = in_order(pd.concat([table, typed])) if len(typed) else table
+    rows = [np.bincount(it, minlength=len(files)).tolist() for it in (source, distinct, table[_FILE])]
     for parsed, before, unique, kept in zip(files, *rows, strict=True):
         merged = Counter({"repeated mutation": before - unique, "merged with an adjacent SNV": unique - kept})
         account[parsed.file].update({"kept": kept} | (parsed.dropped + merged))
@@ -102,9 +108,10 @@ def assemble(
         for word, name in final.items() if waiting.files else ():
             if name not in tumors or not tumors[name].spelled:
                 tumors[name] = Tumor(name, "" if names_no_sample(theirs) else word, part.file)
-        if part.events:
-            own = ours[:1] if len(ours) == 1 else [final[word] for word in part.events.samples]
-            events.append(replace(part.events, samples=own))
+        for it in part.events:
+            events.append(
+                replace(it, samples=ours if len(ours) == 1 else [final[word] for word in it.samples])
+            )
     if waiting.files:
         events += waiting.take(list(tumors.values()), last=last)
 
@@ -112,10 +119,12 @@ def assemble(
     samples = pd.Index(sorted(origins.index), dtype="str")
     present = {*spelled, *(it.file for it in events)}
     account: Account = {file: Counter() for file in digests if file in present}
-    empty = [parsed.file for parsed in files if not len(parsed.table)]
+    empty = [
+        part.file for part, it in zip(parts, files, strict=True) if not len(it.table) and not part.events
+    ]
     table = _mutations(files, names, samples, account)
     for name in keep:
-        table[name] = _numbers_or_text(table[name])
+        table[name] = _numbers_or_text(table.get(name, table.ref.str[:0]))
     others = _events(events, samples, account)
 
     notes += [note for it in (*files, *events) for note in it.notes]  # type: ignore[attr-defined]

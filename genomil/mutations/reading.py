@@ -2,19 +2,25 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from genomil.core.errors import InputError, listing
-from genomil.genome import Reference, build_name
+from genomil.core.notes import Note
+from genomil.genome import BUILDS, Reference, build_name
+from genomil.genome.models import genome_of_lengths
 from genomil.io import fields
 from genomil.io.sources import Source, Upload, resolve
+from genomil.mutations import flanks
+from genomil.mutations.annotation import ANNOTATED
 from genomil.mutations.assembly import assemble
 from genomil.mutations.cohort import Cohort
-from genomil.mutations.files import FilePart, ReadOptions, event_files, parse_files
+from genomil.mutations.files import FilePart, event_files, parse_files
+from genomil.mutations.formats import ReadOptions
 from genomil.mutations.joining import EventFiles
 from genomil.mutations.sample_names import numbered
 
@@ -23,6 +29,20 @@ PART_ROWS = 1_500_000
 
 def _names(names: str | Iterable[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
+
+
+def _build(word: str | None) -> str:
+    if word and not build_name(str(word)):
+        raise InputError(f"The build must be GRCh37 or GRCh38, not {word}.", option="build")
+    return build_name(str(word or ""))
+
+
+def _opened(reference: str | Path | Reference | None) -> AbstractContextManager[Reference | None]:
+    return (
+        nullcontext(reference or None)
+        if not reference or isinstance(reference, Reference)
+        else Reference(reference)
+    )
 
 
 class _Reading:
@@ -38,9 +58,7 @@ class _Reading:
         tumor: str | Iterable[str] | None = None,
         keep: Sequence[str] = (),
     ) -> None:
-        self.build = build_name(str(build)) if build else ""
-        if build and not self.build:
-            raise InputError(f"The build must be GRCh37 or GRCh38, not {build}.")
+        self.build = _build(build)
         chosen = {field: name for field, name in (columns or {}).items() if name is not None}
         if unknown := [field for field in chosen if field not in fields.FIELDS]:
             raise InputError(
@@ -68,8 +86,8 @@ class _Reading:
     def _see(self, part: FilePart) -> None:
         self.digests[part.file] = part.digest
         self.found |= dict.fromkeys(part.columns)
-        if part.events and not part.mutations:
-            self.waiting.files[part.file] = part.events
+        if not part.mutations:
+            (self.waiting.files[part.file],) = part.events
 
     def cohorts(self, sources: Source | Iterable[Source], rows: int | None) -> Iterator[Cohort]:
         single = isinstance(sources, str | os.PathLike | Upload | pd.DataFrame)
@@ -81,9 +99,7 @@ class _Reading:
         held: list[FilePart] = []
         size = 0
         with ExitStack() as stack:
-            reference = self.reference or None
-            if reference is not None and not isinstance(reference, Reference):
-                reference = stack.enter_context(Reference(reference))
+            reference = stack.enter_context(_opened(self.reference))
             for part in stack.enter_context(closing(parse_files(files, self.options, reference, rows))):
                 self._see(part)
                 if not part.mutations:
@@ -133,3 +149,31 @@ def read_in_parts(
     """
     reading = _Reading(**options)
     return reading.cohorts(sources, None if reading.waiting.join else rows)
+
+
+def _with_flanks(cohort: Cohort, reference: Reference) -> Cohort:
+    table, stated, notes = cohort.table.copy(), cohort.origins.stated.copy(), list(cohort.notes)
+    own = table[(table.start > 0) & ~table["sample"].isin(cohort.origins.index[cohort.origins.typed])]
+    for file, rows in own.groupby(own["sample"].map(cohort.origins.file), observed=True):
+        flanked, misfits = flanks.from_reference(str(file), rows.reset_index(drop=True), reference)
+        table.loc[rows.index, ["five", "three"]] = flanked[["five", "three"]].set_axis(rows.index)
+        if misfits:
+            text = f"The reference lacks or contradicts the bases of {misfits:,} of the mutations in {file}."
+            notes.append(Note(text, "reference_misfits", cohort.origins.files[rows["sample"].iloc[0]][0]))
+        if (genome := genome_of_lengths(reference.contigs)) in BUILDS and misfits < len(rows):
+            stated[(cohort.origins.file == file) & (stated == "")] = genome
+    return replace(cohort, table=table, origins=cohort.origins.assign(stated=stated), notes=notes)
+
+
+def with_options(
+    cohort: Cohort, *, build: str | None = None, reference: str | Path | Reference | None = None
+) -> Cohort:
+    """The cohort as if `read` had been given these too. With either, it is to be annotated again."""
+    if not build and not reference:
+        return cohort
+    with _opened(reference) as genome:
+        cohort = _with_flanks(cohort, genome) if genome else cohort
+    origins = cohort.origins
+    given = origins.given.where((origins.typed & (origins.stated != "")) | (not build), _build(build))
+    origins = origins.assign(given=given, build=origins.stated.where(origins.stated.isin(BUILDS), given))
+    return replace(cohort, table=cohort.table.drop(columns=ANNOTATED, errors="ignore"), origins=origins)

@@ -1,0 +1,102 @@
+"""Which kind of file this is, by its content, and the reader for it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from genomil.genome.symbols import current_symbol
+from genomil.io import fields, parts
+from genomil.io.containers import open_table
+from genomil.io.event_columns import Columns, find_columns, known_columns, load_columns
+from genomil.io.event_rows import EventRows
+from genomil.io.fusions import holds_fusions, read_fusions
+from genomil.io.gene_calls import may_be_matrix, read_gene_calls, read_matrix
+from genomil.io.maf import read_maf
+from genomil.io.segments import holds_segments, read_segments
+from genomil.io.sources import Content
+from genomil.io.table import SURE_NAMES, RawTable
+from genomil.io.typed_files import TypedRows, read_typed_table, read_typed_text
+from genomil.io.variant_rows import VariantRows
+from genomil.io.vcf.header import is_vcf
+from genomil.io.vcf.records import read_vcf
+
+_BY_GENE = "sample", "gene", "call", "change", "cdna", "type", "copies", "vaf", "result", "origin"
+
+
+class ReadOptions(NamedTuple):
+    """The options `columns`, `tumor` and `keep` of `read`."""
+
+    columns: dict[str, str]
+    tumors: list[str]
+    keep: list[str]
+
+
+def _known(cells: Sequence[str]) -> int:
+    known = fields.known_fields(cells)
+    return known if known >= SURE_NAMES else max(known, known_columns(cells))
+
+
+def _variants(table: RawTable, options: ReadOptions, rows: int | None) -> Iterator[VariantRows]:
+    if is_vcf(table):
+        yield read_vcf(table, tumors=options.tumors, keep=options.keep)
+        return
+    places = fields.match(table.file, table.columns, options.columns)
+    carried = {name: found for name in options.keep if (found := fields.namesakes(table.columns, name))}
+    wanted = [place for found in (*places.values(), *carried.values()) for place in found]
+    for part in (
+        parts.split(table, wanted, places["sample"][0], rows) if rows and "sample" in places else [table]
+    ):
+        yield read_maf(part, part.load(wanted), places, carried)
+
+
+def _may_be_typed(table: RawTable, columns: Columns) -> bool:
+    """`ALK fusion` and `Gene amplification: MYC` have words that columns have too."""
+    spoken = [word for cell in table.columns[:9] for word in cell.split()[:9]]
+    return not table.typed and (
+        len(columns) < 2 or any(current_symbol(it) == it and len(it) > 2 for it in spoken)
+    )
+
+
+def _without_alleles(table: RawTable, columns: Columns) -> EventRows | TypedRows | None:
+    if holds_segments(columns):
+        return read_segments(table, columns)
+    if holds_fusions(columns):
+        return read_fusions(table, columns)
+    if may_be_matrix(table, columns):
+        return read_matrix(table, columns)
+    if not {"gene", "change"} & set(columns):
+        return None
+    if "result" in columns and not {"change", "cdna"} & set(columns):
+        columns = columns | {"change": columns["result"]}
+    text = load_columns(table, columns, *_BY_GENE)
+    if "gene" in text and (calls := read_gene_calls(table, text)):
+        return calls
+    # A table with positions is worth asking about: its alleles may stand under other names.
+    named = {"change", "cdna", "type", "result"} & set(columns) and not {"start", "position"} & set(columns)
+    return read_typed_table(table, text) if named else None
+
+
+def read_rows(
+    file: str, content: Content, options: ReadOptions, rows: int | None
+) -> Iterator[tuple[VariantRows | EventRows | TypedRows, list[str]]]:
+    """A file's rows, in parts of about `rows` where it has many tumors' mutations, and its columns."""
+    with open_table(file, content, _known) as table:
+        columns = find_columns(table, options.columns)
+        if "alleles" in columns:
+            for variants in _variants(table, options, rows):
+                yield variants, [*table.columns, *variants.extra]
+            return
+        typed = read_typed_text(file, content) if _may_be_typed(table, columns) else None
+        if found := typed or _without_alleles(table, columns):
+            yield found, table.columns
+            return
+    # A table's rows can be taken only once.
+    with open_table(file, content, fields.known_fields) as table:
+        for variants in _variants(table, options, rows):
+            yield variants, [*table.columns, *variants.extra]
+
+
+def has_mutations(file: str, content: Content, options: ReadOptions) -> bool:
+    """Whether its header leaves no doubt of that. A VCF whose records have an end may hold segments alone."""
+    with open_table(file, content, _known) as table:
+        by_segment = is_vcf(table) and any("<ID=END," in line for line in table.preamble)
+        return not by_segment and "alleles" in find_columns(table, options.columns)

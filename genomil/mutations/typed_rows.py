@@ -1,0 +1,141 @@
+"""Typed alterations as rows of a cohort. A mutation has no position until its tumor's build is settled."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from genomil.core.errors import InputError, listing
+from genomil.core.notes import Note
+from genomil.genome import BUILDS, CHROMOSOMES, coding_positions, genes, reverse_complement
+from genomil.io.consequences import CONSEQUENCES
+from genomil.io.event_rows import COPY_NUMBER, FUSION, FUSIONS, MUTATION, EventRows
+from genomil.io.hgvs import interpret, protein_lengths
+from genomil.io.strings import series
+from genomil.io.typed import MSI, TMB, TypedItem
+from genomil.io.typed_files import TypedRows
+from genomil.mutations.parsed_file import ParsedFile
+
+_NO_MODEL = "gene with no model"
+_ORDER = ["sample", "chrom", "start", "ref", "alt", "gene", "protein_change"]
+
+
+def _why_unused(item: TypedItem) -> str:
+    if not item.understood:
+        return "not understood"
+    if item.negative:
+        return "not found or inherited"
+    if item.kind in (MSI, TMB):
+        return "the lab's MSI or TMB"
+    return _NO_MODEL if item.kind == MUTATION and item.gene not in protein_lengths() else ""
+
+
+def _table(mutations: list[tuple[int, TypedItem]], empty: pd.DataFrame) -> pd.DataFrame:
+    items = [item for _, item in mutations]
+    gene = series([item.gene for item in items])
+    chrom = genes().set_index("gene").chrom[gene]
+    columns = {
+        "sample": [sample for sample, _ in mutations],
+        "chrom": pd.Categorical(chrom, CHROMOSOMES),
+        "start": 0,
+        **dict.fromkeys(["ref", "alt", "five", "three"], ""),
+        "vaf": [item.vaf for item in items],
+        "consequence": [CONSEQUENCES.index(interpret(item.gene, item.change).consequence) for item in items],
+        "protein_change": [item.change for item in items],
+    }
+    table = pd.DataFrame(columns).reindex(columns=empty.columns).astype(empty.dtypes.drop("gene").to_dict())
+    return table.assign(gene=pd.Categorical(gene))
+
+
+def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile, list[EventRows]]:
+    """`empty` has the columns of a parsed file's table."""
+    file, names = typed.file, list(dict.fromkeys(typed.sample)) or [""]
+    if "" in names and len(names) > 1:
+        raise InputError(
+            f"{file} has no sample name in {typed.sample.count(''):,} of its rows. Give each row its own."
+        )
+    places, dropped, notes = (
+        {name: place for place, name in enumerate(names)},
+        Counter[str](),
+        list(typed.notes),
+    )
+    facts: dict[str, dict[int, str]] = {MSI: {}, TMB: {}}
+    mutations: dict[tuple, tuple[int, TypedItem]] = {}
+    events = []
+    for name, item in zip(typed.sample, typed.items, strict=True):
+        if item.kind in facts:
+            facts[item.kind][places[name]] = item.change
+        if reason := _why_unused(item):
+            dropped[reason] += 1
+        elif item.kind != MUTATION:
+            events.append((name, item.kind, item.gene, item.partner))
+        elif (name, item.name) in mutations:
+            dropped["repeated mutation"] += 1
+        else:
+            mutations[name, item.name] = places[name], item
+    if dropped[_NO_MODEL]:
+        lacking = listing(sorted({item.gene for item in typed.items if _why_unused(item) == _NO_MODEL}), 5)
+        notes.append(
+            Note(
+                f"The gene models lack {lacking}: those mutations in {file} are not used.",
+                "no_gene_model",
+                file,
+            )
+        )
+    if len(names) == 1 and (negatives := [item.text for item in typed.items if item.negative]):
+        notes.append(
+            Note(f"Not found or inherited, and so not used: {listing(negatives, 10)}.", "negative", file)
+        )
+    origins = pd.DataFrame({"sample": names, "typed": True})
+    origins = origins.assign(
+        lab_msi=pd.Series(facts[MSI], dtype="str"), lab_tmb=pd.Series(facts[TMB], dtype=object).astype(float)
+    )
+    rows = pd.DataFrame(events, columns=["sample", "kind", "gene", "partner"], dtype="str")
+    # A list is silent on what it does not name, so each kind counts as looked for only where it has some.
+    by_assay = (COPY_NUMBER, rows[rows.kind != FUSION]), (FUSIONS, rows[rows.kind == FUSION])
+    found = [
+        EventRows(file, own, (assay,), own["sample"].unique().tolist()) for assay, own in by_assay if len(own)
+    ]
+    table = _table(list(mutations.values()), empty)
+    return ParsedFile(file, table, origins, typed.skipped + dropped, notes), found
+
+
+def in_order(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values(_ORDER, kind="stable", ignore_index=True)
+
+
+def place_typed(table: pd.DataFrame, on_37: np.ndarray) -> pd.DataFrame:
+    """Gives typed mutations their usual name, a `codon`, and any position and bases that are known.
+
+    `on_37` marks the rows of tumors on GRCh37. A mutation that a file has too is kept once.
+    """
+    rows = np.flatnonzero(table.start.to_numpy() == 0)
+    gene, old = table.gene.take(rows).tolist(), on_37[rows]
+    changes = list(map(interpret, gene, table.protein_change.take(rows).tolist()))
+    start, ref, alt = np.zeros(len(rows), np.int64), [""] * len(rows), [""] * len(rows)
+    strands = dict(zip(genes().gene.tolist(), genes().strand.tolist(), strict=True))
+    for row, change in enumerate(changes):
+        if variant := change.variant:
+            start[row], ref[row], alt[row] = (
+                variant.start37 if old[row] else variant.start38,
+                variant.ref,
+                variant.alt,
+            )
+        elif change.base:
+            ref[row], alt[row] = (
+                it if strands[gene[row]] > 0 else reverse_complement(it) for it in change.base[1:]
+            )
+    for build, own in zip(BUILDS, (old, ~old), strict=True):
+        if offsets := {row: it.base[0] for row, it in enumerate(changes) if it.base and own[row]}:
+            start[list(offsets)] = coding_positions(
+                [gene[row] for row in offsets], list(offsets.values()), build=build
+            )
+    typed = table.take(rows).assign(
+        start=start,
+        ref=series(ref).where(start > 0, "").array,
+        alt=series(alt).where(start > 0, "").array,
+        protein_change=series([change.name for change in changes]).array,
+        codon=[change.codon for change in changes],
+    )
+    table = pd.concat([table[table.start > 0].assign(codon=0), typed])
+    return in_order(table[(table.start == 0) | ~table.duplicated(_ORDER[:5])])
