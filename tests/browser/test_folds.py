@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from genomil import examples
 from genomil.core.paths import MODELS
+from tests import tumors
 from tests.browser.driver import open_tab, settle, table_under, upload
 
 
@@ -57,9 +57,9 @@ def test_msi_stands_beside_mantis_and_msisensor(visit):
 
 def test_uploaded_tumors_are_measured_against_a_label_table(visit):
     page = visit("folds")
-    upload(page, *map(examples.maf, ["lung", "melanoma", "glioma"]))
+    upload(page, *map(tumors.maf, ["lung", "melanoma", "glioma"]))
     expect(page.get_by_text("Add a label table in the sidebar")).to_be_visible()
-    rows = [f"{examples.NAMES[stem]}\t{label}" for stem, label in [("melanoma", "SKCM"), ("glioma", "OV")]]
+    rows = [f"{tumors.NAMES[stem]}\t{label}" for stem, label in [("melanoma", "SKCM"), ("glioma", "OV")]]
     upload(page, ("labels.tsv", "\n".join(["sample\tdiagnosis", *rows]).encode()), label="Label table")
     expect(page.get_by_text("Left out: 1 of 3 tumors")).to_be_visible()
     settle(page)

@@ -7,8 +7,8 @@ import pandas as pd
 import psutil
 from playwright.sync_api import expect
 
-from genomil import examples
 from genomil.core.paths import MODELS
+from tests import tumors
 from tests.browser import wire
 from tests.browser.driver import choose, open_tab, settle, upload
 from tests.dashboard.test_processes import until
@@ -24,7 +24,7 @@ VIEWS = {
 
 def two_kinds_of_tumor():
     """Twelve tumors of each kind with no mutation in common, and their labels; one more has no label."""
-    mafs = [pd.read_csv(examples.maf(stem), sep="\t", comment="#") for stem in ("lung", "melanoma")]
+    mafs = [pd.read_csv(tumors.maf(stem), sep="\t", comment="#") for stem in ("lung", "melanoma")]
     mafs = [
         maf.assign(Tumor_Sample_Barcode=[f"{kind}{row % 13}" for row in range(len(maf))])
         for kind, maf in zip(("smoke", "sun"), mafs, strict=True)
