@@ -8,7 +8,7 @@ from genomil.io.event_rows import SEGMENT, SEGMENTS, EventRows
 from genomil.io.strings import decimals, key, whole_numbers
 from genomil.io.table import RawTable
 
-_MOST_OF_A_GENOME = 10**9
+_MOST_OF_A_GENOME = 2 * 10**9
 
 
 def holds_segments(columns: Columns) -> bool:

@@ -15,7 +15,7 @@ import pandas as pd
 from genomil import executor
 from genomil.core.errors import InputError
 from genomil.genome import Reference
-from genomil.io.event_rows import SEGMENTS, EventRows
+from genomil.io.event_rows import EventRows
 from genomil.io.sources import Content, digest
 from genomil.io.strings import series
 from genomil.io.typed_files import TypedRows
@@ -60,10 +60,10 @@ def _parsed(
         return None, [rows]
     if isinstance(rows, TypedRows):
         return parse_typed_rows(rows, no_mutations())
-    events = getattr(rows, "events", None)
-    if events and events.assayed == (SEGMENTS,) and not len(rows.rows):
-        return None, [events]
-    return parse_rows(rows, reference), [events] if events else []
+    # A lab's report with no mutation is still a tumor, and names none in its events.
+    if rows.events and rows.events.samples and not len(rows.rows):
+        return None, [rows.events]
+    return parse_rows(rows, reference), [rows.events] if rows.events else []
 
 
 def _of_file(
@@ -74,6 +74,7 @@ def _of_file(
         # What is in memory already never goes to disk.
         for found, columns in read_rows(file, content, options, rows if isinstance(content, Path) else None):
             parsed, events = _parsed(found, reference)
+            del found
             events = list(map(normalize_events, events))
             yield FilePart(file, parsed, events, columns, hashed.result() if hashed else digest(content))
 

@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from genomil.genome.symbols import current_symbol
-from genomil.io import fields, parts
+from genomil.io import fields
 from genomil.io.containers import open_table
 from genomil.io.event_columns import Columns, find_columns, known_columns, load_columns
 from genomil.io.event_rows import EventRows
 from genomil.io.fusions import holds_fusions, read_fusions
 from genomil.io.gene_calls import may_be_matrix, read_gene_calls, read_matrix
-from genomil.io.maf import read_maf
+from genomil.io.lab_reports import read_report
 from genomil.io.segments import holds_segments, read_segments
 from genomil.io.sources import Content
 from genomil.io.table import SURE_NAMES, RawTable
 from genomil.io.typed_files import TypedRows, read_typed_table, read_typed_text
 from genomil.io.variant_rows import VariantRows
+from genomil.io.variants import holds_variants, read_variants
 from genomil.io.vcf.header import is_vcf
-from genomil.io.vcf.records import read_vcf
 
 _BY_GENE = "sample", "gene", "call", "change", "cdna", "type", "copies", "vaf", "result", "origin"
 
@@ -35,17 +35,12 @@ def _known(cells: Sequence[str]) -> int:
     return known if known >= SURE_NAMES else max(known, known_columns(cells))
 
 
-def _variants(table: RawTable, options: ReadOptions, rows: int | None) -> Iterator[VariantRows]:
-    if is_vcf(table):
-        yield read_vcf(table, tumors=options.tumors, keep=options.keep)
-        return
-    places = fields.match(table.file, table.columns, options.columns)
-    carried = {name: found for name in options.keep if (found := fields.namesakes(table.columns, name))}
-    wanted = [place for found in (*places.values(), *carried.values()) for place in found]
-    for part in (
-        parts.split(table, wanted, places["sample"][0], rows) if rows and "sample" in places else [table]
-    ):
-        yield read_maf(part, part.load(wanted), places, carried)
+def _variants(
+    table: RawTable, options: ReadOptions, rows: int | None
+) -> Iterator[tuple[VariantRows, list[str]]]:
+    for variants in read_variants(table, **options._asdict(), rows=rows):
+        yield variants, [*table.columns, *variants.extra]
+        del variants
 
 
 def _may_be_typed(table: RawTable, columns: Columns) -> bool:
@@ -57,6 +52,8 @@ def _may_be_typed(table: RawTable, columns: Columns) -> bool:
 
 
 def _without_alleles(table: RawTable, columns: Columns) -> EventRows | TypedRows | None:
+    if "alleles" in columns and {"chrom", "start", "position"} & set(columns):
+        return None
     if holds_segments(columns):
         return read_segments(table, columns)
     if holds_fusions(columns):
@@ -79,24 +76,25 @@ def read_rows(
     file: str, content: Content, options: ReadOptions, rows: int | None
 ) -> Iterator[tuple[VariantRows | EventRows | TypedRows, list[str]]]:
     """A file's rows, in parts of about `rows` where it has many tumors' mutations, and its columns."""
+    if report := read_report(file, content):
+        yield report, []
+        return
     with open_table(file, content, _known) as table:
-        columns = find_columns(table, options.columns)
-        if "alleles" in columns:
-            for variants in _variants(table, options, rows):
-                yield variants, [*table.columns, *variants.extra]
+        if holds_variants(table, options.columns):
+            yield from _variants(table, options, rows)
             return
+        columns = find_columns(table, options.columns)
         typed = read_typed_text(file, content) if _may_be_typed(table, columns) else None
         if found := typed or _without_alleles(table, columns):
             yield found, table.columns
             return
     # A table's rows can be taken only once.
     with open_table(file, content, fields.known_fields) as table:
-        for variants in _variants(table, options, rows):
-            yield variants, [*table.columns, *variants.extra]
+        yield from _variants(table, options, rows)
 
 
 def has_mutations(file: str, content: Content, options: ReadOptions) -> bool:
-    """Whether its header leaves no doubt of that. A VCF whose records have an end may hold segments alone."""
+    """Whether its first rows leave no doubt of that. A VCF may hold segments alone."""
     with open_table(file, content, _known) as table:
-        by_segment = is_vcf(table) and any("<ID=END," in line for line in table.preamble)
-        return not by_segment and "alleles" in find_columns(table, options.columns)
+        by_segment = is_vcf(table) and all(row[4:5] and row[4][:1] in "<." for row in table.head)
+        return not by_segment and holds_variants(table, options.columns)
