@@ -14,7 +14,7 @@ from genomil.genome import CHROMOSOMES, genes
 from genomil.genome.drivers import ALTERING, TRUNCATING
 from genomil.genome.models import Segments, genome_wide, segments
 from genomil.genome.symbols import current_symbol
-from genomil.mutations import annotate, read
+from genomil.mutations import annotate, hotspots, read
 
 FOLDER = ASSETS / "clinical"
 
@@ -78,8 +78,10 @@ def driver_genes(data: Path) -> pd.DataFrame:
     listed = panels(data).set_index("panel").genes.str.split().explode()
     tested = listed.index.map(samples.panel.value_counts()).to_series(index=listed).groupby(level=0).sum()
     bases = (tested * genes().set_index("gene").coding_length)[tested.index[tested > 0]]
+    # Where a gene's changes are mostly its hotspots, another change of it is no likelier a driver than any.
+    table = table[table.consequence.isin(TRUNCATING) | ~hotspots(table)]
     found = {}
-    for change, consequences, times in ("altering", ALTERING, 4), ("truncating", TRUNCATING, 3):
+    for change, consequences, times in ("altering", ALTERING, 3), ("truncating", TRUNCATING, 3):
         patients = table[table.consequence.isin(consequences)].groupby("gene").patient.nunique()
         patients = patients.reindex(bases.index, fill_value=0)
         rate = patients / bases

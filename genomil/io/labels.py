@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError, listing
-from genomil.io.containers import open_sheet
+from genomil.io.containers import open_table
 from genomil.io.sources import Source, resolve
 from genomil.io.strings import decimals, key, rewritten
 
@@ -69,7 +69,7 @@ def _text_columns(source: Source | pd.DataFrame) -> tuple[str, dict[str, pd.Seri
         )
         return "The table", {str(name): frame[name].astype("str").fillna("").str.strip() for name in frame}
     file, content = resolve(source)
-    with open_sheet(file, content, _known) as sheet:
+    with open_table(file, content, _known) as sheet:
         cells = sheet.load(range(len(sheet.columns)))
     places: dict[str, list[int]] = {}
     for index, name in enumerate(sheet.columns):

@@ -15,6 +15,7 @@ SEEN_IN_PEOPLE = 0.00005
 """Without a normal, one this frequent is inherited too, unless its fraction is low."""
 HOMOZYGOUS = 0.9
 _LOW = 0.25
+_MOST_PRIVATE = 30
 # How far from one half a heterozygous variant may stand: at least by chance, and at most by copy number.
 _NARROWEST, _WIDEST = 0.1, 0.3
 
@@ -33,7 +34,9 @@ def _common(rows: TumorRows) -> np.ndarray:
     for build in set(builds) & set(BUILDS):
         found |= is_common(rows.table, build) & (builds == build)[rows.tumor]
     # A typed change has only its codon. Most common variants at a codon's third base are silent.
-    if (typed := (rows.table["start"].to_numpy() == 0) & rows.of_consequence("missense")).any():
+    if (
+        typed := (rows.table["start"].to_numpy() == 0) & rows.of_consequence("missense") & ~rows.hotspot
+    ).any():
         known = common_variants(BUILDS[0])
         known = known[known.frame.isin([0, 1]) & known.gene.isin(rows.genes)]
         codons = pd.MultiIndex.from_frame(rows.table.loc[typed, ["gene", "codon"]].astype({"gene": "str"}))
@@ -63,13 +66,15 @@ def _private_peak(rows: TumorRows, passengers: np.ndarray, on_panel: np.ndarray)
     beside = rows.count(passengers & (abs(vaf - 0.5) > 0.07) & (abs(vaf - 0.5) < 0.17))
     # A pure tumor's own mutations stand there too, but a person has as many per megabase in any assay.
     least = np.where(on_panel, 5, 100)
-    return (peak >= least + 3 * beside) & (peak <= 20 * least)
+    above_drivers = rows.quantile(vaf, rows.driver, 0.5) < 0.35
+    sharp = (peak >= least + 3 * beside) | (above_drivers & (peak >= np.maximum(least, beside)))
+    return sharp & (peak <= 20 * least)
 
 
 def find_inherited(rows: TumorRows, on_panel: np.ndarray) -> Inherited:
     vaf, tumor, coding = rows.vaf, rows.tumor, rows.coding
     frequency = rows.table["population_af"].to_numpy()
-    known = (_common(rows) | (frequency >= POLYMORPHIC)) & ~rows.hotspot
+    known = _common(rows) | (frequency >= POLYMORPHIC)
     passengers, knowns = coding & ~known & ~rows.driver, rows.count(known & coding)
     many_known = knowns >= np.maximum(3, 0.05 * rows.count(coding))
     whole_person = _inherited_spectrum(rows) | (knowns >= np.maximum(20, 0.3 * rows.count(coding)))
@@ -88,7 +93,10 @@ def find_inherited(rows: TumorRows, on_panel: np.ndarray) -> Inherited:
     width = np.where(knowns >= 10, np.nan_to_num(1.25 * spread), 0).clip(_NARROWEST, _WIDEST)
     at_inherited_fraction = (distance <= width[tumor]) | (vaf > HOMOZYGOUS)
     seen = (frequency >= SEEN_IN_PEOPLE) & ~(vaf < _LOW) & ~rows.hotspot
-    aside = known | (tumor_only[tumor] & (seen | (at_inherited_fraction & ~rows.driver)))
+    # With no fractions to go by, a panel's few unexplained amino-acid changes are mostly the person's.
+    unmeasured = passengers & np.isnan(vaf) & rows.of_consequence("missense", "silent", "unknown")
+    unmeasured &= (on_panel & many_known & (rows.count(unmeasured) <= _MOST_PRIVATE))[tumor]
+    aside = known | unmeasured | (tumor_only[tumor] & (seen | (at_inherited_fraction & ~rows.driver)))
 
     # As many of the rarer inherited variants slip through as of the known ones.
     measured = rows.share(np.isfinite(vaf), coding) > 0.5

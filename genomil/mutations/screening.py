@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError
-from genomil.genome.panels import Panel, panel_genes
+from genomil.genome.panels import OWN, Panel, known_panel, panel_genes
 from genomil.mutations import artifacts
 from genomil.mutations.annotation import annotate
 from genomil.mutations.assays import find_assays
@@ -99,6 +99,10 @@ def screen(
     typed |= rows.stated("typed")
     # A typed list names what seemed worth typing, and inherited variants are no burden.
     countable = rows.stated("has_mutations") & ~typed & ~inherited.germline
+    # A panel that its file names, and whose genes are unknown, may be of any size.
+    countable &= np.isin(
+        assays.panel, [name for name in set(assays.panel) if name in ("", OWN) or known_panel(name)]
+    )
     tumors = {
         "assay": assays.kind,
         "panel": assays.panel,

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from genomil.genome.drivers import is_driver
+from genomil.genome.panels import cancer_genes
 from genomil.mutations.cohort import Cohort
+from genomil.mutations.naming import hotspots
 
 _CHANGES = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
 _BASES = pd.Index(list("ACGT"), dtype="str")
@@ -76,7 +78,10 @@ class TumorRows:
 
     @cached_property
     def hotspot(self) -> np.ndarray:
-        return self.of_consequence("promoter")
+        found = self.of_consequence("promoter")
+        rows = np.flatnonzero(self.nonsilent & self.in_genes(cancer_genes()))
+        found[rows] = hotspots(self.table.take(rows))
+        return found
 
     @cached_property
     def driver(self) -> np.ndarray:
