@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from genomil import examples
 from genomil.core.paths import ROOT
+from tests import tumors
 from tests.browser import driver
 
 UV = sys.executable, "-m", "uv", "--quiet"
@@ -53,7 +53,7 @@ def test_a_wheel_and_a_git_url_install_the_same_working_app(repository, tmp_path
     assert Path("genomil/.streamlit/config.toml") in files
     shutil.rmtree(repository)
 
-    run(tmp_path / "git/bin/genomil", "predict", examples.maf("glioma"), "--out", "calls", cwd=tmp_path)
+    run(tmp_path / "git/bin/genomil", "predict", tumors.maf("glioma"), "--out", "calls", cwd=tmp_path)
     assert pd.read_csv(tmp_path / "calls/predictions.tsv", sep="\t")["call"].tolist() == ["LGG"]
 
     app = tmp_path / "wheel/bin/genomil", "app"

@@ -271,5 +271,5 @@ def events(choice: Tracks) -> None:
             segments.drop(columns="x").reset_index(),
             "segments",
             title="Attention to gains and losses",
-            guide="Each dot is a stretch of a chromosome, in the tumors with more or fewer copies of it.",
+            guide="Each dot is 10 Mb of a chromosome, in the tumors with more or fewer copies of it.",
         )

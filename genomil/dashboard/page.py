@@ -22,9 +22,7 @@ _STYLE = """<style>
 [data-testid=stCaptionContainer] { opacity: 0.8 }
 [data-testid=stSidebarHeader] { height: 2rem; margin-bottom: 0 }
 /* The answer keeps its height as it changes, so that the controls below stay under the pointer. */
-.st-key-call { min-height: 12.5rem }
-.st-key-call h2, .st-key-msi h2 { padding-top: 0 }
-.st-key-intake { min-height: 2.5rem }
+.st-key-call { min-height: 22rem }
 [class*=st-key-ticks] [data-testid=stElementToolbar] { display: none }
 </style>"""
 

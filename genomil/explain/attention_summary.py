@@ -90,16 +90,19 @@ def within(budget: int, rows: Rows, tumors: np.ndarray, rng: np.random.Generator
 
 def _described(columns: Columns) -> pd.DataFrame:
     """Each instance's bases, `gene`, `bin` and `kind`: one of `KINDS`, or that of a larger alteration."""
-    given = columns.table
-    table = given.reindex(columns=[*PARTS, "gene", "partner", "bin", "kind"]).astype("str").fillna("")
-    small = Columns(table)
-    kind = np.select([small.single, small["substitution"] == "doublet", small.indel], KINDS, "")
-    # A deleted gene is no indel.
-    events = table["kind"].replace({"mutation": "", "deletion": "deep deletion"})
-    if "log2" in given:
-        events = events.mask(events == "segment", np.where(given["log2"] > 0, "gain", "loss"))
-    gene = table["gene"].where(table["partner"] == "", table["gene"] + "::" + table["partner"])
-    return table.drop(columns="partner").assign(kind=events.where(events != "", kind), gene=gene)
+    table = columns.table.reindex(columns=[*PARTS, "gene", "bin", "event", "partner", "region"])
+    table = table.astype("str").fillna("")
+    if "event" not in columns.table:
+        kinds = [columns.single, columns["substitution"] == "doublet", columns.indel]
+        return table[[*PARTS, "gene", "bin"]].assign(kind=np.select(kinds, KINDS, ""))
+    gene, partner = table["gene"], table["partner"]
+    pair = (gene + "::" + partner).where(gene < partner, partner + "::" + gene)
+    # A region of 10 Mb goes by its first bin, and a deleted gene is no indel.
+    return table[PARTS].assign(
+        gene=gene.where(partner == "", pair),
+        bin=table["region"].str.replace(r"(:[1-9]\d*)$", r"\g<1>0", regex=True),
+        kind=table["event"].replace({"deletion": "deep deletion"}),
+    )
 
 
 def _look(

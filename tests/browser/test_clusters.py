@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from genomil import examples
+from tests import tumors
 from tests.browser.driver import choose, settle, table_under, upload
 
 
@@ -32,7 +32,7 @@ def test_the_msi_model_attends_to_indels_in_repeats(visit):
 
 def test_uploaded_tumors_are_clustered_by_their_call(visit):
     page = visit("clusters?model=sequence")
-    upload(page, examples.maf("melanoma"), examples.maf("lung"))
+    upload(page, tumors.maf("melanoma"), tumors.maf("lung"))
     expect(page.get_by_role("combobox", name="Tumors called")).to_be_visible()
     settle(page)
     assert "C>T" in table_under(page, "clusters")["changes"][0]

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from genomil import examples
+from tests import tumors
 from tests.browser.driver import choose, settle, table_under, upload
 
 
@@ -42,7 +42,7 @@ def test_a_head_has_its_own_genes_and_every_view_draws(visit):
 
 def test_an_uploaded_tumor_is_laid_over_the_track_or_has_its_own(visit):
     page = visit("genome?model=tumor-type")
-    upload(page, examples.maf("glioma"))
+    upload(page, tumors.maf("glioma"))
     expect(page.get_by_text("The sample's mutations")).to_be_visible()
     stored = len(table_under(page, "track"))
     page.get_by_text("Your files", exact=True).click()

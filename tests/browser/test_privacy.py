@@ -10,8 +10,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from genomil import examples
 from genomil.dashboard.page import PAGES
+from tests import tumors
 from tests.browser import driver, wire
 from tests.browser.driver import NO_FIGURES, choose, open_tab, upload
 
@@ -19,7 +19,7 @@ from tests.browser.driver import NO_FIGURES, choose, open_tab, upload
 def test_sessions_keep_their_own_files_even_of_one_name(visit):
     pages = {"Cutaneous melanoma": visit(NO_FIGURES), "Lower-grade glioma": visit(NO_FIGURES)}
     for page, stem in zip(pages.values(), ("melanoma", "glioma"), strict=True):
-        maf = examples.maf(stem).read_bytes().replace(examples.NAMES[stem].encode(), b"patient")
+        maf = tumors.maf(stem).read_bytes().replace(tumors.NAMES[stem].encode(), b"patient")
         upload(page, ("tumor.maf", maf))
     for call, page in pages.items():
         expect(page.locator(".st-key-call")).to_contain_text(call)
@@ -39,7 +39,7 @@ def test_twenty_sessions_at_once_get_their_own_answers(server):
     def visitor(number):
         stem, call = kinds[number % 3]
         file = server.data_dir / f"visitor{number}.maf"
-        file.write_text(examples.maf(stem).read_text().replace(examples.NAMES[stem], f"patient{number}"))
+        file.write_text(tumors.maf(stem).read_text().replace(tumors.NAMES[stem], f"patient{number}"))
         with wire.session(server) as session:
             session.run("?view=What was read")
             together.wait(300)
@@ -55,7 +55,7 @@ def test_twenty_sessions_at_once_get_their_own_answers(server):
 @pytest.fixture(scope="module")
 def locked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locked")
-    shutil.copy(examples.maf("glioma"), folder)
+    shutil.copy(tumors.maf("glioma"), folder)
     environment = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}
     with driver.serving(folder, "--allow", "none", env=environment) as server:
         yield server
@@ -74,7 +74,7 @@ def test_a_fresh_locked_server_by_direct_link_through_a_killed_worker(visit, loc
     app = psutil.Process(locked.process.pid)
     (worker,) = app.children()
     worker.suspend()
-    upload(page, examples.maf("glioma"))
+    upload(page, tumors.maf("glioma"))
     expect(page.get_by_test_id("stSpinner").filter(has_not_text="Reading")).to_be_visible()
     worker.kill()
     # Killed while it was still loading, it is replaced with no call lost.
