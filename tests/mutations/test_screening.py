@@ -89,6 +89,15 @@ def test_population_frequencies_and_fractions():
     assert set_aside(cohort(*rare, *private)) == []
 
 
+def test_without_fractions_a_panels_passengers_go_and_its_drivers_stay():
+    somatic = cohort(rows(["KRAS"], "C>T", codon=12), rows(["TP53"]))
+    mixed = with_simulated_germline(somatic, seed=1, fractions=False)
+    found = screen(mixed)
+    left = mixed.table[found.excluded == ""]
+    assert left.gene[~left.simulated].tolist() == ["KRAS", "TP53"] and left.simulated.sum() <= 1
+    assert not found.tumors.germline["t"]
+
+
 def test_private_variants_alone_show_a_missing_normal():
     found = screen(cohort(rows(PANEL[110:120], vaf=0.49), rows(["KRAS", "TP53"], vaf=0.2)))
     assert found.tumors.tumor_only["t"] and (found.excluded == "").sum() == 2
