@@ -136,6 +136,3 @@ def open_table(file: str, content: Content, recognize: Recognizer) -> Iterator[R
             yield _workbook_table(file, stream, recognize)
         else:
             yield text_table(file, stream, most, recognize)
-
-
-open_sheet = open_table

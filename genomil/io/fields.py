@@ -160,6 +160,12 @@ def find(table: RawTable, chosen: Mapping[str, str]) -> Places:
     return {field: places for field, places in found.items() if chosen.get(field) != ""}
 
 
+def inferred(table: RawTable, found: Places, chosen: Mapping[str, str]) -> list[str]:
+    """The columns of position and alleles that only their values have shown."""
+    names = (table.columns[found[field][0]] for field in REQUIRED if field not in chosen)
+    return [name for name in dict.fromkeys(names) if _key(name[:100]) not in _FIELD_OF]
+
+
 def columns_needed(message: str, table: RawTable, missing: Sequence[str], found: Places) -> ColumnsNeeded:
     named = [column for column in table.columns if column]
     matched = {field: table.columns[places[0]] for field, places in found.items()}
@@ -174,10 +180,3 @@ def require(table: RawTable, found: Places) -> Places:
         )
         raise columns_needed(message, table, missing, found)
     return found
-
-
-def match(file: str, columns: list[str], chosen: Mapping[str, str]) -> Places:
-    table = RawTable(
-        file, columns, lambda _: (), lambda: [["1:1" if key(it) == "locus" else "x" for it in columns]]
-    )
-    return require(table, find(table, chosen))

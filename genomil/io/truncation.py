@@ -7,7 +7,7 @@ from genomil.core.errors import InputError
 
 Row = Sequence[str]
 _FORMAT, _INFO, _ALT = 8, 7, 4
-_ROWS_FOR_A_RULE = 10
+_ROWS_FOR_A_RULE, _TOO_WIDE_TO_TYPE = 10, 15
 
 
 def cut_off(file: str) -> InputError:
@@ -36,6 +36,12 @@ def _lacks_parts(cell: str, others: Sequence[str]) -> bool:
             return True
     one_length = len({len(other) for other in others}) == 1 and len(cell) < len(others[0])
     return one_length and bool(re.search("[A-Za-z]", cell)) and any(it.startswith(cell) for it in others)
+
+
+def _half_a_word(cell: str, others: Sequence[str]) -> bool:
+    if not re.search("[a-z]$|_", cell) or cell in others:
+        return False
+    return any(other.startswith(cell) and other[len(cell)].isalnum() for other in others)
 
 
 def _cut_record(last: Row, above: Sequence[Row]) -> bool:
@@ -75,4 +81,7 @@ def is_cut(last: Row, above: Sequence[Row], width: int, *, vcf: bool, ended: boo
         return False
     if vcf:
         return _cut_record(last, above)
-    return len(above) >= _ROWS_FOR_A_RULE and _lacks_parts(last[-1], [row[-1] for row in above])
+    cell, others = last[-1], [row[-1] for row in above]
+    if len(above) < _ROWS_FOR_A_RULE:
+        return False
+    return _lacks_parts(cell, others) or (width >= _TOO_WIDE_TO_TYPE and _half_a_word(cell, others))

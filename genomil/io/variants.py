@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from genomil.core.errors import listing
 from genomil.io import fields, parts, sample_column
 from genomil.io.annovar import read_annovar, vcf_place
 from genomil.io.maf import read_maf
@@ -16,27 +17,24 @@ def holds_variants(table: RawTable, columns: Mapping[str, str]) -> bool:
     return is_vcf(table) or set(fields.REQUIRED) <= set(fields.find(table, columns))
 
 
-def _read(
+def _of_table(
     table: RawTable,
-    columns: Mapping[str, str],
+    places: fields.Places,
     tumors: Collection[str],
     keep: Sequence[str],
     rows: int | None,
+    *,
+    one_tumor: bool,
 ) -> Iterator[VariantRows]:
-    if is_vcf(table):
-        yield read_vcf(table, tumors=tumors, keep=keep)
-        return
-    places = fields.require(table, fields.find(table, columns))
     carried = {name: found for name in keep if (found := fields.namesakes(table.columns, name))}
-    if "sample" not in places and (start := vcf_place(table)) is not None:
-        yield read_annovar(table, start, places, carried, tumors)
-        return
     wanted = [place for found in (*places.values(), *carried.values()) for place in found]
     if "sample" in places:
         for part in parts.split(table, wanted, places["sample"][0], rows) if rows else [table]:
             yield read_maf(part, part.load(wanted), places, carried)
+    elif (start := vcf_place(table)) is not None:
+        yield read_annovar(table, start, places, carried, tumors)
     else:
-        unknown = [] if "sample" in columns else sample_column.candidates(table, wanted)
+        unknown = [] if one_tumor else sample_column.candidates(table, wanted)
         yield read_maf(table, table.load(wanted + unknown), places, carried, unknown)
 
 
@@ -49,7 +47,19 @@ def read_variants(
     rows: int | None = None,
 ) -> Iterator[VariantRows]:
     """With `rows`, a longer table comes as several parts of whole tumors."""
-    for variants in _read(table, columns, tumors, keep, rows):
+    found: Iterator[VariantRows]
+    if is_vcf(table):
+        found, guessed = iter([read_vcf(table, tumors=tumors, keep=keep)]), []
+    else:
+        places = fields.require(table, fields.find(table, columns))
+        found = _of_table(table, places, tumors, keep, rows, one_tumor=columns.get("sample") == "")
+        guessed = fields.inferred(table, places, columns)
+    for variants in found:
         variants.unterminated = not table.ending.line_break
+        if guessed:
+            text = (
+                f"Going by their values, these columns of {table.file} give the variants: {listing(guessed)}."
+            )
+            variants.note("columns_inferred", text, "columns")
         yield variants
         del variants

@@ -9,6 +9,7 @@ from genomil.core.threads import each
 from genomil.genome import BUILDS, chromosome_sizes, genes
 from genomil.genome.models import genome_wide, segments
 from genomil.io.consequences import NONCODING, UNKNOWN
+from genomil.mutations.orientation import check_orientation
 
 Sums = dict[str, np.ndarray]
 """Each kind of `_evidence`, counted for each tumor or file."""
@@ -117,7 +118,8 @@ def _check_fit(names: list[str], builds: list[str], sums: Sums) -> None:
 def settle_builds(table: pd.DataFrame, origins: pd.DataFrame) -> tuple[pd.Series, list[Note]]:
     """Each sample's build, and notes. A file is judged whole, and then each tumor with enough mutations."""
     sample = table["sample"].cat
-    sums = _evidence(table, origins.index.get_indexer(sample.categories)[sample.codes], len(origins))
+    tumor = origins.index.get_indexer(sample.categories)[sample.codes]
+    sums = _evidence(table, tumor, len(origins))
     places: dict[tuple[str, ...], int] = {}
     claims = zip(*(origins[name].tolist() for name in ("file", "stated", "given")), strict=True)
     group = np.array([places.setdefault(claim, len(places)) for claim in claims], int)
@@ -145,4 +147,5 @@ def settle_builds(table: pd.DataFrame, origins: pd.DataFrame) -> tuple[pd.Series
     if settled:
         _check_fit([claim[0] for claim in places], builds, totals)
         _check_fit([f"{name} in {file}" for name, file in origins.file.items()], settled, sums)
+        check_orientation(table, group[tumor], [claim[0] for claim in places], builds)
     return pd.Series(settled, origins.index, dtype="str"), notes

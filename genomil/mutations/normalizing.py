@@ -19,7 +19,7 @@ from genomil.mutations import alleles, flanks
 
 NO_POSITION = "no chromosome or position"
 _LONGEST_CHROMOSOME = 2**31 - 2**23
-_TOO_MANY_TO_TYPE = 100
+_TOO_MANY_TO_TYPE = 30
 _ALTERNATE, _NO_CHROMOSOME = -1, -2
 
 

@@ -11,11 +11,13 @@ from genomil.core.notes import Note
 from genomil.genome import BUILDS, Reference, build_name
 from genomil.genome.models import genome_of_lengths
 from genomil.io import limits
-from genomil.io.strings import BLANKS
+from genomil.io.strings import BLANKS, per_value
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations import flanks
 from genomil.mutations.normalizing import normalize
+from genomil.mutations.orientation import to_plus_strand
 
+_MINUS = {"-", "−", "-1", "-1.0", "minus", "reverse"}
 _ADDED_LATER = ("sample", "coding", "strand", "codon", "frame", "bin")
 
 
@@ -70,6 +72,11 @@ def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile
     table, kept, dropped = normalize(variants)
     names, sample = _samples(variants, kept)
     stated = _stated_builds(variants, names, sample, kept)
+    if (
+        "strand" in variants.rows
+        and (minus := per_value(variants.rows.strand, _MINUS.__contains__, bool)[kept]).any()
+    ):
+        table = to_plus_strand(variants, table, minus)
     if reference:
         table, misfits = flanks.from_reference(file, table, reference)
         if misfits:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from genomil import InputError
+from genomil.io.vcf.raw import open_vcf
 from genomil.mutations import TumorNeeded, Upload, read
 
 PAIR = "1 10 A C PASS . GT:AD 0/1:30,10 0/0:40,0"
@@ -198,3 +199,14 @@ def test_veps_fields_are_found_in_the_order_that_its_header_gives(layout, entrie
     meta = [f'INFO=<ID=CSQ,Number=.,Type=String,Description="From Ensembl VEP. Format: {layout}">']
     cohort = read(vcf(f"1 10 A C PASS CSQ={entries}", meta=meta))
     assert mutations(cohort, "consequence protein_change") == ["nonsense p.R5*"]
+
+
+def test_raw_records_are_as_the_file_has_them(vcf):
+    with open_vcf(vcf("toy 10 A C,G q10 DP=3 GT 0/1", samples="t", meta=["note=a", "note=b"])) as (
+        header,
+        records,
+    ):
+        assert (header.samples, header.values("note")) == (["t"], ["a", "b"])
+        assert [(it["CHROM"], it["ALT"], it["FILTER"], it["t"]) for it in records] == [
+            ("toy", "C,G", "q10", "0/1")
+        ]

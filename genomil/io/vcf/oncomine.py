@@ -78,14 +78,16 @@ def _fusion(name: str, info: dict[str, str]) -> dict[str, object] | None:
     return {"kind": FUSION, "gene": gene, "partner": partner}
 
 
-def read_events(file: str, records: dict[str, pd.Series], sample: pd.Series | None) -> EventRows:
-    """Of the records that have an SVTYPE, or stand for a copy number."""
+def read_events(
+    file: str, records: dict[str, pd.Series], samples: dict[str, pd.Series]
+) -> tuple[EventRows, np.ndarray] | None:
+    """The events of a file of one tumor, and which records are about such events, found or not."""
+    ours = ((records["ALT"] == "<CNV>") | records["INFO"].str.contains(r"(?:^|;)SVTYPE=")).to_numpy(bool)
+    if len(samples) != 1 or not ours.any():
+        return None
     rows, skipped, assayed = [], Counter[str](), set()
-    cells = (records[name] for name in ("ID", "ALT", "FILTER", "INFO"))
-    values = (
-        zip(records["FORMAT"], sample, strict=True) if sample is not None else [("", "")] * len(records["ID"])
-    )
-    for name, alt, filters, text, (keys, own) in zip(*cells, values, strict=True):
+    columns = [*(records[name] for name in ("ID", "ALT", "FILTER", "INFO", "FORMAT")), *samples.values()]
+    for name, alt, filters, text, keys, own in zip(*(column[ours] for column in columns), strict=True):
         info, row = dict(entry.partition("=")[::2] for entry in text.split(";")), None
         if alt == "<CNV>":
             assayed.add(COPY_NUMBER)
@@ -101,4 +103,4 @@ def read_events(file: str, records: dict[str, pd.Series], sample: pd.Series | No
         else:
             skipped[FAILED if row else _NO_EVENT] += 1
     table = pd.DataFrame(rows, columns=["kind", "gene", "partner", "log2"])
-    return EventRows(file, table, tuple(sorted(assayed)), skipped=skipped)
+    return EventRows(file, table, tuple(sorted(assayed)), skipped=skipped), ours

@@ -14,6 +14,7 @@ from genomil.io.table import RawTable
 from genomil.io.variant_rows import VariantRows, fails
 from genomil.io.vcf import oncomine, verdicts
 from genomil.io.vcf.annotations import annotations
+from genomil.io.vcf.copy_number import read_copy_number
 from genomil.io.vcf.genotypes import Genotypes, genotypes
 from genomil.io.vcf.header import COLUMNS, ION_TORRENT, Header
 from genomil.io.vcf.samples import assign_roles, samples_to_load
@@ -151,15 +152,16 @@ def read_vcf(table: RawTable, *, tumors: Collection[str], keep: Sequence[str]) -
     ]
     cells = table.load(place for group in places for place in group.values())
     records, samples, carried = ({name: cells[place] for name, place in it.items()} for it in places)
-    events, ion_torrent = None, header.by(ION_TORRENT)
-    if ion_torrent and len(samples) < 2:
-        structural = (records["ALT"] == "<CNV>") | records["INFO"].str.contains(r"(?:^|;)SVTYPE=")
-        theirs, others = np.flatnonzero(structural), np.flatnonzero(~structural)
-        sample = next(iter(_taken(samples, theirs).values()), None)
-        events = oncomine.read_events(file, _taken(records, theirs), sample)
+    events = None
+    if found := (
+        oncomine.read_events(file, records, samples)
+        if header.by(ION_TORRENT)
+        else read_copy_number(file, header, records, samples, tumors)
+    ):
+        events, others = found[0], np.flatnonzero(~found[1])
         records, samples, carried = (_taken(columns, others) for columns in (records, samples, carried))
     variants = read_records(file, header, records, samples, tumors=tumors, keep=keep, carried=carried)
     variants.skipped += table.skipped
-    variants.events = events if events and events.assayed else None
-    variants.facts |= oncomine.facts(header) if ion_torrent else {}
+    variants.events = events
+    variants.facts |= oncomine.facts(header) if header.by(ION_TORRENT) else {}
     return variants
