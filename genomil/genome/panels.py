@@ -10,6 +10,7 @@ import pandas as pd
 
 from genomil.core.errors import InputError, listing
 from genomil.core.paths import ASSETS
+from genomil.core.spelling import key
 from genomil.genome.models import genes
 from genomil.genome.symbols import current_symbol
 
@@ -59,14 +60,10 @@ def cancer_genes() -> frozenset[str]:
     return frozenset().union(*(panel.genes for panel in panels().values()))
 
 
-def _key(word: str) -> str:
-    return re.sub(r"[\W_]+", "", word.casefold())
-
-
 def known_panel(name: str) -> Panel | None:
     """The panel of this name, however it is spelled."""
-    names = {_key(known): known for known in panels()} | _OTHER_NAMES
-    word = _key(name)
+    names = {key(known): known for known in panels()} | _OTHER_NAMES
+    word = key(name)
     return panels().get(names.get(word) or names.get(word.removeprefix("msk"), ""))
 
 
@@ -76,7 +73,7 @@ def _symbol(word: str) -> str:
 
 
 def _mostly_genes(cells: Iterable[str]) -> bool:
-    words = [word for cell in cells for word in cell.split()[:1] if _key(word) not in _HEADERS]
+    words = [word for cell in cells for word in cell.split()[:1] if key(word) not in _HEADERS]
     return 2 * sum(bool(_symbol(word)) for word in words) > len(words)
 
 
@@ -117,7 +114,7 @@ def panel_genes(given: Panel | str | Path | Iterable[str]) -> Panel:
     )
     if panel := known_panel(text):
         return panel
-    symbols = {word: _symbol(word) for word in _words(text) if _key(word) not in _HEADERS}
+    symbols = {word: _symbol(word) for word in _words(text) if key(word) not in _HEADERS}
     unknown = tuple(word for word, symbol in symbols.items() if not symbol)
     if 2 * len(unknown) >= len(symbols):
         what = f"{listing(unknown, 5)}: no known panel or gene." if unknown else "The gene list is empty."

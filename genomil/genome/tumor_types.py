@@ -1,10 +1,10 @@
 """The tumor types in a pathologist's words, and the groups that they fall into. All are model-labelled."""
 
 import csv
-import re
 from typing import NamedTuple
 
 from genomil.core.paths import ASSETS
+from genomil.core.spelling import key
 
 
 class TumorType(NamedTuple):
@@ -98,10 +98,6 @@ _OTHER_NAMES = {
 }
 
 
-def _key(word: str) -> str:
-    return re.sub(r"[\W_]+", "", word.casefold())
-
-
 def _meanings() -> dict[str, list[str]]:
     only = {
         word: [
@@ -110,7 +106,7 @@ def _meanings() -> dict[str, list[str]]:
         for word, look in _HISTOLOGIES.items()
     }
     single = {word: [code] for code, name in NAMES.items() for word in (name, code)}
-    return {_key(word): codes for word, codes in (only | _OTHER_NAMES | FAMILIES | single).items()}
+    return {key(word): codes for word, codes in (only | _OTHER_NAMES | FAMILIES | single).items()}
 
 
 _MEANINGS = _meanings()
@@ -121,7 +117,7 @@ def resolve(word: str) -> list[str]:
 
     A lineage stands for the types that have no other: what is not squamous can still be cervical.
     """
-    return list(_MEANINGS.get(_key(word), ()))
+    return list(_MEANINGS.get(key(word), ()))
 
 
 def full_name(code: str) -> str:

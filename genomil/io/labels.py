@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError, listing
+from genomil.core.spelling import key
 from genomil.io.containers import open_table
 from genomil.io.sources import Source, resolve
-from genomil.io.strings import decimals, key, rewritten
+from genomil.io.strings import decimals, rewritten
 
 # Best first, as `key` writes them.
 _NAMES = {

@@ -11,9 +11,10 @@ import pandas as pd
 
 from genomil.core.errors import InputError, listing
 from genomil.core.notes import Note
+from genomil.core.spelling import key
 from genomil.io.labels import label_classes, label_numbers, read_labels
 from genomil.io.sources import Source
-from genomil.io.strings import decimals, key
+from genomil.io.strings import decimals
 from genomil.mutations.clinical_words import DAYS_A_YEAR, MAX_AGE, READERS, plain
 from genomil.mutations.patients import look_up, rows_by_name
 
