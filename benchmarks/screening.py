@@ -39,7 +39,7 @@ def with_germline(cohort: Cohort) -> None:
         tumors, flags = len(cohort.samples), found.tumors[FLAGS[:2]].mean().round(3).to_dict()
         print(
             f"Simulated {name}, {tumors:,} panels: {flags}, {(simulated & ~aside).sum() / tumors:.1f} of "
-            f"{simulated.sum() / tumors:.0f} left in each, {aside[~simulated].mean():.0%} of somatic rows lost"
+            f"{simulated.sum() / tumors:.0f} left in each, {aside[~simulated].mean():.0%} of the rest lost"
         )
 
 

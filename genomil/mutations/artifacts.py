@@ -41,7 +41,7 @@ def formalin_damage(rows: TumorRows, live: np.ndarray) -> np.ndarray:
         return np.zeros(len(live), bool)
     faint &= suspect[rows.tumor]
     # With few tumor cells everything is faint, and only a flood of C>T changes is a sign.
-    rest = rows.quantile(rows.vaf, live & suspect[rows.tumor] & ~damaged, 0.5)
+    rest = rows.quantile(rows.vaf, live & suspect[rows.tumor] & ~(faint & deaminated), 0.5)
     impure = rest < 1.5 * rows.quantile(rows.vaf, damaged & faint, 0.5)
     impure &= (rows.count(damaged) < 40) | (rows.share(deaminated, faint) < 0.8)
     return damaged & (suspect & ~impure & ~_ultraviolet(rows, faint))[rows.tumor]
