@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from genomil.commands.options import Build, Columns, Files, Join, Reference, Tumor, advised, column_mapping
+from genomil.core.notes import Note
 
 Annotate = Annotated[bool, typer.Option("--annotate", help="Add each mutation's gene, codon and bin.")]
 
@@ -35,7 +36,7 @@ def read(
     # A later part may have events, unless all come from one file.
     wide = len(first[0].events) > 0 or (len(first) > 1 and len(files) > 1)
     accounts: list[pd.DataFrame] = []
-    notes: list[str] = []
+    notes: list[Note] = []
     for part in chain((first.pop(0) for _ in range(len(first))), parts):
         cohort = mutations.annotate(part) if annotate else part
         write_tsv(cohort.alterations if wide else cohort.table, sys.stdout.buffer, header=not accounts)

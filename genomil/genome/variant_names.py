@@ -74,8 +74,8 @@ def _gene_rows() -> dict[str, tuple[int, int]]:
     return {str(gene): (rows[0], rows[-1] + 1) for gene, rows in _variants().groupby("gene").indices.items()}
 
 
-def cancer_genes() -> list[str]:
-    """Those with a recurrent variant."""
+def recurrent_genes() -> list[str]:
+    """The genes with a recurrent variant."""
     return list(_gene_rows())
 
 

@@ -16,6 +16,8 @@ from genomil.io.table import RawTable
 
 UNCHANGED = "no amplification or deep deletion"
 AMPLIFIED_COPIES, DELETED_COPIES = 6, 0.5
+# A fold change is diluted by normal cells. TSO500 reports from about 1.4, which is one copy more.
+AMPLIFIED_RATIO, DELETED_RATIO = 2, 0.6
 # GISTIC's levels. A bare `loss` is deep on a panel's report, and shallow beside `gain` or `deep deletion`.
 DEEP, LOSS, SHALLOW, NEUTRAL, GAIN, AMPLIFIED, MISSING = -2, -1.25, -1, 0, 1, 2, 9
 _WORDS = {

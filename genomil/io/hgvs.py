@@ -112,8 +112,8 @@ def _of_protein(gene: str, name: str) -> Change:
     known = _by_name(gene)
     if re.fullmatch(r"[A-Z]\d+X", name):
         # X is a stop in old reports, but `G12X` is any change of a hotspot.
-        first = next((it for it in variants_of(gene) if it.name[:-1] == name[:-1]), None)
-        any_change = first and first.consequence == "missense" and f"{name[:-1]}*" not in known
+        usual = next((it for it in variants_of(gene) if it.name[:-1] == name[:-1]), None)
+        any_change = usual and usual.consequence == "missense" and f"{name[:-1]}*" not in known
         name = name[:-1] if any_change else f"{name[:-1]}*"
     if variant := known.get(name) or known.get(short_change(name)):
         return _known(variant)._replace(name=f"p.{name}") if "fs" in name else _known(variant)

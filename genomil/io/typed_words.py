@@ -9,6 +9,7 @@ from genomil.genome.symbols import current_symbol
 from genomil.genome.variant_names import variants_of
 from genomil.io.hgvs import ACID, protein_lengths
 
+MSI, TMB = "msi", "tmb"
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _EDIT = rf"(?:delins|del|ins|dup|>){ACID}*\d*(?:ins{ACID}+)?"
 _PROTEIN = (
@@ -24,12 +25,13 @@ _FILLER = (
     "(?:loss|gain)[- ]of[- ]function|[lg]of|tier (?:[iv]+|\\d)[a-d]?|class \\d|results?|findings?|genomic|"
     "protein|change|cdna|transcript|type|sample|region|other|additional|pertinent|relevant|disease|reportable|"
     "copy[- ]number|cnvs?|cnas?|snvs?|indels?|small|short|structural|status|ngs|fish|evidence|biomarkers?|"
+    "tumou?r|shows?|harbou?rs?|reveal(?:s|ed)|sequencing|also|"
     "vaf|allele (?:frequency|fraction)|chromosomal|intragenic|canonical"
 )
 _WORDS = {
-    "msi": r"(?:msi|ms|microsatellite)(?: status| instability)?[-: ]*(?:high|low|stable|unstable|[hl])|mss|"
+    MSI: r"(?:msi|ms|microsatellite)(?: status| instability)?[-: ]*(?:high|low|stable|unstable|[hl])|mss|"
     r"microsatellite status[-: ]*ms-?stable",
-    "tmb": r"(?:tmb|tumou?r mutation(?:al)? (?:burden|load))[-:= ]*(?:high|low|intermediate|[hl]\b)?"
+    TMB: r"(?:tmb|tumou?r mutation(?:al)? (?:burden|load))[-:= ]*(?:high|low|intermediate|[hl]\b)?"
     rf"(?:[:,= (]*{_NUMBER} ?(?:mut\w* ?(?:/|per) ?(?:mb|megabase))?)?",
     "vaf": rf"(?:(?:v|m)?af|(?:variant )?allel\w+ (?:frequency|fraction))[:=~ ]*{_NUMBER} ?%?|"
     rf"{_NUMBER} ?%|0[.,]\d+",
@@ -37,9 +39,9 @@ _WORDS = {
     rf"{_NUMBER}[ -]?(?:copies|x|fold|reads)|(?:N[MP]_|ENS[TP]|COS[MV]|rs)\d+(?:\.\d+)?|"
     r"[a-z]\d+[:;][a-z]\d+|p\.\(?[?=]\)?",
     "locus": r"(?:chr)?[\dXY]{1,2}:(?:g\.)?[\d,]{4,}(?:[-_]\d+)?(?:[ :]?[ACGT]+[>/:][ACGT]+)?",
-    "arm": r"(?:chr)?[\dXY]{1,2}[pq][\d.]*(?:/\d+[pq])?",
+    "arm": r"(?:chr)?[\dXY]{1,2}[pq][\d.]*(?:/\d+[pq])?|t\([\dXY]+;[\dXY]+\)(?:\([pq\d.;]+\))?",
     "dna": rf"c\.? ?{_PLACE}(?:_{_PLACE})? ?{_CHANGE_OF_BASES}|{_PLACE}(?:_{_PLACE})?(?:[ACGT]+>[ACGT]+)|"
-    r"\d+[+-]\d+(?:_[\d+-]+)?del\w*|\d+(?:_\d+)?(?:del|dup)[ACGT]*",
+    r"\d+[+-]\d+(?:_[\d+-]+)?del\w*|\d+(?:_\d+(?:del|dup)[ACGT]*|(?:del|dup|ins)[ACGT]+)",
     "exon": r"(?:exons? ?|ex ?|e(?=\d\d(?:del|ins)\b))\d+(?: ?- ?\d+)?(?: ?(?:del|ins)\b)?|"
     r"(?:del|ins) ?\d\d|\d\d[ -]?(?:del(?:etion)?|ins(?:ertion)?)",
     "codon": r"codon ?\d+",
@@ -48,16 +50,16 @@ _WORDS = {
     r"non-?amplified|unmutated|undetected|negative for|negatives?|neg|wild[- ]?type|wt|absent|intact|normal|"
     r"none|no|not|without",
     "germline": r"germ[- ]?line",
-    "stain": r"ihc|immunohisto\w+|(?:over)?express\w+|stain\w*|(?:hyper)?methylat\w+|[0-3]\+",
+    "stain": r"ihc|[dp]mmr|immunohisto\w+|(?:over)?express\w+|stain\w*|(?:hyper)?methylat\w+|[0-3]\+",
     "slight": r"(?:shallow|heterozygous|hemizygous|single[- ]copy|one[- ]copy) (?:deletion|loss|del)|loh|"
     r"loss of heterozygosity|low[- ]level amplification|gains?(?![- ]of[- ]function)",
+    "consequence": r"missense|nonsense|frame[-_ ]?shift|in[-_ ]?frame|stop[-_ ]gain(?:ed)?|synonymous|silent|"
+    r"splic(?:e|ing)(?:[-_ ](?:site|donor|acceptor))?|skipping|skip|truncat(?:ing|ion)|promot[eo]r",
     "filler": _FILLER,
     "amplification": r"(?:co-?)?amp(?:s|l|lified|lifications?)?",
     "deletion": r"(?:co-?)?del(?:eted|etions?)?|loss(?:es)?|lost|homdel|homodel|copy loss",
     "fusion": r"fusions?|fused|rearrange(?:d|ments?)|translocat(?:ed|ions?)|viii",
     "insertion": r"ins(?:ertions?)?|dup(?:lication)?|itd|internal tandem duplication",
-    "consequence": r"missense|nonsense|frame[-_ ]?shift|in[-_ ]?frame|stop[-_ ]gain(?:ed)?|synonymous|silent|"
-    r"splic(?:e|ing)(?:[-_ ](?:site|donor|acceptor))?|skipping|skip|truncat(?:ing|ion)|promot[eo]r",
     "mutation": r"mutations?|mutated|mutant|mut|variants?|alterations?|altered|substitution",
     "positive": r"positive|pos",
     "separator": r"and|with|plus|or",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from genomil.core.errors import InputError
 from genomil.genome.symbols import current_symbol
 from genomil.io import fields
 from genomil.io.containers import open_table
@@ -45,9 +46,11 @@ def _variants(
 
 def _may_be_typed(table: RawTable, columns: Columns) -> bool:
     """`ALK fusion` and `Gene amplification: MYC` have words that columns have too."""
-    spoken = [word for cell in table.columns[:9] for word in cell.split()[:9]]
-    return not table.typed and (
-        len(columns) < 2 or any(current_symbol(it) == it and len(it) > 2 for it in spoken)
+    if table.typed or len(columns) >= SURE_NAMES:
+        return False
+    spoken = [word for cell in table.columns[:9] for word in cell.split()[:9] if len(word) > 2]
+    return (len(columns) < 2 and "gene" not in columns) or any(
+        current_symbol(word) == word for word in spoken
     )
 
 
@@ -80,12 +83,23 @@ def read_rows(
         yield report, []
         return
     with open_table(file, content, _known) as table:
-        if holds_variants(table, options.columns):
-            yield from _variants(table, options, rows)
-            return
         columns = find_columns(table, options.columns)
         typed = read_typed_text(file, content) if _may_be_typed(table, columns) else None
-        if found := typed or _without_alleles(table, columns):
+        if not typed and holds_variants(table, options.columns):
+            yield from _variants(table, options, rows)
+            return
+        try:
+            found = typed or _without_alleles(table, columns)
+        except InputError:
+            # Under a line such as `Gene Alteration`, typed rows need not have as many words.
+            if (
+                table.typed
+                or "sample" in columns
+                or "change" not in columns
+                or not (found := read_typed_text(file, content))
+            ):
+                raise
+        if found:
             yield found, table.columns
             return
     # A table's rows can be taken only once.

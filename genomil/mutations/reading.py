@@ -38,11 +38,9 @@ def _build(word: str | None) -> str:
 
 
 def _opened(reference: str | Path | Reference | None) -> AbstractContextManager[Reference | None]:
-    return (
-        nullcontext(reference or None)
-        if not reference or isinstance(reference, Reference)
-        else Reference(reference)
-    )
+    if isinstance(reference, Reference):
+        return nullcontext(reference)
+    return Reference(reference) if reference else nullcontext()
 
 
 class _Reading:

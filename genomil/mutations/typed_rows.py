@@ -12,8 +12,9 @@ from genomil.io.consequences import CONSEQUENCES
 from genomil.io.event_rows import COPY_NUMBER, FUSION, FUSIONS, MUTATION, EventRows
 from genomil.io.hgvs import interpret, protein_lengths
 from genomil.io.strings import series
-from genomil.io.typed import MSI, TMB, TypedItem
+from genomil.io.typed import TypedItem
 from genomil.io.typed_files import TypedRows
+from genomil.io.typed_words import MSI, TMB
 from genomil.mutations.parsed_file import ParsedFile
 
 _NO_MODEL = "gene with no model"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, SEGMENT, SEGMENTS, EventRows, unmarked
-from genomil.io.gene_calls import UNCHANGED
+from genomil.io.gene_calls import AMPLIFIED_RATIO, DELETED_RATIO, UNCHANGED
 from genomil.io.segments import log2_of_copies
 from genomil.io.strings import decimals, per_value, series, whole_numbers
 from genomil.io.variant_rows import FAILED, fails
@@ -15,7 +15,6 @@ from genomil.io.vcf.header import Header
 _LOG2 = "FOLD_CHANGE_LOG", "CNLR_MEDIAN", "LOG2", "LOG2RATIO", "LOG2CNT"
 _RATIO = "SM", "FOLD_CHANGE", "FC"
 _COPIES = "CN", "TCN", "TCN_EM"
-_DELETED_RATIO = 0.5
 
 
 def _tumor(header: Header, tumors: Collection[str]) -> str | None:
@@ -82,7 +81,7 @@ def read_copy_number(
         table = table.assign(
             gene=[own["ANT"] for own in fields], kind=np.where(gained, AMPLIFICATION, DELETION)
         )
-        marks[UNCHANGED] = ~gained & ~(lost & (ratio < _DELETED_RATIO))
+        marks[UNCHANGED] = ~(gained & (ratio >= AMPLIFIED_RATIO)) & ~(lost & (ratio <= DELETED_RATIO))
     kept, skipped = unmarked(used.sum(), {reason: marked[used] for reason, marked in marks.items()})
     table = table[used][kept] if by_gene else table[used][kept].assign(kind=SEGMENT)
     ours[rows[~used]] = False
