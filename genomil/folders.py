@@ -19,7 +19,7 @@ from genomil.core.errors import InputError
 from genomil.core.output import atomic_write, resumable
 from genomil.core.paths import MODELS
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 MAX_ARRAY_BYTES = 4 * 2**30
 SUFFIXES = {".json", ".toml", ".md", ".parquet", ".npz"}

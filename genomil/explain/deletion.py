@@ -1,11 +1,12 @@
 """Is an explanation real? Delete the mutations that it ranks first, and see what the answer loses."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from genomil.explain.attention_summary import compact, own_heads, within
+from genomil.explain.attention_summary import own_heads, within
 from genomil.mil.attribution import evidence, is_additive
 from genomil.mil.ensemble import UNITS, Ensemble
 from genomil.mil.features.tumors import Tumors
@@ -32,7 +33,8 @@ def _one_fold(
 
     owners = tumors.plain.bags.members()[1]
     signed, attention = np.zeros((2, len(owners)))
-    for bag in found.bags:
+    of_mutations = [bag.of_mutations for bag in recipe.bags]
+    for bag in compress(found.bags, of_mutations):
         signed[bag.rows] += np.einsum("io,io->i", bag.evidence, directions[bag.owners])
         attention[bag.rows] += np.einsum("ih,ih->i", bag.attention, heads[bag.owners])
 
@@ -42,7 +44,10 @@ def _one_fold(
         rank[np.lexsort((rng.random(len(owners)), -strength, owners))] = np.arange(len(owners))
         rank -= tumors.plain.bags.starts[owners]
         for deleted in DELETED:
-            bags = [replace(bag, counts=bag.counts * (rank >= deleted)) for bag in samples.bags]
+            bags = [
+                replace(bag, counts=bag.counts * (rank >= deleted)) if ranked else bag
+                for bag, ranked in zip(samples.bags, of_mutations, strict=True)
+            ]
             after = runner.logits(weights, replace(samples, bags=bags)) if deleted else before
             part = {"order": order, "deleted": deleted, "lost": ((before - after) * directions).sum(axis=1)}
             if target.kind != "number":
@@ -66,8 +71,7 @@ def deletion_curves(
     curves = []
     for fold in np.unique(folds[chosen]):
         own = chosen[folds[chosen] == fold]
-        plain = compact(tumors.plain, own)
-        part = Tumors(plain, plain.times(plain.columns.flanked), tumors.covariates.iloc[own])
+        part = tumors.select(own).compact()
         means = (
             _one_fold(ensemble, fold, part, temperature, rng).groupby(["order", "deleted"], sort=False).mean()
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from genomil.explain.attention_summary import Source, survey
+from genomil.explain.attention_summary import Source, summarize_attention
 from genomil.explain.deletion import deletion_curves
 
 if TYPE_CHECKING:
@@ -30,7 +30,9 @@ def cohort_results(calls: "Calls") -> Results:
     """The tables of Clusters, Genome and the deletion curves for any cohort, with the calls as classes."""
     model, tumors = calls.model, calls.tumors
     labels = np.array(calls.target.classes or [EVERY_TUMOR])[calls.best]
-    results = survey(model, [[Source(tumors.rows(bag), labels, calls.folds)] for bag in model.recipe.bags])
+    results = summarize_attention(
+        model, [[Source(tumors.rows(bag), labels, calls.folds)] for bag in model.recipe.bags]
+    )
     temperature = calls.situation("full").overall.temperature if calls.target.classes else 1
     results["deletion"] = deletion_curves(model, tumors, calls.folds, temperature=temperature)
     return {name: table for name, table in results.items() if len(table)}

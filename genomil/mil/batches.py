@@ -1,8 +1,8 @@
 """Training batches: stratified, with each bag sampled afresh, in one shape."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,17 +14,43 @@ from genomil.mil.settings import Bag, Fit
 class Augmentation:
     """The training samples as another lab might have reported them, shown in a `share` of the draws."""
 
-    share: float
+    share: float | np.ndarray
+    """For all samples, or for each."""
     factors: dict[int, np.ndarray] = field(default_factory=dict)
     """For a bag's number: what each instance's count is multiplied by. False leaves it out."""
     inputs: dict[tuple[int, int], np.ndarray] = field(default_factory=dict)
     """For a bag's and a feature's number: the values that replace the usual ones."""
-    covariates: dict[int, float] = field(default_factory=dict)
-    """For a sample-level input's number: its value."""
+    covariates: dict[int, np.ndarray] = field(default_factory=dict)
+    """For a sample-level input's number: each sample's value."""
+    spans: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    """For a bag's number: where each sample's instances start and stop."""
     growth: tuple[float, float] = 1, 1
     """The range of a random factor on the whole tumor's burden."""
     powers: dict[int, np.ndarray] = field(default_factory=dict)
     """For a bag's number: each instance's count grows by that factor to this power."""
+
+    def select(self, samples: np.ndarray) -> Self:
+        return replace(
+            self,
+            share=np.asarray(self.share)[samples],
+            covariates={place: values[samples] for place, values in self.covariates.items()},
+            spans={which: (starts[samples], stops[samples]) for which, (starts, stops) in self.spans.items()},
+        )
+
+
+@dataclass(frozen=True)
+class Loan:
+    """In a `share` of its draws, a sample has some bags and sample-level inputs of one of its `donors`."""
+
+    share: np.ndarray
+    donors: np.ndarray
+    """`[samples, choices]`"""
+    bags: list[int]
+    columns: list[int]
+
+    def select(self, samples: np.ndarray) -> Self:
+        """For these samples, in rising order, which must include their donors."""
+        return replace(self, share=self.share[samples], donors=np.searchsorted(samples, self.donors[samples]))
 
 
 def stratified(strata: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -53,19 +79,33 @@ class Sampler:
     rng: np.random.Generator
     room: list[int] | None = None
     """Blocks per batch, for each bag. Each new shape would cost a compilation."""
+    loans: list[Loan] = field(default_factory=list)
 
     def draw(self, chosen: np.ndarray) -> dict[str, Any]:
         size, covariates = len(chosen), self.samples.covariates[chosen]
-        active = [
-            (h, self.rng.random(size) < h.share, self.rng.uniform(*h.growth, size)) for h in self.habits
-        ]
-        for habit, on, _ in active:
-            for column, value in habit.covariates.items():
-                covariates[on, column] = value
-        bags = [
-            self._blocks(which, bags.select(chosen), active) for which, bags in enumerate(self.samples.bags)
-        ]
-        return {"bags": bags, "covariates": covariates}
+        lenders = [chosen] * len(self.bags)
+        for loan in self.loans:
+            on = self.rng.random(size) < loan.share[chosen]
+            donors = loan.donors[chosen, self.rng.integers(loan.donors.shape[1], size=size)]
+            covariates[np.ix_(on, loan.columns)] = self.samples.covariates[np.ix_(donors[on], loan.columns)]
+            for which in loan.bags:
+                lenders[which] = np.where(on, donors, lenders[which])
+        bags = [own.select(samples) for own, samples in zip(self.samples.bags, lenders, strict=True)]
+        active = []
+        for habit in self.habits:
+            on = self.rng.random(size) < np.broadcast_to(habit.share, len(self.samples))[chosen]
+            active.append((habit, on, self.rng.uniform(*habit.growth, size)))
+            for column, values in habit.covariates.items():
+                covariates[on, column] = values[chosen[on]]
+            for which, (starts, stops) in habit.spans.items():
+                bags[which].starts[on], bags[which].stops[on] = (
+                    starts[lenders[which][on]],
+                    stops[lenders[which][on]],
+                )
+        return {
+            "bags": [self._blocks(which, own, active) for which, own in enumerate(bags)],
+            "covariates": covariates,
+        }
 
     def _blocks(
         self, which: int, bags: Bags, active: list[tuple[Augmentation, np.ndarray, np.ndarray]]
@@ -96,10 +136,10 @@ class Sampler:
         lasting = (1 - bag.thinning * self.rng.random(size)) * (self.rng.random(size) >= bag.bag_dropout)
         shown = lasting * (1 - bag.instance_dropout)
         # Rows past the cap are sampled, unless they carry counts: those are few, and each matters.
-        single = counts == 1
+        single = (counts == 1) | (bag.instances == "segments")
         expected = np.bincount(owners[single], minlength=size) * shown
         cap = np.minimum(1, self.fit.max_instances / np.maximum(expected, 1))
-        drawn = (self.rng.random(len(counts), np.float32) < (shown * cap)[owners]) / cap[owners]
+        drawn = (self.rng.random(len(counts), np.float32) < (shown * cap)[owners]) * counts / cap[owners]
         several = np.flatnonzero(~single)
         whole = (counts[several] + self.rng.random(len(several))).astype(int)
         drawn[several] = self.rng.binomial(whole, shown[owners[several]])
@@ -116,4 +156,7 @@ class Sampler:
     def measure_room(self, batches: Iterator[np.ndarray]) -> list[int]:
         """The number of blocks for each bag that nearly every batch fits in."""
         drawn = (self.draw(next(batches))["bags"] for _ in range(30))
-        return np.max([[len(bag["owners"]) for bag in bags] for bags in drawn], axis=0).tolist()
+        most = np.max([[len(bag["owners"]) for bag in bags] for bags in drawn], axis=0)
+        # Rounded up by an eighth at most, so that folds often share a shape.
+        step = 2 ** np.maximum(np.log2(most).astype(int) - 3, 3)
+        return (-(-most // step) * step).tolist()

@@ -29,7 +29,7 @@ class NumberEncoder:
             "slopes": Parameter((feature.kernels,), normal(1)),
             "shifts": Parameter((feature.kernels,), uniform(-1, 1)),
             "alpha": Parameter((feature.kernels,), constant(ARU_ALPHA)),
-            "fusion": Parameter((feature.kernels, width), glorot, feature.l2),
+            "fusion": Parameter((feature.kernels, width), l2=feature.l2),
         }
 
     def __call__(self, weights: Weights, numbers: Tensor) -> Tensor:

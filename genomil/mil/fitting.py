@@ -12,12 +12,12 @@ from genomil.core.arrays import Tensor
 from genomil.core.backend import keras, ops
 from genomil.core.errors import InputError
 from genomil.mil.bags import Samples
-from genomil.mil.batches import Augmentation, Sampler, stratified
+from genomil.mil.batches import Augmentation, Loan, Sampler, stratified
 from genomil.mil.inference import Runner
 from genomil.mil.network import Design, Network
 from genomil.mil.parameters import Weights, fitted
 from genomil.mil.settings import Fit
-from genomil.mil.targets import Target, loss_weights, spans
+from genomil.mil.targets import OTHER, Target, loss_weights, spans
 from genomil.mil.trainable import Trainable
 
 CHECKS = 20
@@ -33,6 +33,11 @@ class Labelled:
     patients: np.ndarray | None = None
     """`[samples]`, where a patient has several views. Each draw of the patient shows one of them."""
     habits: list[Augmentation] = field(default_factory=list)
+    shares: np.ndarray | None = None
+    """`[samples]`: how often each view is its patient's choice. By default all are alike."""
+    loans: list[Loan] = field(default_factory=list)
+    offsets: np.ndarray | None = None
+    """`[samples, outputs]`: added to the logits in training alone."""
 
 
 def loss_function(targets: list[Target]) -> Callable[[Tensor, Tensor], Tensor]:
@@ -43,7 +48,10 @@ def loss_function(targets: list[Target]) -> Callable[[Tensor, Tensor], Tensor]:
         for index, (target, span) in enumerate(zip(targets, spans(targets), strict=True)):
             label, own = truth[:, index], logits[:, span]
             if target.kind == "classes":
-                part = ops.sparse_categorical_crossentropy(ops.cast(label, "int32"), own, from_logits=True)
+                # A tumor of no class should make all of them equally likely.
+                wanted = ops.one_hot(ops.cast(ops.maximum(label, 0), "int32"), target.width)
+                wanted = ops.where(label[:, None] == OTHER, 1 / target.width, wanted)
+                part = -ops.sum(wanted * ops.log_softmax(own), axis=1)
             elif target.kind == "binary":
                 part = ops.binary_crossentropy(label, own[:, 0], from_logits=True)
             else:
@@ -66,8 +74,10 @@ def _draws(
     views = np.argsort(patients, kind="stable")
     _, firsts, view_counts = np.unique(patients[views], return_index=True, return_counts=True)
     truth = _truth(targets, training.labels[views[firsts]], fit.balance)
+    edges = np.cumsum([0, *(np.ones(len(views)) if training.shares is None else training.shares[views])])
     for chosen in stratified(truth[:, 0] * (targets[0].kind != "number"), fit.batch, rng):
-        yield views[firsts[chosen] + rng.integers(view_counts[chosen])], truth[chosen]
+        drawn = rng.uniform(edges[firsts[chosen]], edges[firsts[chosen] + view_counts[chosen]])
+        yield views[np.searchsorted(edges, drawn, "right") - 1], truth[chosen]
 
 
 class Trainer:
@@ -96,7 +106,9 @@ class Trainer:
     def room(self, samples: Labelled) -> list[int]:
         """The size of batches from these samples, in blocks."""
         rng = np.random.default_rng(0)
-        sampler = Sampler(samples.samples, self.design.bags, self.settings, samples.habits, rng)
+        sampler = Sampler(
+            samples.samples, self.design.bags, self.settings, samples.habits, rng, loans=samples.loans
+        )
         return sampler.measure_room(views for views, _ in _draws(samples, self.targets, self.settings, rng))
 
     def _reset(self, seed: int, start: Mapping[str, np.ndarray]) -> None:
@@ -134,14 +146,21 @@ class Trainer:
         settings, rng = self.settings, np.random.default_rng(seed)
         self._reset(seed, start or {})
         sampler = Sampler(
-            training.samples, self.design.bags, settings, training.habits, rng, room or self.room(training)
+            training.samples,
+            self.design.bags,
+            settings,
+            training.habits,
+            rng,
+            room or self.room(training),
+            training.loans,
         )
         draws = _draws(training, self.targets, settings, rng)
         curve: list[tuple[int, float, float]] = []
         best, best_loss, since_best, losses = self.model.arrays(), np.inf, 0, []
         for step in range(1, settings.steps + 1):
             for views, truth in islice(draws, self.parts):
-                losses.append(self._step(sampler.draw(views), truth))
+                offsets = {} if training.offsets is None else {"offsets": training.offsets[views]}
+                losses.append(self._step(sampler.draw(views) | offsets, truth))
             report(step)
             if step % -(-settings.steps // CHECKS) and step < settings.steps:
                 continue

@@ -14,6 +14,7 @@ from genomil.core.recipes import load_recipe
 from genomil.folders import MANIFEST, Manifest, digest, locate, verify
 from genomil.mil.calibration import InputProfile
 from genomil.mil.ensemble import UNITS, Ensemble, Fold
+from genomil.mil.profiles import nearest
 from genomil.mil.recipe import Recipe
 from genomil.mutations.patients import look_up, rows_by_name
 
@@ -21,17 +22,19 @@ Calibrations = dict[str, dict[str, InputProfile]]
 """By target, then by the kind of file."""
 CALIBRATIONS = TypeAdapter(Calibrations)
 
-# The kinds of file, from the richest. A model that was not calibrated for one uses the nearest before it.
-SITUATIONS = ["full", "no_flanks", "no_annotation"]
-
 
 class Model(Ensemble):
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
-        recipe = Recipe.model_validate(load_recipe(folder / "recipe.toml"))
+        settings = load_recipe(folder / "recipe.toml")
+        # A folder's recipe spells out every setting of its day, and those of format 1 screened nothing.
+        recipe = Recipe.model_validate(settings | {"cohort": {"screen": False} | settings["cohort"]})
         self.patients = pd.read_parquet(folder / "patients.parquet", columns=["sample", "patient", "fold"])
         self._rows = rows_by_name(self.patients, any_of_patient=True)
         self.calibrations = CALIBRATIONS.validate_json((folder / "calibration.json").read_bytes())
+        for profiles in self.calibrations.values():
+            for name, profile in profiles.items():
+                profile.name = name
         folds = range(self.patients["fold"].max() + 1)
         super().__init__(recipe, [Fold.load(recipe, folder / f"fold{fold}") for fold in folds])
         if any(fold.arrays[UNITS].shape != (2, recipe.outputs) for fold in self.folds):
@@ -47,9 +50,9 @@ class Model(Ensemble):
         return np.where(rows < 0, -1, self.patients["fold"].to_numpy()[rows])
 
     def situation(self, target: str, name: str) -> InputProfile:
+        """The calibration for a profile of `mil.profiles`, or for the nearest that has one."""
         known = self.calibrations[target]
-        nearest = SITUATIONS[: SITUATIONS.index(name) + 1] if name in SITUATIONS else ["full", name]
-        return next(known[candidate] for candidate in reversed(nearest) if candidate in known)
+        return known[nearest(name, known)]
 
 
 @lru_cache(maxsize=6)

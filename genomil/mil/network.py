@@ -30,6 +30,12 @@ class Design:
         return 1 if self.head.attention_heads else self.outputs
 
 
+def _product(x: Tensor, kernels: Tensor) -> Tensor:
+    """`[groups, ..., inputs]` times each group's own kernel, or times the one that all share."""
+    ops, (count, inputs, units) = namespace(x), kernels.shape
+    return ops.reshape(ops.reshape(x, (count, -1, inputs)) @ kernels, (*x.shape[:-1], units))
+
+
 class Network:
     """ATGC, as functions of its weights. They run on NumPy's arrays and on Keras's tensors alike."""
 
@@ -44,7 +50,8 @@ class Network:
         widths = [pooled + design.covariates, *design.head.hidden, design.outputs // groups]
         self.head: dict[str, Parameter] = {}
         for depth, shape in enumerate(pairwise(widths)):
-            self.head[f"dense{depth}.kernel"] = Parameter((groups, *shape), normal(sum(shape) ** -0.5))
+            copies = 1 if design.head.shared_hidden and depth < self.depth else groups
+            self.head[f"dense{depth}.kernel"] = Parameter((copies, *shape), normal(sum(shape) ** -0.5))
             self.head[f"dense{depth}.bias"] = Parameter((groups, 1, shape[1]))
         self.parameters = {name: it for p in self.poolings for name, it in p.parameters.items()} | self.head
 
@@ -57,7 +64,7 @@ class Network:
 
     def _dense(self, weights: Weights, depth: int, x: Tensor) -> Tensor:
         """Independent dense layers side by side, on `[groups, samples, inputs]`."""
-        return x @ self._kernel(weights, depth) + weights[f"dense{depth}.bias"]
+        return _product(x, self._kernel(weights, depth)) + weights[f"dense{depth}.bias"]
 
     def _join(self, sums: list[Sums], covariates: Tensor) -> Tensor:
         """The hidden layers' input, `[groups, samples, inputs]`."""
@@ -98,8 +105,8 @@ class Network:
             slopes.append(ops.where(moved, (x - empty) / ops.where(moved, after - before, 1), 0.5))
         gradient = ops.transpose(self._kernel(weights, self.depth), (0, 2, 1))[:, None]
         for depth in reversed(range(self.depth)):
-            gradient = ops.einsum(
-                "gbok,gik->gboi", gradient * slopes[depth][:, :, None], self._kernel(weights, depth)
+            gradient = _product(
+                gradient * slopes[depth][:, :, None], ops.swapaxes(self._kernel(weights, depth), 1, 2)
             )
         logits, shares = self._last(weights, x, sums), gradient * joined[:, :, None]
         baseline = self._last(weights, empty, []) + ops.zeros_like(logits)

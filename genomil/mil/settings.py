@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from genomil.core.recipes import Section
+from genomil.genome.panels import panels
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -48,10 +49,18 @@ class Feature(Section):
 
 
 class Bag(Section):
-    """One view of a tumor's mutations, with its own attention."""
+    """One view of a tumor's alterations, with its own attention."""
 
     name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,30}$")
     features: list[Feature] = Field(min_length=1, max_length=32)
+    instances: Literal["mutations", "exome", "events", "segments"] = "mutations"
+    """`exome` is the mutations of a tumor that is no panel; `events` are copy number by gene, and fusions."""
+    panel: str | None = None
+    """Only what this known panel would report: its genes and the TERT promoter, and no silent changes."""
+    optional: bool = False
+    """For events and segments: hide them from many training draws, and report the main figures without."""
+    absence_counts: bool = False
+    """Every tumor was tested for these events, so having none may tell classes apart."""
     width: Width = 128
     pooling: Literal["sum", "mean", "dynamic"] = "sum"
     attention_l1: Penalty = 0
@@ -70,7 +79,19 @@ class Bag(Section):
             raise ValueError("a bag needs a feature that is not linear")
         if len({feature.name for feature in self.features}) < len(self.features):
             raise ValueError("a feature is listed twice")
+        if self.panel is not None and self.panel not in panels():
+            raise ValueError(f"`panel` must be one of {', '.join(panels())}")
+        if (self.optional or self.absence_counts) and self.of_mutations:
+            raise ValueError("`optional` and `absence_counts` are for bags of events or segments")
         return self
+
+    @property
+    def of_mutations(self) -> bool:
+        return self.instances in ("mutations", "exome")
+
+    @property
+    def genes(self) -> frozenset[str] | None:
+        return panels()[self.panel].genes if self.panel else None
 
 
 class Head(Section):
@@ -78,6 +99,8 @@ class Head(Section):
 
     attention_heads: int | None = Field(default=None, ge=1, le=256)
     """Heads shared by all outputs. By default each class has its own head and its own hidden layers."""
+    shared_hidden: bool = False
+    """The classes' heads go through the same hidden layers, so that rare classes learn from common ones."""
     hidden: list[Width] = Field(default=[256], max_length=8)
     dropout: Rate = 0.2
     centering: Rate = 0
@@ -93,6 +116,8 @@ class Fit(Section):
     weight_decay: Penalty = 0
     balance: Share = 1
     """1 gives every class the same total weight; 0 gives every patient the same."""
+    prior_power: Share = 1
+    """Answers assume classes as frequent as they weigh in training, to this power. 0 makes all as likely."""
     max_instances: int = Field(default=512, ge=1)
     """A larger bag is sampled down to about this many at each step, with weights to match."""
     validation: float = Field(default=0.15, ge=0, le=0.5)

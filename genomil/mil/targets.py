@@ -3,9 +3,12 @@
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from genomil.core.recipes import Section
+
+OTHER = -1
+"""The label of a tumor that belongs to none of a target's classes."""
 
 
 class Target(Section):
@@ -17,6 +20,11 @@ class Target(Section):
     """For a binary target, the negative class and then the positive one."""
     merge: dict[str, str] = {}
     """Labels to read as another label."""
+    fallback: list[str] = []
+    """More columns, of which the first that is filled stands in where `column` is blank."""
+    others: list[str] = []
+    """Labels of tumors that belong to none of the classes. They teach the model when to decline."""
+    others_weight: float = Field(default=1, gt=0)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -24,6 +32,8 @@ class Target(Section):
             raise ValueError("a class is listed twice")
         if self.kind == "binary" and len(self.classes) not in (0, 2):
             raise ValueError("a binary target has two classes: the negative, then the positive")
+        if self.others and (self.kind != "classes" or not self.classes):
+            raise ValueError("`others` needs a target with its `classes` listed")
         return self
 
     @property
@@ -50,13 +60,20 @@ def spans(targets: list[Target]) -> list[slice]:
     return [slice(int(stop) - target.width, int(stop)) for target, stop in zip(targets, stops, strict=True)]
 
 
-def loss_weights(targets: list[Target], labels: np.ndarray, balance: float) -> np.ndarray:
-    """`[samples, targets]` weights with a mean of 1 where there is a label, and 0 where it is NaN."""
+def loss_weights(
+    targets: list[Target], labels: np.ndarray, balance: float, shares: np.ndarray | None = None
+) -> np.ndarray:
+    """`[samples, targets]` weights with a mean of 1 where there is a class, and 0 where the label is NaN.
+
+    `shares` are each sample's share of its patient, where a patient has several.
+    """
     weights = np.isfinite(labels).astype(np.float32)
+    shares = np.ones(len(labels)) if shares is None else shares
     for index, target in enumerate(targets):
-        known = weights[:, index] > 0
+        known = labels[:, index] >= 0
         if target.kind != "number" and known.any():
             codes = labels[known, index].astype(int)
-            raw = np.bincount(codes)[codes] ** -float(balance)
-            weights[known, index] = raw / raw.mean()
+            raw = np.bincount(codes, shares[known])[codes] ** -float(balance)
+            weights[known, index] = raw / np.average(raw, weights=shares[known])
+            weights[labels[:, index] == OTHER, index] = target.others_weight
     return weights

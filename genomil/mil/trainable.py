@@ -43,7 +43,7 @@ class KerasModel(keras.Model):
 
 
 class Trainable(KerasModel):
-    """Called on `{"bags": [{"inputs", "counts", "owners"}, ...], "covariates"}`.
+    """Called on `{"bags": [{"inputs", "counts", "owners"}, ...], "covariates"}`, and any `"offsets"`.
 
     `attention_focus` acts where it also has `"classes"`: each sample's weight in the loss, under its class.
     """
@@ -70,7 +70,7 @@ class Trainable(KerasModel):
         weights, dropout = self.tensors(), partial(self._dropout, training=training)
         pairs = zip(self.network.poolings, batch["bags"], strict=True)
         sums = [self._add_up(pooling, weights, blocks, batch, dropout) for pooling, blocks in pairs]
-        return self.network.logits(weights, sums, batch["covariates"], dropout)
+        return self.network.logits(weights, sums, batch["covariates"], dropout) + batch.get("offsets", 0)
 
     def _add_up(
         self,

@@ -1,8 +1,9 @@
 """`genomil train` for an ATGC recipe."""
 
 import hashlib
-import json
+import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,99 +12,110 @@ import numpy as np
 import pandas as pd
 
 from genomil import executor
-from genomil.core.errors import InputError
+from genomil.core.errors import InputError, listing
+from genomil.core.notes import Note
 from genomil.core.output import atomic_write
 from genomil.core.progress import Progress
 from genomil.core.recipes import save_recipe
-from genomil.folders import MANIFEST, building
+from genomil.folders import building
 from genomil.mil.ensemble import Ensemble, Fold
-from genomil.mil.features.columns import extra_columns
-from genomil.mil.model import CALIBRATIONS, Model, load_model
+from genomil.mil.features.tumors import needs_flanks
+from genomil.mil.model import CALIBRATIONS
 from genomil.mil.recipe import Recipe
-from genomil.training.augmentation import variants
-from genomil.training.card import write_card
-from genomil.training.fold import Job, train_fold
+from genomil.mil.settings import Bag
+from genomil.training import presence
+from genomil.training.card import write_results
+from genomil.training.fine_tuning import starting_point
+from genomil.training.fold import TrainingRun, train_fold
 from genomil.training.labels import column
 from genomil.training.out_of_fold import evaluate
 from genomil.training.study import Study, load_study
+from genomil.training.views import Opened
+
+FEWEST_PANELS = 10
 
 
-def _starting_point(recipe: Recipe, base: Path) -> tuple[Recipe, Model | None]:
-    if recipe.start_from is None:
-        return recipe, None
-    beside = base / recipe.start_from
-    start = load_model(beside if (beside / MANIFEST).is_file() else recipe.start_from)
-    if "bags" in recipe.model_fields_set and recipe.bags != start.recipe.bags:
-        raise InputError("A recipe with `start_from` takes its bags from that model: leave them out.")
-    taken: dict[str, Any] = {"head": start.recipe.head, "habits": start.recipe.habits}
-    update = {name: value for name, value in taken.items() if name not in recipe.model_fields_set}
-    update |= {
-        "bags": start.recipe.bags,
-        "cohort": recipe.cohort.model_copy(update={"folds": len(start.folds)}),
-    }
-    return recipe.model_copy(update=update), start
+def _lack(bag: Bag) -> str:
+    if needs_flanks(bag):
+        return "flanking bases"
+    return {"mutations": "mutations", "exome": "exomes", "events": "gene calls or fusions"}.get(
+        bag.instances, "segments"
+    )
+
+
+def _following_inputs(recipe: Recipe, study: Study) -> tuple[Recipe, Study]:
+    """Without the bags that no tumor fills, and ready for panels where some tumors are."""
+    tumors, notes = study.tumors, []
+    empty = [bag for bag in recipe.bags if not tumors.rows(bag).totals().any()]
+    if len(empty) == len(recipe.bags):
+        cure = " Give the recipe a `reference`." if any(map(needs_flanks, empty)) else ""
+        raise InputError(f"The bag {empty[0].name!r} is empty: no tumor has {_lack(empty[0])}.{cure}")
+    if empty:
+        words = listing([f"{bag.name} (no {_lack(bag)})" for bag in empty])
+        notes.append(Note(f"The design goes without the bags that no tumor fills: {words}.", "empty_bag"))
+    update: dict[str, Any] = {"bags": [bag for bag in recipe.bags if bag not in empty]}
+    is_panel = tumors.assays["panel"].to_numpy()
+    first = is_panel[study.first_views]
+    update["trust"] = recipe.trust.model_copy(update={"panels": bool(first.sum() >= FEWEST_PANELS)})
+    strata = presence.strata_of(study.targets[0], study.labels[:, 0])
+    mixed = min(first.sum(), (~first).sum()) >= max(FEWEST_PANELS, len(first) / 20)
+    if not recipe.habits.panel and mixed and presence.differs(first, strata, np.ones(len(first))):
+        update["habits"] = recipe.habits.model_copy(update={"panel": presence.HIDDEN})
+        tumors = tumors.as_panels(is_panel, recipe.panel_genes)
+        words = "The classes differ in their share of gene panels, so exomes also train cut down to one."
+        notes.append(Note(words, "mixed_assays"))
+    for note in notes:
+        logging.getLogger("genomil").warning(note)
+    return recipe.model_copy(update=update), replace(study, tumors=tumors, notes=study.notes + notes)
 
 
 def _resolved(recipe: Recipe, study: Study) -> Recipe:
     """The recipe with the classes and categories that the label table has."""
     covariates = []
     for covariate in recipe.covariates:
-        values = column(study.cases, covariate.column).dropna()
         if covariate.kind == "category" and not covariate.values:
-            covariate = covariate.model_copy(update={"values": sorted(set(values.str.casefold()))})
+            values = {*study.tumors.covariates[covariate.column].dropna(), *covariate.usual.values()}
+            covariate = covariate.model_copy(update={"values": sorted(values)})
         covariates.append(covariate)
-    for name in filter(None, [recipe.cohort.groups, *recipe.cohort.compare]):
+    for name in filter(None, [recipe.cohort.groups, *recipe.cohort.compare, *recipe.cohort.batches]):
         column(study.cases, name)
     return recipe.model_copy(update={"targets": study.targets, "covariates": covariates})
 
 
-def prepare(settings: Mapping[str, Any], base: Path, progress: Progress) -> Job:
-    recipe, start = _starting_point(Recipe.model_validate(settings), base)
+def prepare(settings: Mapping[str, Any], base: Path, progress: Progress, opened: Opened = {}) -> TrainingRun:
+    recipe, start = starting_point(Recipe.model_validate(settings), base)
     study = load_study(
-        recipe.cohort,
-        recipe.targets,
-        base=base,
-        keep=extra_columns(recipe.bags),
-        seed=recipe.seed,
-        known_folds=start.patients if start else None,
-        progress=progress,
+        recipe, base=base, opened=opened, known_folds=start and start.patients, progress=progress
     )
-    recipe = _resolved(recipe, study)
+    recipe, study = _following_inputs(_resolved(recipe, study), study)
     if start and study.cases["fold"].max() >= len(start.folds):
         raise InputError(
             f"The label table has more folds than the {len(start.folds)} of {recipe.start_from}."
         )
-    return Job(recipe, study, variants(recipe, study.tumors), start and Ensemble(start.recipe, start.folds))
-
-
-def _key(job: Job) -> str:
-    """Changes with whatever shapes the weights, but not with the words of the card."""
-    words: Any = {
-        "title": True,
-        "card": True,
-        "trust": True,
-        "keep_weights": True,
-        "cohort": {"groups", "compare"},
-    }
-    return hashlib.sha256(
-        (job.recipe.model_dump_json(exclude=words) + job.study.digest).encode()
-    ).hexdigest()[:16]
+    words: Any = {"title": True, "card": True, "keep_weights": True, "cohort": {"groups", "compare"}}
+    shaping = recipe.model_dump_json(
+        exclude=words | {"trust": set(type(recipe.trust).model_fields) - {"indel_flanks"}}
+    )
+    key = hashlib.sha256(f"{shaping}{study.digest}{start and start.manifest.version}".encode()).hexdigest()[
+        :16
+    ]
+    return TrainingRun(recipe, study, start and Ensemble(start.recipe, start.folds), key)
 
 
 def _train_folds(
-    job: Job, scratch: Path, progress: Progress, workers: int, scheduler: str | None
+    run: TrainingRun, scratch: Path, progress: Progress, workers: int, scheduler: str | None
 ) -> list[Path]:
-    folders = [scratch / f"fold{fold}" for fold in range(job.study.cases["fold"].max() + 1)]
+    folders = [scratch / f"fold{fold}" for fold in range(run.study.cases["fold"].max() + 1)]
     left = [fold for fold, folder in enumerate(folders) if not (folder / "weights.npz").exists()]
 
     def here(fold: int) -> tuple[Fold, pd.DataFrame]:
-        stage, steps = f"Fold {fold + 1}", job.recipe.fit.steps
-        trained = train_fold(job, fold, lambda step: progress(stage, step, steps))
+        stage, steps = f"Fold {fold + 1}", run.recipe.fit.steps
+        trained = train_fold(run, fold, lambda step: progress(stage, step, steps))
         progress(stage, steps, steps)
         return trained
 
     # Only this process can draw a bar for the steps.
-    work = here if workers == 1 and scheduler is None else partial(train_fold, job)
+    work = here if workers == 1 and scheduler is None else partial(train_fold, run)
     progress("Folds", len(folders) - len(left), len(folders))
     results = executor.run(work, left, workers=workers if scheduler is None else None, scheduler=scheduler)
     for done, (fold, (trained, curve)) in enumerate(
@@ -116,25 +128,6 @@ def _train_folds(
     return folders
 
 
-def save_predictions(predictions: pd.DataFrame, path: Path, *, bits: int = 11) -> None:
-    """Probabilities keep `bits` bits, about three digits, whatever their size: a fraction of the space."""
-    unit = np.uint32(1 << 23 - bits)
-    rounded = {
-        name: ((predictions[name].to_numpy("float32").view("uint32") + unit // 2) // unit * unit).view(
-            "float32"
-        )
-        for name in predictions
-        if name.startswith("p_") or name == "probability"
-    }
-    predictions.assign(**rounded).to_parquet(
-        path,
-        index=False,
-        compression="zstd",
-        use_dictionary=["fold", "label", "call"],
-        use_byte_stream_split=list(rounded),
-    )
-
-
 def train(
     settings: Mapping[str, Any],
     *,
@@ -143,28 +136,22 @@ def train(
     progress: Progress,
     workers: int | None,
     scheduler: str | None,
+    opened: Opened = {},
 ) -> None:
     from genomil.training.results import store_results
 
-    job = prepare(settings, base, progress)
-    recipe, study = job.recipe, job.study
-    with building(out, kind="mil", title=recipe.title, key=_key(job)) as (draft, scratch):
-        folders = _train_folds(job, scratch, progress, workers or 1, scheduler)
+    run = prepare(settings, base, progress, opened)
+    recipe, study = run.recipe, run.study
+    with building(out, kind="mil", title=recipe.title, key=run.key) as (draft, scratch):
+        folders = _train_folds(run, scratch, progress, workers or 1, scheduler)
         ensemble = Ensemble(recipe, [Fold.load(recipe, folder) for folder in folders])
         progress("Evaluating", 0, 2)
-        evaluation = evaluate(job, ensemble)
+        evaluation = evaluate(study, ensemble)
         progress("Evaluating", 1, 2)
-        store_results(job, ensemble, evaluation, draft / "results")
+        store_results(study, ensemble, evaluation, draft / "results")
         save_recipe(recipe, draft / "recipe.toml")
-        save_predictions(
-            evaluation.predictions, draft / "predictions.parquet", bits=11 if recipe.keep_weights else 4
-        )
         pd.concat(pd.read_parquet(folder / "history.parquet") for folder in folders).to_parquet(
             draft / "history.parquet", index=False
-        )
-        (draft / "metrics.json").write_text(json.dumps(evaluation.metrics, indent=1))
-        (draft / "card.md").write_text(
-            write_card(recipe.title, recipe.card, study, evaluation.metrics), "utf-8"
         )
         if recipe.keep_weights:
             study.cases[["sample", "patient", "fold"]].to_parquet(
@@ -173,4 +160,5 @@ def train(
             (draft / "calibration.json").write_bytes(CALIBRATIONS.dump_json(evaluation.calibrations))
             for fold, folder in zip(ensemble.folds, folders, strict=True):
                 fold.save(draft / folder.name)
+        write_results(draft, recipe.title, recipe.card, study, evaluation.predictions, evaluation.metrics)
         progress("Evaluating", 2, 2)

@@ -2,44 +2,90 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from genomil.core.errors import InputError
+from genomil.core.arrays import out_of_memory
+from genomil.mil.bags import Samples
 from genomil.mil.ensemble import UNITS, Ensemble, Fold, design
-from genomil.mil.features.encoding import Encoding, scale_of
-from genomil.mil.features.tumors import Tumors, needs_flanks
+from genomil.mil.features.encoding import Encoding, key, scale_of
+from genomil.mil.features.tumors import Tumors
 from genomil.mil.recipe import Recipe
 from genomil.mil.targets import spans
-from genomil.training.augmentation import as_habits
+from genomil.training import augmentation, presence
+from genomil.training.fine_tuning import inherited_weights
 from genomil.training.labels import shuffled_patients
 from genomil.training.study import Study
 
+if TYPE_CHECKING:
+    from genomil.mil.fitting import Labelled
+
 WATCHED = 500
 """With no validation split, the learning curve follows this many held-out patients. They decide nothing."""
+USUAL = 0.3
+"""The share of the tumors with a blank covariate that train with its `usual` value."""
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingRun:
     """What all folds of a run share."""
 
     recipe: Recipe
     study: Study
-    variants: dict[str, Tumors]
     start: Ensemble | None = None
+    key: str = ""
+    """Changes with whatever shapes the weights."""
     trainers: dict[str, Any] = field(default_factory=dict)
     """By their vocabulary sizes, for the folds that run in one process."""
 
+    @cached_property
+    def tumors(self) -> Tumors:
+        """The views as training shows them."""
+        study, rng = self.study, np.random.default_rng(self.recipe.seed)
+        covariates, case = study.tumors.covariates.copy(), study.views["case"].to_numpy()
+        for one in self.recipe.covariates:
+            if one.usual:
+                usual = study.cases[study.targets[0].column].replace(study.targets[0].merge).map(one.usual)
+                usual = usual.fillna(one.usual.get("*", np.nan)).where(rng.random(len(usual)) < USUAL)
+                covariates[one.column] = covariates[one.column].fillna(usual[case].reset_index(drop=True))
+        return replace(study.tumors, covariates=covariates)
 
-def _split(job: Job, fold: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Which cases to train on, which to validate on, and each case's stratum."""
-    cases, recipe, first = job.study.cases, job.recipe, job.study.labels[:, 0]
-    if recipe.targets[0].kind == "number":
-        strata = np.digitize(first, np.nanquantile(first[cases["fold"] != fold], [0.25, 0.5, 0.75]))
-    else:
-        strata = np.nan_to_num(first, nan=np.nanmax(first) + 1).astype(int)
+    @cached_property
+    def inputs(self) -> list[presence.Input]:
+        return presence.inputs_of(self.recipe, self.tumors, pd.factorize(self.study.views["source"])[0])
+
+    @cached_property
+    def variants(self) -> dict[str, tuple[Tumors, float]]:
+        """The tumors under each habit and without each input, and the share of the draws that show them so."""
+        recipe, habits, found = self.recipe, self.recipe.habits, {}
+        if habits.degraded_segments:
+            found["degraded"] = replace(self.tumors, segments=self.study.degraded), habits.degraded_segments
+        real = ~self.study.views["simulated"].to_numpy()
+        hidden = {
+            one.name: (one.without, presence.HIDDEN_OPTIONAL if one.optional else presence.HIDDEN)
+            for one in self.inputs
+            if (one.optional or replace(one, possible=one.possible & real).varies)
+            and len(one.bags) < len(recipe.bags)
+        }
+        for name, change in augmentation.HABITS.items():
+            if share := getattr(habits, name):
+                found[name] = hidden[name][0] if name in hidden else change(recipe, self.tumors), share
+        return found | {name: variant for name, variant in hidden.items() if name not in found}
+
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        return presence.spectra(self.recipe, self.tumors)
+
+
+def _split(run: TrainingRun, fold: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which cases to train on, which to validate on, and each training case's stratum."""
+    cases, recipe = run.study.cases, run.recipe
+    strata = 1 + presence.strata_of(
+        recipe.targets[0], np.where(cases["fold"] != fold, run.study.labels[:, 0], np.nan)
+    )
     training = np.flatnonzero(cases["fold"] != fold)
     if not recipe.fit.validation:
         watched = np.flatnonzero(cases["fold"] == fold)
@@ -60,62 +106,86 @@ def _units(recipe: Recipe, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return units, np.repeat(units, [span.stop - span.start for span in spans(recipe.targets)], axis=1)
 
 
-def _inherited(job: Job, fold: int) -> dict[str, np.ndarray]:
-    """The weights to start from. Those that speak of the old classes carry over only to the same ones."""
-    if job.start is None:
-        return {}
-    arrays, old, new = job.start.folds[fold].arrays, job.start.recipe, job.recipe
-    if [target.names for target in old.targets] == [target.names for target in new.targets]:
-        return arrays
-    shared = tuple(
-        f"{bag.name}.{part}"
-        for bag in new.bags
-        for part in ["bias", *(f"{f.name}." for f in bag.features if not f.linear)]
+def _encoding(run: TrainingRun, fold: int, views: np.ndarray, strata: np.ndarray) -> Encoding:
+    study = run.study
+    views = views[~study.views["simulated"].to_numpy()[views]]
+    case = study.views["case"].to_numpy()[views]
+    patients = pd.factorize(study.cases["patient"])[0]
+    encoding = Encoding.fit(run.recipe, run.tumors.select(views), patients[case], strata[case])
+    if run.start is None:
+        return encoding
+    old = run.start.folds[fold].encoding
+    known = {key(bag, feature) for bag in run.recipe.bags for feature in bag.features}
+    vocabularies = {name: table for name, table in old.vocabularies.items() if name in known}
+    return replace(encoding, vocabularies=vocabularies, scales=encoding.scales | old.scales)
+
+
+def _labelled(
+    run: TrainingRun, encoding: Encoding, samples: Samples, labels: np.ndarray, views: np.ndarray, seed: int
+) -> "Labelled":
+    """The training views, with all that changes them from draw to draw."""
+    from genomil.mil.fitting import Labelled
+
+    recipe, study = run.recipe, run.study
+    case, simulated = (study.views[name].to_numpy() for name in ("case", "simulated"))
+    real = np.zeros(len(case))
+    real[views] = ~simulated[views] / np.bincount(case, ~simulated)[case[views]]
+    batches = study.cases[recipe.cohort.batches].iloc[case]
+    rng = np.random.default_rng(seed)
+    care = presence.precautions(recipe, run.inputs, labels[case], real, batches, run.likeness, rng)
+
+    # A simulated view counts as the one that it was made from, and borrows all but mutations as that does.
+    parent = np.where(simulated, study.first_views[case], np.arange(len(case)))
+    loans = []
+    for loan in care.loans:
+        barred = simulated & any(recipe.bags[which].of_mutations for which in loan.bags)
+        loans.append(
+            replace(loan, share=loan.share[parent] * ~barred, donors=loan.donors[parent]).select(views)
+        )
+    habits, eventful = [], (run.tumors.events.totals() > 0) | run.tumors.assays["has_segments"].to_numpy()
+    for name, (variant, share) in run.variants.items():
+        shares = np.maximum(share, care.hidden.get(name, np.zeros(len(case)))[parent])
+        shares *= {"no_mutations": eventful, "typed": ~simulated}.get(name, True)
+        habits.append(
+            augmentation.as_augmentation(encoding, run.tumors, samples, variant, shares).select(views)
+        )
+    tumor_only = recipe.habits.tumor_only * np.bincount(case, simulated)[case]
+    return Labelled(
+        samples.select(views),
+        labels[case[views]],
+        case[views],
+        habits + augmentation.growth(recipe, run.tumors),
+        shares=np.where(simulated, tumor_only, real * (1 - tumor_only))[views],
+        loans=loans,
+        offsets=care.offsets[parent[views]],
     )
-    return {name: array for name, array in arrays.items() if name.startswith(shared)}
 
 
 def train_fold(
-    job: Job, fold: int, report: Callable[[int], None] = lambda step: None
+    run: TrainingRun, fold: int, report: Callable[[int], None] = lambda step: None
 ) -> tuple[Fold, pd.DataFrame]:
     """The fold's encoding and weights, and its learning curve."""
-    from genomil.core.arrays import out_of_memory
     from genomil.mil.fitting import Labelled, Trainer
 
-    recipe, study = job.recipe, job.study
-    training, validation, strata = _split(job, fold)
-    case = study.views["case"].to_numpy()
-    views = np.flatnonzero(np.isin(case, training))
-    seen = study.tumors.select(views)
-    for bag in recipe.bags:
-        if not seen.rows(bag).totals().any():
-            cure = (
-                "flanking bases: give the recipe a `reference`" if needs_flanks(bag) else "coding mutations"
-            )
-            raise InputError(f"The bag {bag.name!r} is empty for all training patients. It needs {cure}.")
-    encoding = Encoding.fit(
-        recipe, seen, pd.factorize(study.cases["patient"])[0][case[views]], strata[case[views]]
-    )
-    if job.start is not None:
-        old = job.start.folds[fold].encoding
-        encoding = replace(encoding, vocabularies=old.vocabularies, scales=encoding.scales | old.scales)
-    samples = encoding.encode(study.tumors)
+    recipe, study = run.recipe, run.study
+    training, validation, strata = _split(run, fold)
+    views = np.flatnonzero(study.views["case"].isin(training))
+    encoding = _encoding(run, fold, views, strata)
+    samples = encoding.encode(run.tumors)
     (shift, scale), units = _units(recipe, study.labels[training])
     labels = (study.labels - shift) / scale
+    labelled = _labelled(run, encoding, samples, labels, views, recipe.seed + fold)
+    as_filed = replace(samples, covariates=encoding.covariates(study.tumors))
 
-    sizes = [[_rounded(size) for size in bag] for bag in encoding.sizes]
-    habits, parts = as_habits(encoding, study.tumors, samples, job.variants), 1
+    sizes, parts = [[_rounded(size) for size in bag] for bag in encoding.sizes], 1
     while True:
-        if (shape := str((sizes, parts))) not in job.trainers:
-            job.trainers[shape] = Trainer(design(recipe, sizes), recipe.targets, recipe.fit, parts=parts)
-        trainer = job.trainers[shape]
+        if (shape := str((sizes, parts))) not in run.trainers:
+            run.trainers[shape] = Trainer(design(recipe, sizes), recipe.targets, recipe.fit, parts=parts)
         try:
-            weights, curve = trainer.fit(
-                Labelled(samples.select(views), labels[case[views]], case[views], habits),
-                validation=Labelled(samples.select(study.first_views[validation]), labels[validation]),
-                start=_inherited(job, fold),
-                # Measured on all patients, so that every fold has the same shapes.
-                room=trainer.room(Labelled(samples, labels[case], case, habits)),
+            weights, curve = run.trainers[shape].fit(
+                labelled,
+                validation=Labelled(as_filed.select(study.first_views[validation]), labels[validation]),
+                start=run.start and inherited_weights(run.start, recipe, fold),
                 seed=recipe.seed + fold,
                 report=report,
             )

@@ -1,26 +1,29 @@
 """The labelled patients of a recipe: their views, labels and folds."""
 
-import hashlib
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError, listing
+from genomil.core.notes import Note
 from genomil.core.progress import Progress, silent
-from genomil.folders import digest
 from genomil.mil.bags import Bags
 from genomil.mil.features.channels import read_counts
 from genomil.mil.features.columns import Columns
 from genomil.mil.features.tumors import Rows, Tumors
-from genomil.mil.recipe import Sources
-from genomil.mil.targets import Target
-from genomil.mutations import annotate, read, read_labels, shared_mutations
+from genomil.mil.preparation import ASSAY, Readable, assemble
+from genomil.mil.recipe import Recipe
+from genomil.mil.targets import OTHER, Target
+from genomil.mutations import read_labels, shared_mutations
+from genomil.mutations.covariates import read_covariates
 from genomil.mutations.patients import match, patient_names
-from genomil.training.labels import assign_folds, encode_labels, rows_with
+from genomil.training.degrading import degraded_segments
+from genomil.training.labels import assign_folds, column, encode_labels, rows_with
+from genomil.training.views import Opened, Views, read_views
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,16 @@ class Study:
     targets: list[Target]
     """With their classes filled in."""
     labels: np.ndarray
-    """`[cases, targets]`: a class's number or a value; NaN where not known."""
+    """`[cases, targets]`: a class's number or a value; NaN where not known, and `OTHER` for no class."""
     views: pd.DataFrame
-    """`case`, `sample` and `source` of each way in which a case was reported, the preferred one first."""
+    """`case`, `sample`, `source` and `simulated` of each way in which a case was reported, the preferred first."""
     tumors: Tumors
     """One for each view."""
-    notes: list[str]
+    degraded: Rows
+    """Each view's segments, as sequencing might have given them."""
+    notes: list[Note]
     digest: str
+    """Of all that was read."""
 
     @property
     def first_views(self) -> np.ndarray:
@@ -47,49 +53,68 @@ class Study:
         """The cases that have a file with flanking bases, and their tumors as an upload would give them."""
         plain = self.tumors.plain
         tumors = replace(self.tumors, flanked=plain.times(plain.columns.flanked))
-        views = np.flatnonzero(2 * tumors.flanked.totals() > plain.totals())
+        cut = tumors.assays["panel"].to_numpy() & (self.tumors.flanked.totals() == 0)
+        views = np.flatnonzero((2 * tumors.flanked.totals() > plain.totals()) & ~cut)
         cases, firsts = np.unique(self.views["case"].to_numpy()[views], return_index=True)
-        return cases, tumors.select(views[firsts])
+        return cases, tumors.select(views[firsts]).with_assays(flanks=True)
 
 
-def _cases(sources: Sources, base: Path, counts: pd.DataFrame | None, target: str) -> pd.DataFrame:
-    if sources.labels:
-        cases = read_labels(base / sources.labels)
+def _cases(recipe: Recipe, base: Path, opened: Opened, counts: pd.DataFrame | None) -> pd.DataFrame:
+    if names := recipe.cohort.label_tables:
+        tables = [read_labels(opened.get(name, base / name)) for name in names]  # type: ignore[arg-type]
+        cases = pd.concat(tables, ignore_index=True)
+        if len(twice := cases["sample"][cases["sample"].duplicated()]):
+            raise InputError(f"More than one label table has {listing(twice.tolist(), 5)}.")
     elif counts is not None and counts["sample"].cat.categories.str.contains("::").all():
-        names = counts["sample"].cat.categories
-        cases = pd.DataFrame({"sample": names, target: names.str.split("::").str[0]})
+        samples = counts["sample"].cat.categories
+        cases = pd.DataFrame({"sample": samples, recipe.targets[0].column: samples.str.split("::").str[0]})
     else:
         raise InputError("The recipe needs `labels`: a table with a `sample` column and the labels.")
-    return cases[rows_with(cases, sources.only)].reset_index(drop=True)
+    for target in recipe.targets:
+        for name in target.fallback:
+            cases[target.column] = column(cases, target.column).fillna(column(cases, name))
+    return cases[rows_with(cases, recipe.cohort.only)].reset_index(drop=True)
 
 
-def _read_views(
-    sources: Sources, base: Path, cases: pd.DataFrame, keep: Iterable[str], progress: Progress
-) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """All files' mutations, numbered by view; those views; and the samples with no label."""
-    views: list[pd.DataFrame] = []
-    tables, strangers = [], []
-    reference = base / sources.reference if sources.reference else None
-    for done, name in enumerate(sources.mutations):
-        progress("Reading", done, len(sources.mutations))
-        cohort = annotate(read(base / name, build=sources.build, reference=reference, keep=tuple(keep)))
-        table, samples = cohort.table, cohort.table["sample"].cat
-        found = pd.DataFrame({"sample": samples.categories, "source": name})
-        found["case"] = match(samples.categories, cases)
-        strangers += found.loc[found["case"] < 0, "sample"].tolist()
-        found.loc[np.bincount(samples.codes, minlength=len(found)) == 0, "case"] = -1
-        wanted = (found["case"].to_numpy() >= 0)[samples.codes] & (
-            table["coding"] | (not sources.coding_only)
-        )
-        tables.append(
-            table.assign(sample=samples.codes.astype(np.int32) + sum(len(v) for v in views))[wanted]
-        )
-        views.append(found)
-        progress("Reading", done + 1, len(sources.mutations))
-    if not tables:
-        empty = pd.DataFrame({"sample": [], "source": [], "case": np.zeros(0, int)})
-        return pd.DataFrame(columns=["sample", "five", "ref", "alt", "three"], dtype="str"), empty, []
-    return pd.concat(tables, ignore_index=True), pd.concat(views, ignore_index=True), strangers
+def _usable(recipe: Recipe, found: Views, counted: pd.Series) -> pd.DataFrame:
+    """The views that have mutations, and one for each other case that has counts or events that are read."""
+    views = found.table.reindex(columns=["case", "sample", "source", "simulated", *ASSAY])
+    views = views.assign(view=views.index)[views["case"] >= 0]
+    segmented = views.loc[views["has_segments"].astype(bool), "case"]
+    eventful = views[views["has_mutations"].eq(False) & any(not bag.of_mutations for bag in recipe.bags)]
+    alone = counted[counted != ""]
+    counts = {"sample": alone, "case": alone.index, "source": "", "simulated": False, "view": -1}
+    filed = views[views["has_mutations"].eq(True)].sort_values("simulated", kind="stable")
+    rest = pd.concat([pd.DataFrame(counts | ASSAY), eventful]).drop_duplicates("case")
+    views = pd.concat([filed, rest[~rest["case"].isin(filed["case"])]])
+    flags = dict.fromkeys({"simulated", *ASSAY} - {"genes"}, bool)
+    return views.assign(has_segments=views["case"].isin(segmented)).astype(flags | {"case": int})
+
+
+def _labels(
+    recipe: Recipe, cases: pd.DataFrame, present: np.ndarray
+) -> tuple[list[Target], np.ndarray, list[Note]]:
+    other = [column(cases, target.column).isin(target.others).to_numpy() for target in recipe.targets]
+    aside = np.any(other, axis=0)
+    targets, labels, notes = encode_labels(recipe.targets, cases, present & ~aside, recipe.cohort.min_class)
+    return targets, np.where(np.transpose(other) & present[:, None], OTHER, labels), notes
+
+
+def _covariates(recipe: Recipe, cases: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    if not recipe.covariates:
+        return pd.DataFrame(index=cases.index), []
+    found, samples = read_covariates(cases, recipe.covariates), cases["sample"].tolist()
+    inputs = found.inputs(samples)
+    for covariate in recipe.covariates:
+        if covariate.column not in inputs:
+            column(cases, covariate.column)
+    unclear = found.unclear(samples)
+    words = (
+        f"{len(unclear):,} unclear values are left blank. Of {unclear[0].sample}: {unclear[0]}"
+        if unclear
+        else ""
+    )
+    return inputs, [Note(words, "unclear_covariate")] if unclear else []
 
 
 def _twins(table: pd.DataFrame, views: pd.DataFrame, cases: pd.DataFrame) -> list[tuple[int, int]]:
@@ -100,23 +125,33 @@ def _twins(table: pd.DataFrame, views: pd.DataFrame, cases: pd.DataFrame) -> lis
     pairs = shared_mutations(table[table["sample"].isin(firsts["view"].astype(str))])
     case_of = dict(zip(firsts["view"].astype(str), firsts["case"], strict=True))
     found = [(case_of[a], case_of[b]) for a, b in pairs.iloc[:, :2].itertuples(index=False)]
-    return [(a, b) for a, b in found if cases["patient"][a] != cases["patient"][b]]
+    patients = cases["patient"].to_numpy()
+    return [(a, b) for a, b in found if patients[a] != patients[b]]
 
 
-def _counted(counts: pd.DataFrame, samples: list[str]) -> Rows:
+def _by_sample(rows: pd.DataFrame, count: int) -> pd.DataFrame:
+    """With its numbered samples as categories, and in their order."""
+    rows = rows.sort_values("sample", kind="stable", ignore_index=True)
+    return rows.assign(sample=pd.Categorical.from_codes(rows["sample"], pd.RangeIndex(count).astype(str)))
+
+
+def _with_counts(tumors: Tumors, counts: pd.DataFrame, samples: np.ndarray) -> Tumors:
     """Each view gets its own copy of its patient's counts, so that they can be matched to its file."""
-    shared = Rows.of(counts, samples).bags
+    shared = Rows.of(counts, samples.tolist()).bags
     table = counts.iloc[shared.members()[0]]
-    return Rows(Columns(table), Bags.of([], shared.stops - shared.starts, table["count"].to_numpy()))
+    rows = Rows(Columns(table), Bags.of([], shared.stops - shared.starts, table["count"].to_numpy()))
+    return replace(tumors, flanked=rows).with_assays(flanks=rows.totals() > 0)
+
+
+def _digest(*tables: pd.DataFrame | None) -> str:
+    return str(joblib.hash([pd.util.hash_pandas_object(it).to_numpy() for it in tables if it is not None]))
 
 
 def load_study(
-    sources: Sources,
-    targets: list[Target],
+    recipe: Recipe,
     *,
     base: Path,
-    keep: Iterable[str] = (),
-    seed: int = 0,
+    opened: Opened = {},
     known_folds: pd.DataFrame | None = None,
     progress: Progress = silent,
 ) -> Study:
@@ -124,21 +159,15 @@ def load_study(
 
     `known_folds` holds the patients of a model to be fine-tuned, who must stay in the folds they had.
     """
+    sources = recipe.cohort
     counts = read_counts([base / name for name in sources.counts]) if sources.counts else None
-    cases = _cases(sources, base, counts, targets[0].column)
-    table, views, strangers = _read_views(sources, base, cases, keep, progress)
-    table["sample"] = pd.Categorical.from_codes(table["sample"].astype(int), views.index.astype(str))
-    views = views.assign(view=views.index)[views["case"] >= 0]
-    counted = pd.Series("", index=cases.index)
-    if counts is not None:
-        names = counts["sample"].cat.categories
-        counted = (
-            pd.Series(names, match(names, cases)).groupby(level=0).first().reindex(cases.index, fill_value="")
-        )
-        alone = counted[(counted != "") & ~cases.index.isin(views["case"])]
-        views = pd.concat(
-            [views, pd.DataFrame({"sample": alone, "source": "", "case": alone.index, "view": -1})]
-        )
+    cases = _cases(recipe, base, opened, counts)
+    found, strangers = read_views(recipe, cases, base=base, opened=opened, progress=progress)
+    names = pd.Index([], dtype="str") if counts is None else counts["sample"].cat.categories
+    counted = (
+        pd.Series(names, match(names, cases)).groupby(level=0).first().reindex(cases.index, fill_value="")
+    )
+    views = _usable(recipe, found, counted)
     if views.empty:
         raise InputError(
             f"No sample has a label. The mutations name {listing(strangers)}; "
@@ -147,35 +176,61 @@ def load_study(
 
     present = cases.index.isin(views["case"])
     unmatched = {
-        "match no row in use of the label table": strangers,
-        "have no mutations": cases["sample"][~present].tolist(),
+        ("unlabelled", "match no row in use of the label table"): list(dict.fromkeys(strangers)),
+        ("no_mutations", "have no mutations"): cases["sample"][~present].tolist(),
     }
     notes = [
-        f"Left out: {len(names):,} samples {why} ({listing(names, 5)})."
-        for why, names in unmatched.items()
-        if names
+        Note(f"Left out: {len(samples):,} samples {why} ({listing(samples, 5)}).", code)
+        for (code, why), samples in unmatched.items()
+        if samples
     ]
-    targets, labels, label_notes = encode_labels(targets, cases, present, sources.min_class)
+    targets, labels, label_notes = _labels(recipe, cases, present)
+    mutations, events = _by_sample(found.mutations, len(found.table)), _by_sample(found.events, len(cases))
     used = np.isfinite(labels).any(axis=1)
-    cases, labels, counted = cases[used].reset_index(drop=True), labels[used], counted[used].to_numpy()
     views = views[used[views["case"]]].sort_values("case", kind="stable", ignore_index=True)
+    of_events, of_counts = views["case"].astype(str).tolist(), counted.to_numpy()[views["case"]]
     views["case"] = (np.cumsum(used) - 1)[views["case"]]
+    cases, labels = cases[used].reset_index(drop=True), labels[used]
+    covariates, covariate_notes = _covariates(recipe, cases)
     cases["patient"] = patient_names(cases)
-    twins = _twins(table, views, cases)
-    notes += label_notes + [
-        f"{cases['sample'][a]} and {cases['sample'][b]} share most of their mutations: are they one patient?"
+    twins = _twins(mutations, views, cases)
+    notes += [*label_notes, *covariate_notes] + [
+        Note(
+            f"{cases['sample'][a]} and {cases['sample'][b]} share most of their mutations: are they one patient?",
+            "twins",
+        )
         for a, b in twins[:20]
     ]
     strata = np.nan_to_num(labels[:, 0], nan=-1) * (targets[0].kind != "number")
-    cases["fold"] = assign_folds(cases, strata, sources.folds, seed=seed, twins=twins, known=known_folds)
+    cases["fold"] = assign_folds(
+        cases, strata, sources.folds, seed=recipe.seed, twins=twins, known=known_folds
+    )
     cases["reported"] = rows_with(cases, sources.report)
 
-    tumors = Tumors.of(table, views["view"].astype(str).tolist())
+    # The degraded copies follow the real segments in one table, under other names.
+    worse = degraded_segments(events if recipe.habits.degraded_segments else events.iloc[:0], recipe.seed)
+    both = [
+        events.assign(sample=events["sample"].array.codes),
+        worse.assign(sample=worse["sample"].array.codes + len(used)),
+    ]
+    events = _by_sample(pd.concat(both).astype({"sample": int}), 2 * len(used))
+    readable = Readable(mutations, events, views[list(ASSAY)])
+    samples = views["view"].astype(str).tolist()
+    tumors = assemble(recipe, readable, samples, covariates.iloc[views["case"]], of_events=of_events)
+    pieces = tumors.segments.columns.table
+    degraded = Rows.of(pieces, [str(int(name) + len(used)) for name in of_events], pieces["count"])
     if counts is not None:
-        tumors = replace(tumors, flanked=_counted(counts, counted[views["case"]].tolist()))
-    tumors = replace(tumors, covariates=cases.iloc[views["case"]].reset_index(drop=True).assign(panel=False))
+        cut = tumors.assays["panel"].to_numpy() & bool(recipe.habits.panel)
+        tumors = _with_counts(tumors, counts, np.where(cut, "", of_counts))
     for note in notes:
         logging.getLogger("genomil").warning(note)
-    files = [*sources.mutations, *sources.counts, *filter(None, [sources.labels])]
-    key = hashlib.sha256("".join(digest(base / name) for name in files).encode()).hexdigest()
-    return Study(cases, targets, labels, views[["case", "sample", "source"]], tumors, notes, key)
+    return Study(
+        cases,
+        targets,
+        labels,
+        views[["case", "sample", "source", "simulated"]],
+        tumors,
+        replace(degraded, columns=tumors.segments.columns),
+        notes,
+        _digest(cases, views.drop(columns="genes"), mutations, events, counts),
+    )

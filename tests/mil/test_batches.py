@@ -49,7 +49,7 @@ def test_dropout_the_cap_and_overflow_keep_each_bags_expected_size(room):
 
 def test_a_habit_hides_instances_and_replaces_inputs():
     habit = Augmentation(
-        1, factors={0: np.arange(4) != 1}, inputs={(0, 0): np.arange(4) + 10}, covariates={0: 1}
+        1, factors={0: np.arange(4) != 1}, inputs={(0, 0): np.arange(4) + 10}, covariates={0: np.ones(1)}
     )
     drawing = sampler([4], habits=[habit], instance_dropout=0)
     batch = drawing.draw(np.arange(1))

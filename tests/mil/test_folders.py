@@ -53,7 +53,7 @@ def resealed(change):
 
 
 def newer(model):
-    (model / "model.json").write_text(json.dumps({"format": 2}))
+    (model / "model.json").write_text(json.dumps({"format": 3}))
 
 
 def pickled_array(model):
@@ -69,7 +69,7 @@ def wrong_shape(model):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (newer, "format 2: upgrade"),
+        (newer, "format 3: upgrade"),
         (lambda model: (model / "model.json").write_text("{"), "cannot be read"),
         (lambda model: (model / "fold1/weights.npz").unlink(), "fold1/weights.npz is missing"),
         (

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError
+from genomil.genome.panels import cancer_genes
 from genomil.mil.features import indels
 from genomil.mil.features.letters import COMPLEMENT, PARTS, letters, per_distinct, windows
 from genomil.mil.settings import Bag
@@ -16,6 +17,9 @@ SUBSTITUTIONS = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
 SBS96 = [f"{five}[{change}]{three}" for change, five, three in product(SUBSTITUTIONS, "ACGT", "ACGT")]
 NEED_FLANKS = {"sbs96", "context", "far_five", "far_three", "in_repeat"}
 DOMAIN_CODONS = 40
+FRACTIONS, CLONALITIES = [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8], [0.3, 0.6, 0.99]
+SOURCES = {"fraction": "vaf", "clonality": "vaf"}
+"""The column that a derived one is unknown without."""
 
 _NUMBER = np.full((5, 5), -1, np.int8)
 for _number, _name in enumerate(SUBSTITUTIONS):
@@ -32,6 +36,12 @@ def _labels(codes: np.ndarray, names: list[str]) -> pd.Series:
 def _mapped(column: pd.Series, function: Callable[[str], str]) -> pd.Series:
     codes, values = pd.factorize(column)
     return _labels(codes, [function(value) for value in values.tolist()])
+
+
+def _binned(values: np.ndarray, edges: list[float]) -> pd.Series:
+    return _labels(
+        np.where(np.isnan(values), -1, np.digitize(values, edges)), [f"from {it}" for it in [0, *edges]]
+    )
 
 
 def hashed(column: pd.Series) -> np.ndarray:
@@ -57,6 +67,7 @@ class Columns:
         self._keys: dict[str, np.ndarray] = {}
         self._categories: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
         self._windows: dict[tuple[int, int], np.ndarray] = {}
+        self._reported: dict[frozenset[str], np.ndarray] = {}
 
     def __getitem__(self, name: str) -> pd.Series:
         if name in DERIVED:
@@ -83,6 +94,21 @@ class Columns:
         if (window, flank) not in self._windows:
             self._windows[window, flank] = windows(self.table, window=window, flank=flank)
         return self._windows[window, flank]
+
+    def reported(self, genes: frozenset[str]) -> np.ndarray:
+        """Whether a panel of these genes would report each row."""
+        if genes not in self._reported:
+            found = np.any(
+                [self.table[it].isin(genes) for it in ("gene", "partner") if it in self.table], axis=0
+            )
+            if "consequence" in self.table:
+                found &= (self.table["consequence"] != "silent").to_numpy()
+            self._reported[genes] = found
+        return self._reported[genes]
+
+    def changed(self, **columns: object) -> "Columns":
+        """The same rows, with other values in some columns."""
+        return Columns(self.table.assign(**columns).set_axis(self.index))
 
     @cached_property
     def _alleles(self) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +159,7 @@ class Columns:
     def substitution(self) -> pd.Series:
         """C>A to T>G; else a doublet, an insertion, a deletion or complex."""
         words = {"del": "deletion", "ins": "insertion", "com": "complex"}
-        return _mapped(self.change, lambda name: name if len(name) == 3 else words.get(name[:3], "doublet"))
+        return _mapped(self.change, lambda name: name if len(name) <= 3 else words.get(name[:3], "doublet"))
 
     @cached_property
     def change(self) -> pd.Series:
@@ -186,6 +212,44 @@ class Columns:
         return _mapped(self["consequence"], lambda name: _IMPACTS.get(name, name))
 
     @cached_property
+    def effect(self) -> pd.Series:
+        """As `impact`, with an unannotated substitution as missense where it cannot make a stop codon."""
+        frame = self["frame"].to_numpy()
+        to_t, to_purine = (
+            self.stranded.isin(
+                [name for name in self.stranded.cat.categories if name.endswith(bases)]
+            ).to_numpy()
+            for bases in (("T",), ("A", "G"))
+        )
+        sure = (self.impact == "unknown").to_numpy() & self.single & np.where(frame == 0, ~to_t, ~to_purine)
+        names = [*self.impact.cat.categories, "missense"]
+        return _labels(np.where(sure, len(names) - 1, self.impact.array.codes), names)
+
+    @cached_property
+    def residue(self) -> pd.Series:
+        """The new amino acid of a missense change that is named."""
+        change = self["protein_change"]
+        return change.str.slice(-1).where(
+            (self["consequence"] == "missense") & change.str.fullmatch(r"p\.[A-Z]\d+[A-Z]"), ""
+        )
+
+    @cached_property
+    def fraction(self) -> pd.Series:
+        """The allele fraction, in ten ranges."""
+        return _binned(self["vaf"].to_numpy(), FRACTIONS)
+
+    @cached_property
+    def clonality(self) -> pd.Series:
+        """The allele fraction as a share of the tumor's highest in a cancer gene, in four ranges."""
+        vaf, tumor = self["vaf"].to_numpy(), self["sample"].array.codes
+        highest, drivers = (
+            np.full(tumor.max(initial=0) + 1, np.nan, vaf.dtype),
+            self.reported(cancer_genes()) & (vaf > 0),
+        )
+        np.fmax.at(highest, tumor[drivers], vaf[drivers])
+        return _binned(vaf / highest[tumor], CLONALITIES)
+
+    @cached_property
     def site(self) -> pd.Series:
         """The codon of a mutation that is not known to be silent."""
         codon = self["codon"]
@@ -199,16 +263,15 @@ class Columns:
 
 DERIVED = [
     *("substitution", "change", "stranded", "sbs96", "context", "far_five", "far_three", "in_repeat"),
-    *("impact", "site", "domain"),
+    *("impact", "effect", "residue", "site", "domain", "fraction", "clonality"),
 ]
 _READ = {
     *("chrom", "start", "ref", "alt", "five", "three", "ref_count", "alt_count", "vaf", "consequence"),
-    *("protein_change", "gene", "coding", "strand", "codon", "frame", "bin"),
+    *("protein_change", "gene", "coding", "strand", "codon", "frame", "bin", "population_af"),
 }
 
 
 def extra_columns(bags: list[Bag]) -> list[str]:
     """The columns that these bags' features take from the user's own file."""
-    return sorted(
-        {name for bag in bags for feature in bag.features for name in feature.columns} - {*_READ, *DERIVED}
-    )
+    features = [feature for bag in bags if bag.of_mutations for feature in bag.features]
+    return sorted({name for feature in features for name in feature.columns} - {*_READ, *DERIVED})

@@ -13,6 +13,7 @@ from genomil.core.errors import InputError
 from genomil.core.output import atomic_write
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.features.columns import Columns, combined, hashed
+from genomil.mil.features.coverage import assay_inputs
 from genomil.mil.features.tumors import Rows, Tumors
 from genomil.mil.recipe import Covariate, Recipe
 from genomil.mil.settings import Bag, Feature
@@ -130,22 +131,15 @@ class Encoding:
         column = table[covariate.column]
         if covariate.kind == "number":
             return _standard(_numbers(column), *self.scales[covariate.column])
-        texts = column.astype(object).fillna("").astype(str).str.casefold()
-        known = [value.casefold() for value in covariate.values]
-        if strange := sorted(set(texts) - {"", *known}):
-            raise InputError(
-                f"{covariate.column} is {strange[0]!r}; the model knows {', '.join(covariate.values)}."
-            )
-        return texts.to_numpy(object)[:, None] == np.array(known, object)
+        return column.to_numpy(object)[:, None] == np.array(covariate.values, object)
 
-    def covariates(self, table: pd.DataFrame) -> np.ndarray:
-        parts = [self._covariate(covariate, table) for covariate in self.recipe.covariates]
-        parts += [table["panel"].to_numpy()[:, None]] * bool(self.recipe.habits.panel)
-        return np.hstack([np.zeros((len(table), 0)), *parts]).astype(np.float32)
+    def covariates(self, tumors: Tumors) -> np.ndarray:
+        parts = [self._covariate(covariate, tumors.covariates) for covariate in self.recipe.covariates]
+        return np.hstack([*parts, assay_inputs(self.recipe, tumors.assays)]).astype(np.float32)
 
     def encode(self, tumors: Tumors) -> Samples:
         bags = [self.bags(bag, tumors.rows(bag)) for bag in self.recipe.bags]
-        return Samples(bags, self.covariates(tumors.covariates))
+        return Samples(bags, self.covariates(tumors))
 
     def save(self, path: Path) -> None:
         rows: list[tuple] = [(name, None, *scale) for name, scale in self.scales.items()]

@@ -25,6 +25,8 @@ def centered(five: str, allele: str, three: str) -> tuple[str, str, str]:
 
 def change(ref: str, alt: str) -> str:
     """What an indel or longer substitution is, as far as that shows without flanks."""
+    if not ref:
+        return ""
     if "-" not in (ref, alt):
         if len(ref) == len(alt) == 2:
             return min(f"{ref}>{alt}", f"{reverse_complement(ref)}>{reverse_complement(alt)}")

@@ -11,30 +11,16 @@ from genomil import executor
 from genomil.core.progress import Progress
 from genomil.core.recipes import save_recipe
 from genomil.folders import building
-from genomil.mil.ensemble import Ensemble
-from genomil.mil.features.columns import extra_columns
-from genomil.mil.features.tumors import Tumors
 from genomil.mil.targets import loss_weights
 from genomil.training.baselines.matrix import feature_matrix
 from genomil.training.baselines.methods import fit, logits
 from genomil.training.baselines.recipe import Baseline, Candidate
 from genomil.training.card import write_results
-from genomil.training.fold import Job
 from genomil.training.labels import shuffled_patients
-from genomil.training.out_of_fold import evaluate
+from genomil.training.out_of_fold import evaluate_logits
 from genomil.training.study import Study, load_study
 
 VALIDATION = 0.15
-
-
-class _Scored(Ensemble):
-    """Stands in for ATGC's folds, so that the same code calibrates and measures both kinds of model."""
-
-    def __init__(self, outputs: np.ndarray, folds: list[Any]) -> None:
-        self._outputs, self.folds = outputs, folds
-
-    def out_of_fold(self, tumors: Tumors, folds: np.ndarray) -> np.ndarray:
-        return self._outputs
 
 
 def scorer(recipe: Baseline, study: Study, training: np.ndarray, tested: np.ndarray) -> Any:
@@ -85,10 +71,7 @@ def train(
     scheduler: str | None,
 ) -> None:
     recipe = Baseline.model_validate(settings)
-    keep = extra_columns([feature.bag for feature in recipe.features])
-    study = load_study(
-        recipe.cohort, recipe.targets, base=base, keep=keep, seed=recipe.seed, progress=progress
-    )
+    study = load_study(recipe.study, base=base, progress=progress)
     recipe, folds = recipe.model_copy(update={"targets": study.targets}), study.cases["fold"].to_numpy()
     target, count = study.targets[0], folds.max() + 1
     with building(out, kind="baseline", title=recipe.title, key="folds") as (draft, _):
@@ -102,7 +85,7 @@ def train(
             chosen.append({"method": type(candidate).__name__.lower()} | candidate.model_dump())
             progress("Folds", fold + 1, count)
         outputs = np.diff(outputs) if target.kind == "binary" else outputs
-        evaluation = evaluate(Job(recipe.study, study, {}), _Scored(outputs[study.cases["reported"]], chosen))
+        evaluation = evaluate_logits(recipe.study, study, outputs)
         evaluation.metrics[target.column]["chosen"] = chosen
         save_recipe(recipe, draft / "recipe.toml")
         write_results(draft, recipe.title, recipe.card, study, evaluation.predictions, evaluation.metrics)

@@ -11,11 +11,13 @@ from genomil.mil.targets import Target
 
 
 class Counted(Section):
-    """A tumor's number of mutations in each category."""
+    """A tumor's number of alterations in each category."""
 
     columns: list[str] = Field(min_length=1, max_length=8)
     min_patients: int = Field(default=1, ge=1)
     keep: int | None = Field(default=None, ge=1)
+    instances: Literal["mutations", "exome", "events", "segments"] = "mutations"
+    panel: str | None = None
     scale: Literal["log", "damped", "standard", "share"] = "log"
     """The logarithm; the same, shrunk in tumors with many mutations; the same, standardized; or the
     standardized root of its share, with the burden. The last two suit up to a few hundred categories."""
@@ -25,7 +27,7 @@ class Counted(Section):
     @property
     def bag(self) -> Bag:
         feature = Feature(columns=self.columns, min_patients=self.min_patients, keep=self.keep)
-        return Bag(name="counted", features=[feature])
+        return Bag(name="counted", features=[feature], instances=self.instances, panel=self.panel)
 
 
 class Logistic(Section):
@@ -77,4 +79,5 @@ class Baseline(Section):
     @property
     def study(self) -> Recipe:
         """The same patients and target, as an ATGC recipe names them."""
-        return Recipe(cohort=self.cohort, targets=self.targets)
+        recipe = Recipe(cohort=self.cohort, targets=self.targets, seed=self.seed)
+        return recipe.model_copy(update={"bags": [feature.bag for feature in self.features]})

@@ -1,0 +1,59 @@
+"""What a recipe with `start_from` takes over from that model."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from genomil.core.errors import InputError
+from genomil.folders import MANIFEST
+from genomil.mil.ensemble import Ensemble
+from genomil.mil.model import Model, load_model
+from genomil.mil.recipe import Recipe
+
+
+def starting_point(recipe: Recipe, base: Path) -> tuple[Recipe, Model | None]:
+    """The recipe with that model's design, and the model."""
+    if recipe.start_from is None:
+        return recipe, None
+    beside = base / recipe.start_from
+    start = load_model(beside if (beside / MANIFEST).is_file() else recipe.start_from)
+    # These two speak of the cohort, not of the network.
+    bags = [bag.model_copy(update={"optional": False, "absence_counts": False}) for bag in start.recipe.bags]
+    if "bags" in recipe.model_fields_set and any(bag not in bags + start.recipe.bags for bag in recipe.bags):
+        raise InputError("A recipe with `start_from` takes its bags from that model: leave them out.")
+    taken = {name: getattr(start.recipe, name) for name in ("head", "habits", "unread_genes")} | {
+        "bags": bags
+    }
+    update: dict[str, Any] = {name: it for name, it in taken.items() if name not in recipe.model_fields_set}
+    update["cohort"] = recipe.cohort.model_copy(update={"folds": len(start.folds)})
+    return recipe.model_copy(update=update), start
+
+
+def _first_layer(recipe: Recipe) -> list[tuple]:
+    """What each input of the first hidden layer is."""
+    heads = recipe.head.attention_heads or 1
+    inputs: list[tuple] = [
+        ("bag", bag.name, unit) for bag in recipe.bags for unit in range(heads * bag.width)
+    ]
+    for one in recipe.covariates:
+        values = [value.casefold() for value in one.values] if one.kind == "category" else [0, 1]
+        inputs += [("covariate", one.column.casefold(), value) for value in values]
+    return inputs + [("assay", name) for name in recipe.assay_inputs]
+
+
+def inherited_weights(start: Ensemble, recipe: Recipe, fold: int) -> dict[str, np.ndarray]:
+    """The head carries over whole or not at all: to the same classes, through layers of the same shapes."""
+    arrays, old = start.folds[fold].arrays, start.recipe
+    shapes = [it.head.model_dump(exclude={"dropout"}) for it in (old, recipe)]
+    if [it.names for it in old.targets] == [it.names for it in recipe.targets] and shapes[0] == shapes[1]:
+        places = {name: place for place, name in enumerate(_first_layer(old))}
+        # A new input starts at nothing, which is the spare row here.
+        kernel = np.pad(arrays["dense0.kernel"], ((0, 0), (0, 1), (0, 0)))
+        return arrays | {"dense0.kernel": kernel[:, [places.get(name, -1) for name in _first_layer(recipe)]]}
+    encoders = tuple(
+        f"{bag.name}.{part}"
+        for bag in recipe.bags
+        for part in ["bias", *(f"{feature.name}." for feature in bag.features if not feature.linear)]
+    )
+    return {name: array for name, array in arrays.items() if name.startswith(encoders)}
