@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from genomil.genome import BUILDS
 from genomil.genome.panels import coding_lengths, panels
+from genomil.genome.variant_names import recurrent_sites
 from genomil.mil.bags import Samples
 from genomil.mil.batches import Augmentation
 from genomil.mil.features.columns import combined
@@ -142,7 +144,11 @@ def typed(recipe: Recipe, tumors: Tumors) -> Tumors:
     drivers = columns.reported(frozenset(_selection(recipe, cut.plain).index[:TYPED_GENES]))
     cut = replace(cut, plain=cut.plain.times(cut.plain.of_tumors(~brief) | drivers))
     said = columns["consequence"].mask((columns["effect"] == "missense").to_numpy(), "missense")
-    named = with_columns(cut, consequence=said, ref="", alt="", frame=np.int8(-1), vaf=np.float32("nan"))
+    # The name of a recurrent variant tells its bases.
+    sites = pd.concat([recurrent_sites(build)["start"] for build in BUILDS])
+    known = columns["start"].isin(sites).to_numpy()
+    bases = {name: columns[name].astype("str").where(known, "") for name in ("ref", "alt")}
+    named = with_columns(cut, consequence=said, vaf=np.float32("nan"), **bases)
     return named.with_assays(typed=tumors.assays["has_mutations"])
 
 

@@ -30,7 +30,7 @@ from genomil.training.fold import TrainingRun, train_fold
 from genomil.training.labels import column
 from genomil.training.out_of_fold import evaluate
 from genomil.training.study import Study, load_study
-from genomil.training.views import Opened
+from genomil.training.views import NOTHING, Opened
 
 FEWEST_PANELS = 10
 
@@ -82,7 +82,9 @@ def _resolved(recipe: Recipe, study: Study) -> Recipe:
     return recipe.model_copy(update={"targets": study.targets, "covariates": covariates})
 
 
-def prepare(settings: Mapping[str, Any], base: Path, progress: Progress, opened: Opened = {}) -> TrainingRun:
+def prepare(
+    settings: Mapping[str, Any], base: Path, progress: Progress, opened: Opened = NOTHING
+) -> TrainingRun:
     recipe, start = starting_point(Recipe.model_validate(settings), base)
     study = load_study(
         recipe, base=base, opened=opened, known_folds=start and start.patients, progress=progress
@@ -136,7 +138,7 @@ def train(
     progress: Progress,
     workers: int | None,
     scheduler: str | None,
-    opened: Opened = {},
+    opened: Opened = NOTHING,
 ) -> None:
     from genomil.training.results import store_results
 

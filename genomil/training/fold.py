@@ -59,7 +59,7 @@ class TrainingRun:
 
     @cached_property
     def variants(self) -> dict[str, tuple[Tumors, float]]:
-        """The tumors under each habit and without each input, and the share of the draws that show them so."""
+        """The tumors under each habit and without each input, each with its share of the draws."""
         recipe, habits, found = self.recipe, self.recipe.habits, {}
         if habits.degraded_segments:
             found["degraded"] = replace(self.tumors, segments=self.study.degraded), habits.degraded_segments

@@ -61,7 +61,7 @@ def _of_mutations(recipe: Recipe, tumors: Tumors, files: np.ndarray) -> list[Inp
     for name, (rows, possible) in kinds.items():
         has = np.isin(files, files[plain.totals(np.asarray(rows)) > 0]) & possible
         found.append(Input(name, has, augmentation.HABITS[name](recipe, tumors), possible=possible))
-    if used & {"consequence", "protein_change", "impact", "effect", "residue", "site", "domain"}:
+    if used & {"consequence", "protein_change", "impact", "effect", "site", "domain"}:
         has = tumors.assays["annotated"].to_numpy() & mutated
         found.append(
             Input("no_annotation", has, augmentation.no_annotation(recipe, tumors), possible=mutated)
@@ -136,7 +136,7 @@ def strata_of(target: Target, labels: np.ndarray) -> np.ndarray:
 
 
 def lacking(has: np.ndarray, strata: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Whether each tumor is of a class in which hardly any has the input. `weights` are shares of a patient."""
+    """Whether each tumor is of a class in which hardly any has the input."""
     weights, codes = weights * (strata >= 0), strata.clip(0)
     carriers, sizes = np.bincount(codes, weights * has), np.bincount(codes, weights)
     usual = carriers.sum() / max(sizes.sum(), 1)
@@ -231,7 +231,7 @@ def precautions(
     likeness: np.ndarray,
     rng: np.random.Generator,
 ) -> Precautions:
-    """Arrays have a row per view. `weights` are its share of its patient's draws, and 0 outside training."""
+    """Arrays have a row per view. `weights` are its share of its patient, and 0 outside training."""
     training = weights > 0
     labels = np.where(training[:, None], labels, np.nan)
     strata = [strata_of(target, own) for target, own in zip(recipe.targets, labels.T, strict=True)]
@@ -272,5 +272,5 @@ def precautions(
 
 
 def _alone(has: np.ndarray, strata: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
-    """The tumors of classes that hardly ever come without the input, and so would never meet those that do."""
+    """The tumors of classes that hardly ever come without the input, and so would never meet the others."""
     return np.any([lacking(~has, own, weights) for own in strata], axis=0)

@@ -23,7 +23,7 @@ from genomil.mutations.covariates import read_covariates
 from genomil.mutations.patients import match, patient_names
 from genomil.training.degrading import degraded_segments
 from genomil.training.labels import assign_folds, column, encode_labels, rows_with
-from genomil.training.views import Opened, Views, read_views
+from genomil.training.views import NOTHING, Opened, Views, read_views
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Study:
     labels: np.ndarray
     """`[cases, targets]`: a class's number or a value; NaN where not known, and `OTHER` for no class."""
     views: pd.DataFrame
-    """`case`, `sample`, `source` and `simulated` of each way in which a case was reported, the preferred first."""
+    """`case`, `sample`, `source` and `simulated`, for each report of a case, the preferred one first."""
     tumors: Tumors
     """One for each view."""
     degraded: Rows
@@ -151,7 +151,7 @@ def load_study(
     recipe: Recipe,
     *,
     base: Path,
-    opened: Opened = {},
+    opened: Opened = NOTHING,
     known_folds: pd.DataFrame | None = None,
     progress: Progress = silent,
 ) -> Study:
@@ -193,10 +193,10 @@ def load_study(
     cases, labels = cases[used].reset_index(drop=True), labels[used]
     covariates, covariate_notes = _covariates(recipe, cases)
     cases["patient"] = patient_names(cases)
-    twins = _twins(mutations, views, cases)
+    twins, name = _twins(mutations, views, cases), cases["sample"]
     notes += [*label_notes, *covariate_notes] + [
         Note(
-            f"{cases['sample'][a]} and {cases['sample'][b]} share most of their mutations: are they one patient?",
+            f"{name[a]} and {name[b]} share most of their mutations: are they one patient?",
             "twins",
         )
         for a, b in twins[:20]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from genomil.mutations.simulated_germline import with_simulated_germline
 
 Opened = Mapping[str, Cohort | pd.DataFrame]
 """Cohorts and label tables that are in memory, by the names that a recipe has for them."""
+NOTHING: Opened = MappingProxyType({})
 
 # The share of a person's common variants, the number of private ones, and whether fractions are given.
 # With no common ones, as after a lab's own filter, screening often misses that there was no normal.

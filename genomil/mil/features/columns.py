@@ -226,14 +226,6 @@ class Columns:
         return _labels(np.where(sure, len(names) - 1, self.impact.array.codes), names)
 
     @cached_property
-    def residue(self) -> pd.Series:
-        """The new amino acid of a missense change that is named."""
-        change = self["protein_change"]
-        return change.str.slice(-1).where(
-            (self["consequence"] == "missense") & change.str.fullmatch(r"p\.[A-Z]\d+[A-Z]"), ""
-        )
-
-    @cached_property
     def fraction(self) -> pd.Series:
         """The allele fraction, in ten ranges."""
         return _binned(self["vaf"].to_numpy(), FRACTIONS)
@@ -263,7 +255,7 @@ class Columns:
 
 DERIVED = [
     *("substitution", "change", "stranded", "sbs96", "context", "far_five", "far_three", "in_repeat"),
-    *("impact", "effect", "residue", "site", "domain", "fraction", "clonality"),
+    *("impact", "effect", "site", "domain", "fraction", "clonality"),
 ]
 _READ = {
     *("chrom", "start", "ref", "alt", "five", "three", "ref_count", "alt_count", "vaf", "consequence"),
