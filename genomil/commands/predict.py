@@ -1,4 +1,3 @@
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,6 +5,7 @@ import typer
 
 import genomil
 from genomil.commands import options
+from genomil.commands.options import say
 
 SHOWN = 10
 
@@ -13,25 +13,20 @@ SHOWN = 10
 @options.with_scoring
 def predict(
     files: options.Files,
-    out: Annotated[Path, typer.Option(help="The folder for predictions.tsv.")],
+    out: Annotated[Path, typer.Option(help="The folder for predictions.tsv and run.json.")],
     evidence: Annotated[bool, typer.Option("--evidence", help="Write evidence.tsv too.")] = False,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     **scoring: Any,
 ) -> None:
     """Call each tumor's type and MSI status."""
-    say = partial(typer.echo, err=True)
+    from genomil.scoring.notes import tally
+    from genomil.scoring.predictions import brief
+
     table = genomil.predict(
         files, out=out, evidence=evidence, workers=workers, scheduler=scheduler, say=say, **scoring
     )
-    shown = [
-        name for name in ("sample", "call", "probability", "confident", "value", "msi_call") if name in table
-    ]
-    typer.echo(table[shown].to_string(index=False, max_rows=SHOWN, float_format="{:.3f}".format))
-    for warning, count in table["warnings"][table["warnings"] != ""].value_counts().items():
-        say(f"{count:,} of {len(table):,} tumors: {warning}")
-    if scheduler is None and (workers or 1) == 1:
-        from genomil.core.arrays import device
-
-        say(f"Scored on the {device()}.")
+    typer.echo(brief(table).to_string(index=False, max_rows=SHOWN, na_rep="", float_format="{:.3f}".format))
+    for note in tally(table):
+        say(note)
     say(f"Wrote {out / 'predictions.tsv'}. For research, not diagnosis.")

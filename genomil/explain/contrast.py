@@ -1,4 +1,4 @@
-"""Why this class, and why not that one: a tumor's evidence by mutation, by gene and by process."""
+"""Why this class, and why not that one: a tumor's evidence by alteration, by gene and by process."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,20 +7,30 @@ import numpy as np
 import pandas as pd
 
 from genomil.explain.processes import DRIVERS, processes, spectrum
-from genomil.scoring.tumor_types import full_name
 from genomil.scoring.verdict import Verdict
 
 NEGLIGIBLE = 0.01
 """Evidence this small has no direction worth naming."""
-_SHOWN = ["gene", "protein_change", "consequence", "vaf", "chrom", "start", "ref", "alt"]
-
-
-def _names(mutations: pd.DataFrame) -> pd.Series:
-    """Such as `KRAS G12C`; with no protein change, the place and the bases."""
-    text = mutations[["gene", "protein_change", "chrom", "start", "ref", "alt"]].astype("str")
-    place = text.chrom + ":" + text.start + " " + text.ref.str.slice(0, 6) + ">" + text.alt.str.slice(0, 6)
-    change = text.protein_change.str.removeprefix("p.").str.slice(0, 24)
-    return (text.gene + " " + change.where(change != "", place)).str.strip()
+_SHOWN = [
+    "name",
+    "kind",
+    "gene",
+    "protein_change",
+    "consequence",
+    "vaf",
+    "hotspot",
+    "chrom",
+    "start",
+    "ref",
+    "alt",
+]
+_EVENTS = {
+    "amplification": "Amplifications",
+    "deletion": "Deleted genes",
+    "fusion": "Fusions",
+    "segment": "Chromosome gains and losses",
+}
+_NO_BASES = "Given without bases"
 
 
 def extremes(table: pd.DataFrame, most_for: int = 8, most_against: int = 4) -> pd.DataFrame:
@@ -28,11 +38,6 @@ def extremes(table: pd.DataFrame, most_for: int = 8, most_against: int = 4) -> p
     ordered = table.sort_values("evidence", ascending=False, kind="stable")
     pro, con = ordered[ordered["evidence"] > 0], ordered[ordered["evidence"] < 0]
     return pd.concat([pro.head(most_for), con.tail(most_against)])
-
-
-def _listed(table: pd.DataFrame, sign: int) -> str:
-    strongest = table[sign * table["evidence"] >= 5 * NEGLIGIBLE].sort_values("evidence", ascending=sign < 0)
-    return ", ".join(f"{row.name} ({row.evidence:+.2f})" for row in strongest.head(3).itertuples())
 
 
 @dataclass(frozen=True)
@@ -68,22 +73,36 @@ class Contrast:
     @cached_property
     def by_mutation(self) -> pd.DataFrame:
         """Strongest for first. `low` and `high` span the folds; `disputed` means that they pull both ways."""
-        shown = self.mutations[_SHOWN].astype(dict.fromkeys(["gene", "consequence", "chrom"], "str"))
-        parts = [_names(shown).rename("name"), shown, self._spread(self._by_fold)]
-        table = pd.concat(parts, axis=1).assign(attention=self.verdict.attention[self.name])
+        shown = self.mutations[_SHOWN].astype(dict.fromkeys(["kind", "gene", "consequence", "chrom"], "str"))
+        attention = self.verdict.attention[self.name].rename("attention")
+        table = pd.concat([shown, self._spread(self._by_fold), attention], axis=1)
         return table.sort_values("evidence", ascending=False, kind="stable")
 
     @cached_property
     def by_gene(self) -> pd.DataFrame:
-        return self._grouped(self.mutations["gene"].astype("str").replace("", "No gene"))
+        """A fusion stands under its own name, and a segment under its chromosome."""
+        rows = self.mutations
+        genes = rows["gene"].astype("str").replace("", "No gene").mask(rows["kind"] == "fusion", rows["name"])
+        return self._grouped(
+            genes.mask(rows["kind"] == "segment", "Chromosome " + rows["chrom"].astype("str"))
+        )
+
+    @cached_property
+    def _with_bases(self) -> pd.Series:
+        return (self.mutations["kind"] == "mutation") & (self.mutations["ref"] != "")
 
     @cached_property
     def by_process(self) -> pd.DataFrame:
-        return self._grouped(processes(self.mutations))
+        """Each other kind of alteration is one group."""
+        patterns = processes(self.mutations)
+        patterns = patterns.where(self._with_bases | (patterns == DRIVERS), _NO_BASES)
+        return self._grouped(
+            self.mutations["kind"].astype(object).map(_EVENTS).fillna(patterns).astype("str")
+        )
 
     @cached_property
     def by_channel(self) -> pd.DataFrame:
-        return spectrum(self.mutations, self._by_fold.mean(axis=1))
+        return spectrum(self.mutations[self._with_bases], self._by_fold[self._with_bases].mean(axis=1))
 
     @cached_property
     def balance(self) -> pd.Series:
@@ -98,33 +117,3 @@ class Contrast:
     @property
     def logit(self) -> float:
         return float(self.verdict.logits @ self._contrast)
-
-    def sum_in_words(self) -> str:
-        parts = ", ".join(f"{name} {value:+.2f}" for name, value in self.balance.items())
-        if not self.verdict.additive:
-            return f"In this model, evidence is the change on leaving one mutation out: {parts}."
-        return f"The parts add up to the model's score of {self.logit:+.2f}: {parts}."
-
-    def sentences(self) -> list[str]:
-        """What the tables show, and no more."""
-        ours, theirs = full_name(self.name), full_name(self.rival or "")
-        lines = []
-        if self.rival:
-            ahead, behind = (ours, theirs) if self.logit >= 0 else (theirs, ours)
-            odds = np.exp(min(abs(self.logit), 20))
-            times = "over 1,000" if odds > 1000 else f"{odds:.0f}" if odds >= 10 else f"{odds:.1f}"
-            lines.append(f"{ahead} is {times} times as likely as {behind}, before anything is ruled out.")
-        patterns = self.by_process[self.by_process["name"] != DRIVERS]
-        for sign, side in (1, f"for {ours}"), (-1, f"for {theirs}" if self.rival else "against it"):
-            if single := _listed(self.by_mutation, sign):
-                lines.append(f"The strongest mutations {side}: {single}.")
-            if len(pulling := patterns[sign * patterns["evidence"] >= 10 * NEGLIGIBLE]):
-                best = pulling.loc[pulling["evidence"].abs().idxmax()]
-                lines.append(
-                    f"The strongest pattern {side}: {best['name']}, with {best['mutations']:,} of the "
-                    f"{len(self.mutations):,} mutations ({best['evidence']:+.2f})."
-                )
-        strongest = extremes(self.by_mutation)
-        if len(disputed := strongest["name"][strongest["disputed"]]):
-            lines.append(f"The folds disagree on which way these point: {', '.join(disputed)}.")
-        return lines or ["No single mutation or pattern moves this score much."]

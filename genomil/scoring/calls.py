@@ -1,60 +1,65 @@
-"""One model's calibrated calls for some tumors."""
+"""One model's calibrated calls for some tumors, as arrays."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from genomil.mil.attribution import Evidence, evidence
+from genomil.core.arrays import on_device
+from genomil.genome.tumor_types import FAMILIES
 from genomil.mil.calibration import InputProfile, differential
-from genomil.mil.features.tumors import Tumors, needs_flanks
+from genomil.mil.features.tumors import Tumors
 from genomil.mil.model import Model
+from genomil.mil.profiles import profile_names, shortcomings
 from genomil.mil.targets import Target, spans
-from genomil.scoring.screening import formalin_like
-
-REASONS = {
-    "germline": "These look like inherited (germline) variants, not a tumor's somatic mutations.",
-    "tumor_only": "The file was called without a matched normal, so inherited variants are likely mixed in.",
-    "mostly_indels": "Most mutations are indels: they are artifacts, or the substitutions are missing.",
-    "few": "There are too few usable mutations to go on.",
-    "no_flanks": "This model needs flanking bases, and the file has none: give a reference genome.",
-    "no_indels": "This model depends on indels, and the file's pipeline seems to have left them out.",
-    "untrained_panel": "This looks like a gene panel, and the model was not trained on panels.",
-    "formalin": "The call does not hold without the low-fraction C>T changes that formalin causes.",
-    "ruled_in": "The mutations alone do not settle it: it leads only with what you ruled out or entered.",
-}
-"""Why confidence is withheld, whatever the probability."""
+from genomil.scoring.evidence import Attribution, attribute
+from genomil.scoring.notes import WITHHELD
 
 
-@dataclass(frozen=True)
+def _softmax(logits: np.ndarray, ruled_out: np.ndarray | bool = False) -> np.ndarray:
+    logits = np.where(ruled_out, -np.inf, logits)
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+@dataclass(eq=False)
 class Calls:
-    """For one of the model's targets. Arrays have a row per tumor."""
+    """For one of the model's targets. Arrays have a row per tumor, meaningful where it is `assessed`."""
 
     model: Model
     tumors: Tumors
-    screen: pd.DataFrame
     folds: np.ndarray
     """The one fold that may score each tumor, or -1."""
-    outputs: np.ndarray
-    """`[folds, tumors, outputs]`, NaN where a fold may not."""
+    doubts: dict[str, np.ndarray]
+    """What speaks against the files themselves, by code of `WITHHELD`."""
     ruled_out: np.ndarray | bool = False
+    undamaged: Tumors | None = None
+    """The tumors without their formalin damage, where the model reads it."""
+    declines: bool = False
+    """Give no answer at all where confidence is withheld."""
     index: int = 0
-    evidence: dict[int, Evidence] = field(default_factory=dict)
-    """By fold, where the calls were made by `explained`."""
+    device: str = "auto"
 
-    @classmethod
-    def of(cls, model: Model, tumors: Tumors, screen: pd.DataFrame, folds: np.ndarray) -> "Calls":
-        return cls(model, tumors, screen, folds, model.outputs(tumors, folds))
+    @cached_property
+    def attribution(self) -> Attribution:
+        """It yields the outputs too, so ask for it first to spare a pass."""
+        with on_device(self.device):
+            found = attribute(self.model, self.tumors, self.folds)
+        vars(self).setdefault("outputs", found.outputs)
+        return found
 
-    @classmethod
-    def explained(cls, model: Model, tumors: Tumors, screen: pd.DataFrame, folds: np.ndarray) -> "Calls":
-        """`of`, for a single tumor: one pass gives both its outputs and their evidence."""
-        outputs, found = np.full((len(model.folds), 1, model.recipe.outputs), np.nan), {}
-        for number, _, samples in model.encoded(tumors, folds):
-            found[number] = evidence(model.runner, model.weights[number], samples)
-            outputs[number] = model.folds[number].in_units(found[number].logits)
-        return cls(model, tumors, screen, folds, outputs, evidence=found)
+    @cached_property
+    def outputs(self) -> np.ndarray:
+        """`[folds, tumors, outputs]`, NaN where a fold may not score."""
+        with on_device(self.device):
+            return self.model.outputs(self.tumors, self.folds)
+
+    def of_target(self, index: int) -> Self:
+        other = replace(self, index=index, ruled_out=False)
+        other.outputs = self.outputs
+        return other
 
     @property
     def target(self) -> Target:
@@ -64,104 +69,203 @@ class Calls:
     def names(self) -> list[str]:
         return self.target.classes or [self.target.column]
 
+    @cached_property
+    def inputs(self) -> np.ndarray:
+        """Each tumor's kind of file, as `mil.profiles` names it."""
+        return np.asarray(profile_names(self.model.recipe, self.tumors), object)
+
     def situation(self, name: str) -> InputProfile:
         return self.model.situation(self.target.column, name)
 
     @cached_property
-    def _settings(self) -> np.ndarray:
-        settings = np.ones((3, len(self.tumors)))
-        if self.target.kind != "number":
-            for name, rows in self.screen.groupby("situation").indices.items():
-                settings[:, rows] = self.situation(name).settings(self.folds[rows])
-        return settings
-
-    def directions(self, tumors: np.ndarray | slice) -> np.ndarray:
-        """`[tumors, outputs, names]`: from outputs to calibrated logits, less their mean over the classes."""
-        size, recipe = len(self.names), self.model.recipe
-        matrix = np.zeros((recipe.outputs, size))
-        matrix[spans(recipe.targets)[self.index]] = (np.eye(size) - (size > 1) / size)[-self.target.width :]
-        return matrix / self._settings[0, tumors, None, None]
+    def _profiles(self) -> list[tuple[InputProfile, np.ndarray]]:
+        """Each calibration in use, with its tumors."""
+        kinds = () if self.target.kind == "number" else dict.fromkeys(self.inputs)
+        return [(self.situation(name), np.flatnonzero(self.inputs == name)) for name in kinds]
 
     @cached_property
-    def fold_logits(self) -> np.ndarray:
+    def _settings(self) -> np.ndarray:
+        """`[3, tumors]`: the temperature, the differential's cutoff, and the threshold for a family."""
+        settings = np.ones((3, len(self.tumors)))
+        for profile, rows in self._profiles:
+            temperature, _, cutoff = profile.settings(self.folds[rows])
+            settings[:, rows] = temperature, cutoff, profile.family_thresholds(self.folds[rows])
+        return settings
+
+    @property
+    def temperature(self) -> np.ndarray:
+        return self._settings[0]
+
+    @cached_property
+    def centering(self) -> np.ndarray:
+        """`[outputs, names]`: from the model's outputs to this target's logits, less their mean."""
+        size, recipe = len(self.names), self.model.recipe
+        centered = np.eye(size) - 1 / size if size > 1 else np.ones((1, 1))
+        matrix = np.zeros((recipe.outputs, size))
+        matrix[spans(recipe.targets)[self.index]] = centered[-self.target.width :]
+        return matrix
+
+    @cached_property
+    def heads(self) -> np.ndarray:
+        """`[heads, names]`: each class has its own attention head, unless the heads are shared."""
+        if shared := self.model.recipe.head.attention_heads:
+            return np.full((shared, len(self.names)), 1 / shared, np.float32)
+        return (self.centering != 0 if self.target.width == 1 else self.centering > 0).astype(np.float32)
+
+    def fold_logits(self, tumors: slice = slice(None)) -> np.ndarray:
         """`[folds, tumors, names]`"""
-        return np.einsum("fto,ton->ftn", self.outputs, self.directions(slice(None)))
+        return self.outputs[:, tumors] @ self.centering / self.temperature[tumors, None]
+
+    def fold_probabilities(self, tumors: slice = slice(None)) -> np.ndarray:
+        return _softmax(self.fold_logits(tumors), np.broadcast_to(self.ruled_out, self.logits.shape)[tumors])
 
     @cached_property
     def logits(self) -> np.ndarray:
         """For a numeric target, its value."""
-        return np.nanmean(self.fold_logits, axis=0)
-
-    def normalized(self, logits: np.ndarray) -> np.ndarray:
-        logits = np.where(self.ruled_out, -np.inf, logits)
-        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        return odds / odds.sum(axis=-1, keepdims=True)
+        return np.nanmean(self.fold_logits(), axis=0)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        return self.normalized(self.logits)
+        return _softmax(self.logits, self.ruled_out)
 
-    @property
+    @cached_property
+    def before(self) -> np.ndarray:
+        """The probabilities with nothing ruled out."""
+        return _softmax(self.logits)
+
+    @cached_property
     def best(self) -> np.ndarray:
         return self.probabilities.argmax(axis=1)
 
-    @property
+    @cached_property
     def differential(self) -> np.ndarray:
-        return differential(self.probabilities, self._settings[2]) & ~np.asarray(self.ruled_out)
-
-    @property
-    def threshold(self) -> np.ndarray:
-        return self._settings[1]
-
-    @property
-    def sure(self) -> np.ndarray:
-        """Whether the probability alone would make the call confident."""
-        return self.probabilities.max(axis=1) >= self.threshold
-
-    def _holds(self, chosen: np.ndarray, tumors: Tumors) -> np.ndarray:
-        """Whether the chosen tumors' calls stand, as surely, on `tumors` and with nothing ruled out."""
-        holds, rows = np.ones(len(chosen), bool), np.flatnonzero(chosen & self.sure)
-        if len(rows):
-            again = Calls.of(self.model, tumors.select(rows), self.screen.iloc[rows], self.folds[rows])
-            again = replace(again, index=self.index)
-            holds[rows] = again.sure & (again.best == self.best[rows])
-        return holds
+        return differential(self.probabilities, self._settings[1]) & ~np.asarray(self.ruled_out)
 
     @cached_property
-    def withheld(self) -> pd.DataFrame:
-        """A column for each of `REASONS`."""
-        recipe, screen, tumors = self.model.recipe, self.screen, self.tumors
-        panel = screen["panel"].to_numpy()
-        usable = np.max([tumors.rows(bag).totals() for bag in recipe.bags], axis=0)
-        few = usable < np.where(panel, recipe.trust.min_panel_mutations, recipe.trust.min_mutations)
-        blind = few & all(map(needs_flanks, recipe.bags)) & (tumors.plain.totals() > usable)
-        optional = [c.column for c in recipe.covariates if c.optional and c.column in tumors.covariates]
-        alone = replace(tumors, covariates=tumors.covariates.drop(columns=optional))
-        helped = tumors.covariates[optional].notna().any(axis=1).to_numpy() | np.any(self.ruled_out, axis=-1)
-        real = ~formalin_like(tumors.plain)
-        cleaned = Tumors(alone.plain.times(real), alone.flanked.times(real), alone.covariates)
-        return screen[["germline", "tumor_only", "mostly_indels"]].assign(
-            few=few & ~blind,
-            no_flanks=blind,
-            no_indels=(tumors.plain.totals(tumors.plain.columns.indel) == 0)
-            & (usable >= (recipe.trust.indels_expected_from or np.inf)),
-            untrained_panel=panel & (not recipe.habits.panel),
-            formalin=~self._holds(screen["formalin"].to_numpy(), cleaned),
-            ruled_in=~self._holds(helped, alone),
-        )
+    def threshold(self) -> np.ndarray:
+        """The probability from which each tumor's call is confident."""
+        thresholds = np.full(len(self.tumors), 2.0)
+        for profile, rows in self._profiles:
+            thresholds[rows] = profile.thresholds(self.folds[rows], self.best[rows])
+        return thresholds
+
+    @cached_property
+    def families(self) -> dict[str, list[str]]:
+        """Those of which the model has several types."""
+        found = {family: [code for code in codes if code in self.names] for family, codes in FAMILIES.items()}
+        return {family: codes for family, codes in found.items() if len(codes) > 1}
+
+    def _of_call(self, probabilities: np.ndarray) -> np.ndarray:
+        return probabilities[np.arange(len(self.best)), self.best]
+
+    def _of_family(self, probabilities: np.ndarray) -> np.ndarray:
+        """The sum over each call's family; 0 for a type that has none."""
+        related = np.zeros((len(self.names), len(self.names)))
+        for codes in self.families.values():
+            members = np.isin(self.names, codes)
+            related += np.outer(members, members)
+        return (probabilities * related[self.best]).sum(axis=1)
+
+    @cached_property
+    def _sure(self) -> np.ndarray:
+        return self._of_call(self.probabilities) >= self.threshold
+
+    def _unaided(self, tumors: Tumors, changed: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+        """The probabilities on `tumors`, with nothing ruled out and no input that calibration did not see.
+
+        Only those `changed` whose call is at stake are scored again.
+        """
+        found, rows = otherwise.copy(), np.flatnonzero(changed & self._sure)
+        if len(rows):
+            covariates = tumors.covariates.copy()
+            for column in self._optional:
+                covariates[column] = covariates[column].mask(self._uncalibrated)
+            part = replace(tumors, covariates=covariates).select(rows)
+            found[rows] = replace(self, tumors=part, folds=self.folds[rows]).before
+        return found
 
     @property
+    def _optional(self) -> list[str]:
+        given = self.tumors.covariates
+        return [one.column for one in self.model.recipe.covariates if one.optional and one.column in given]
+
+    @cached_property
+    def _uncalibrated(self) -> np.ndarray:
+        """Whether each tumor has optional inputs that its calibration knows nothing of."""
+        given = self.tumors.covariates[self._optional].notna().to_numpy(bool).any(axis=1)
+        for profile, rows in self._profiles:
+            given[rows] &= "covariates" not in profile.name
+        return given
+
+    @cached_property
+    def withheld(self) -> dict[str, np.ndarray]:
+        """By code of `WITHHELD`, and in its order."""
+        lacking = shortcomings(self.model.recipe, self.tumors).rename(columns={"empty": "nothing_usable"})
+        flags = self.doubts | {code: column.to_numpy() for code, column in lacking.items()}
+        if self._sure.any():
+            alone = self._unaided(self.tumors, self._uncalibrated, self.before)
+            led, enough = alone.argmax(axis=1) == self.best, self._of_call(alone) >= self.threshold
+            flags |= {"ruled_in": self._sure & ~led, "raised": self._sure & led & ~enough}
+            if self.undamaged is not None:
+                damaged = self.undamaged.plain.totals() < self.tumors.plain.totals()
+                clean = self._unaided(self.undamaged, damaged, alone)
+                flags["rests_on_formalin"] = damaged & self._sure & (self._of_call(clean) < self.threshold)
+        empty = flags["nothing_usable"]
+        # Where there is nothing to score, only a cause of that is worth saying.
+        causes = "nothing_usable", "no_flanks", "untrained_typed"
+        return {code: flags[code] & (~empty | (code in causes)) for code in WITHHELD if code in flags}
+
+    @cached_property
+    def trusted(self) -> np.ndarray:
+        return ~np.any(list(self.withheld.values()), axis=0)
+
+    @cached_property
+    def assessed(self) -> np.ndarray:
+        return self.trusted if self.declines else ~self.withheld["nothing_usable"]
+
+    @cached_property
     def confident(self) -> np.ndarray:
-        return self.sure & ~self.withheld.any(axis=1).to_numpy()
+        return self._sure & self.trusted
+
+    @cached_property
+    def family_probability(self) -> np.ndarray:
+        """That of the call's family, where the family is confident and the type is not. Otherwise NaN."""
+        total = self._of_family(self.probabilities)
+        sure = np.minimum(total, self._of_family(self.before)) >= self._settings[2]
+        return np.where(
+            sure & (total > 0) & self.trusted & ~self.confident & ~self._uncalibrated, total, np.nan
+        )
+
+    @cached_property
+    def family(self) -> np.ndarray:
+        """The confident family, or None."""
+        of_type = {code: family for family, codes in self.families.items() for code in codes}
+        names = np.array([of_type.get(name) for name in self.names], object)
+        return np.where(np.isnan(self.family_probability), np.array(None), names[self.best])
+
+    def _table(self, logits: np.ndarray, probabilities: np.ndarray) -> pd.DataFrame:
+        if self.target.kind == "number":
+            return pd.DataFrame({"value": np.where(self.assessed, logits[:, 0], np.nan)})
+        table = pd.DataFrame(
+            np.where(self.assessed[:, None], probabilities, np.nan),
+            columns=[f"p_{name}" for name in self.names],
+        )
+        call = np.array(self.names, object)[probabilities.argmax(axis=1)]
+        table.insert(0, "call", pd.array(np.where(self.assessed, call, np.array(None)), "str"))
+        top = probabilities.max(axis=1)
+        table.insert(1, "probability", np.where(self.assessed, top, np.nan))
+        table.insert(2, "confident", (top >= self.threshold) & self.trusted)
+        return table
 
     def table(self) -> pd.DataFrame:
-        if self.target.kind == "number":
-            return pd.DataFrame({"value": self.logits[:, 0]})
-        calls = {
-            "call": np.array(self.names, object)[self.best],
-            "probability": self.probabilities.max(axis=1),
-        }
-        by_class = {
-            f"p_{name}": column for name, column in zip(self.names, self.probabilities.T, strict=True)
-        }
-        return pd.DataFrame(calls | {"confident": self.confident} | by_class)
+        """`call`, `probability`, `confident` and each `p_CLASS`; or a numeric target's `value`."""
+        return self._table(self.logits, self.probabilities)
+
+    def fold_table(self) -> pd.DataFrame:
+        """`table` for each `fold` alone, with a row for each `tumor` (its number) that it may score."""
+        by_fold = zip(self.fold_logits(), self.fold_probabilities(), strict=True)
+        tables = [
+            self._table(logits, probabilities).assign(fold=fold)[np.isfinite(logits[:, 0])]
+            for fold, (logits, probabilities) in enumerate(by_fold)
+        ]
+        return pd.concat(tables).reset_index(names="tumor")

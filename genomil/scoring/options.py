@@ -1,44 +1,37 @@
-"""What the user knows, or wants to try, beyond the mutations."""
+"""What the user knows, or wants to try, beyond the files."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-import pandas as pd
-
 from genomil.core.errors import InputError
-from genomil.mutations import Source, read_labels
-from genomil.mutations.patients import match
-from genomil.scoring.tumor_types import IMPOSSIBLE, full_name
+from genomil.genome.panels import Panel
+from genomil.io.sources import Source
 
 Result = TypeVar("Result")
 
-_SEXES = {"male": "male", "m": "male", "man": "male", "female": "female", "f": "female", "woman": "female"}
-_UNKNOWN = {"", "unknown", "u", "other", "not reported"}
-
-
-def _sex(text: str) -> str | None:
-    word = text.strip().casefold()
-    if word not in _SEXES and word not in _UNKNOWN:
-        raise InputError(f"The sex is {text!r}; write male or female, or leave it out.")
-    return _SEXES.get(word)
+DEFAULT_MODEL, MSI_MODEL = "tumor-type", "msi"
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScoringOptions:
-    """The options of `score`, `predict`, `report` and `evaluate`.
+    """The options of `score`, `predict`, `report` and `evaluate`:
 
     model: a model folder, or a shipped model's name.
     reference, build, columns, join, tumor: as for `read`.
-    sex, age: of all samples.
+    skip_unreadable: go on without the files that cannot be read, with a note for each.
+    sex, age, biopsy_site, histology: of all samples. The sex and the histology rule out types.
     samples: a table of each sample's own, and of a model's other sample-level inputs.
-    rule_out: classes that it cannot be, by code or full name.
+    rule_out: types, by code or name, or whole families or histologies, that it cannot be.
     panel: whether the files are gene panels; None tells from the mutations.
+    genes: the panel, as a known one's name, a list of genes or a file of them.
     min_vaf: leave out mutations with a known allele fraction below this.
+    leave_out: alterations to leave out, by name ("BRAF V600E"), gene, or index in `cohort.alterations`.
+    keep: alterations to score although they look inherited or like artifacts, given likewise.
+    device: "cpu", "gpu", or "auto" for whichever is done sooner.
     """
 
     model: str | Path | None = None
@@ -47,53 +40,29 @@ class ScoringOptions:
     columns: Mapping[str, str] | None = None
     join: bool = False
     tumor: str | Iterable[str] | None = None
+    skip_unreadable: bool = False
     sex: str | None = None
     age: float | None = None
+    biopsy_site: str | None = None
+    histology: str | None = None
     samples: Source | None = field(default=None, repr=False)
     rule_out: Sequence[str] = ()
     panel: bool | None = None
+    genes: str | Path | Collection[str] | Panel | None = None
     min_vaf: float = 0
+    leave_out: Collection[str | int] = ()
+    keep: Collection[str | int] = ()
+    device: str = "auto"
 
     def __post_init__(self) -> None:
-        if self.age is not None and not 0 <= self.age <= 120:
-            raise InputError(f"The age is {self.age}; give it in years.")
         if not 0 <= self.min_vaf <= 1:
-            raise InputError(f"The lowest allele fraction is {self.min_vaf}; give it from 0 to 1.")
-
-    @cached_property
-    def sample_table(self) -> pd.DataFrame | None:
-        return None if self.samples is None else read_labels(self.samples)
-
-    def covariates(self, names: list[str]) -> pd.DataFrame:
-        """A row per sample, with whatever is known of it."""
-        table = pd.DataFrame(index=range(len(names)))
-        if self.sample_table is not None:
-            rows = match(names, self.sample_table, any_of_patient=True)
-            table = self.sample_table.reindex(rows).reset_index(drop=True)
-            table = table.rename(
-                columns=lambda name: name.lower() if name.lower() in ("sex", "age") else name
-            )
-        table = table.assign(**{k: v for k, v in {"sex": self.sex, "age": self.age}.items() if v is not None})
-        if "sex" in table:
-            table["sex"] = table["sex"].map(_sex, na_action="ignore")
-        return table
-
-    def ruled_out(self, classes: list[str], covariates: pd.DataFrame) -> np.ndarray:
-        """`[samples, classes]`"""
-        codes = {name.casefold(): code for code in classes for name in (full_name(code), code)}
-        asked = [self.rule_out] if isinstance(self.rule_out, str) else self.rule_out
-        if strange := [name for name in asked if name.strip().casefold() not in codes]:
             raise InputError(
-                f"{strange[0]!r} cannot be ruled out. The model's classes: {', '.join(classes)}."
+                f"The lowest allele fraction is {self.min_vaf}; give it from 0 to 1.", option="min_vaf"
             )
-        out = np.tile(
-            np.isin(classes, [codes[name.strip().casefold()] for name in asked]), (len(covariates), 1)
-        )
-        for sex, types in IMPOSSIBLE.items() if "sex" in covariates else ():
-            out |= np.outer(covariates["sex"] == sex, np.isin(classes, types))
-        if out.all(axis=1).any():
-            raise InputError("Every class is ruled out. Leave at least one.")
-        return out
+        for name in "tumor", "rule_out", "leave_out", "keep":
+            given = getattr(self, name)
+            if given is not None:
+                object.__setattr__(self, name, (given,) if isinstance(given, str | int) else tuple(given))
 
 
 def with_options(function: Callable[..., Result]) -> Callable[..., Result]:

@@ -1,106 +1,155 @@
 """`genomil.predict` and `genomil.score`: files in, calls out."""
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
-from genomil import executor
-from genomil.core.errors import InputError
-from genomil.core.output import atomic_write
-from genomil.io.tsv import write_tsv
+from genomil import executor, mutations
+from genomil.core.errors import InputError, listing
+from genomil.core.notes import Note
+from genomil.genome.panels import Panel, panel_genes
+from genomil.io.sources import digest, resolve
 from genomil.mil.features.columns import extra_columns
 from genomil.mil.model import load_model
-from genomil.mutations import Cohort, Source, annotate, read, read_in_parts
+from genomil.mutations import Cohort, Source, Upload, annotate, read, read_in_parts
 from genomil.mutations.cohort import summarize
-from genomil.scoring.options import ScoringOptions, with_options
-from genomil.scoring.predictions import DEFAULT_MODEL, MSI_MODEL, Predictions
+from genomil.mutations.covariates import Covariates
+from genomil.mutations.unreadable import without_unreadable
+from genomil.scoring import edits
+from genomil.scoring.options import DEFAULT_MODEL, MSI_MODEL, ScoringOptions, with_options
+from genomil.scoring.output import RunRecord, Tables, write_results
+from genomil.scoring.parts import in_parts
+from genomil.scoring.predictions import Predictions, covariates_for
 
 MUTATIONS_AT_ONCE = 400_000
+_PER_TUMOR = 20
+"""A tumor costs about as much as so many mutations do."""
 
 Inputs = Source | Iterable[Source] | Cohort
-Tables = dict[str, pd.DataFrame]
 
 
-def _reading(options: ScoringOptions) -> dict[str, Any]:
-    """The keywords of `read`."""
-    bags = load_model(options.model or DEFAULT_MODEL).recipe.bags
-    given = {name: getattr(options, name) for name in ("reference", "build", "columns", "join", "tumor")}
-    return given | {"keep": extra_columns(bags)}
+def _read(sources: Inputs, options: ScoringOptions, whole: bool) -> Iterator[Cohort]:
+    genome: dict[str, Any] = {"reference": options.reference, "build": options.build}
+    layout = {name: getattr(options, name) for name in ("columns", "join", "tumor")}
+    if isinstance(sources, Cohort):
+        if late := [name for name, value in layout.items() if value]:
+            raise InputError("The cohort is already read: give this option to `read`.", option=late[0])
+        yield mutations.with_options(sources, **genome)
+        return
+    reading = (
+        genome | layout | {"keep": extra_columns(load_model(options.model or DEFAULT_MODEL).recipe.bags)}
+    )
+    files, skipped = without_unreadable(sources, **reading) if options.skip_unreadable else (sources, [])
+    # An index means one row only in a cohort that is read whole.
+    whole |= any(not isinstance(one, str) for one in (*options.leave_out, *options.keep))
+    for cohort in [read(files, **reading)] if whole else read_in_parts(files, **reading):
+        yield replace(cohort, notes=cohort.notes + skipped) if skipped else cohort
+
+
+def _cohorts(sources: Inputs, options: ScoringOptions, *, whole: bool) -> Iterator[Cohort]:
+    """The annotated cohort, whole or as it comes. Options that name what it lacks are refused at the end."""
+    absent = {option: set(getattr(options, option)) for option in ("leave_out", "keep")}
+    for cohort in map(annotate, _read(sources, options, whole)):
+        for names in filter(None, absent.values()):
+            names -= {name for name, found in edits.named(cohort.alterations, names).items() if len(found)}
+        yield cohort
+    for option, names in absent.items():
+        if names:
+            raise InputError(f"There is no alteration {listing(sorted(map(str, names)))}.", option=option)
 
 
 def read_cohort(sources: Inputs, options: ScoringOptions) -> Cohort:
-    return sources if isinstance(sources, Cohort) else read(sources, **_reading(options))
+    (cohort,) = _cohorts(sources, options, whole=True)
+    return cohort
+
+
+def _settled(options: ScoringOptions) -> ScoringOptions:
+    """With the gene list read and a folder's path absolute, for workers that cannot see the user's files.
+
+    A shipped model keeps its name, since a cluster's workers may have genomil installed elsewhere.
+    """
+    model = Path(options.model).resolve() if options.model and Path(options.model).is_dir() else options.model
+    genes = None if options.genes is None else panel_genes(options.genes)
+    name, content = ("", None) if options.samples is None else resolve(options.samples)
+    # A pipe can be read only once.
+    samples = Upload(name, content) if isinstance(content, bytes) else options.samples
+    return replace(options, model=model, genes=genes, samples=samples)
+
+
+def read_and_score(
+    sources: Inputs, options: ScoringOptions, say: Callable[[str], None] = lambda line: None
+) -> Predictions:
+    """`say` gets the account of the files' rows, and the notes on the files and the sample table."""
+    options = _settled(options)
+    covariates = covariates_for(options)
+    (cohort,) = _cohorts(sources, options, whole=True)
+    predictions = Predictions(cohort, options, covariates=covariates)
+    for line in *cohort.summary(), *cohort.notes, *predictions.notes:
+        say(line)
+    return predictions
 
 
 @with_options
 def score(sources: Inputs, *, options: ScoringOptions) -> Predictions:
     """Read files, or take what `genomil.read` gave, ready for `.table`, `.evidence()` and `.explain()`."""
-    return Predictions(read_cohort(sources, options), options)
+    return read_and_score(sources, options)
 
 
-def _parts(sources: Inputs, options: ScoringOptions, say: Callable[[str], None]) -> Iterator[Cohort]:
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Panel):
+        return {"name": value.name, "genes": sorted(value.genes)}
+    if isinstance(value, Path | Upload):
+        return str(value) if isinstance(value, Path) else value.name
+    if isinstance(value, tuple):
+        return list(map(_as_json, value))
+    if isinstance(value, np.generic):
+        return value.item()
+    return value if value is None or isinstance(value, bool | int | float | str | dict) else str(value)
+
+
+def _record(options: ScoringOptions, evidence: bool) -> RunRecord:
+    models = {"model": options.model or DEFAULT_MODEL, "msi": MSI_MODEL}
+    manifests = {role: load_model(name).manifest for role, name in models.items()}
+    given = {one.name: _as_json(getattr(options, one.name)) for one in fields(options) if one.repr}
+    if options.samples is not None:
+        name, content = resolve(options.samples)
+        given["samples"] = {"file": name, "sha256": digest(content)}
+    versions = {role: {"title": it.title, "version": it.version} for role, it in manifests.items()}
+    return RunRecord(versions, given | {"evidence": evidence})
+
+
+def _parts(
+    cohorts: Iterator[Cohort], covariates: Covariates, record: RunRecord, say: Callable[[str], None]
+) -> Iterator[Cohort]:
     """Whole tumors, some at a time, so that memory does not grow with their number."""
-    accounts, notes = [], []
-    for cohort in map(
-        annotate, [sources] if isinstance(sources, Cohort) else read_in_parts(sources, **_reading(options))
-    ):
+    accounts, samples = [], []
+    held: list[Cohort] = []
+    notes: dict[Note, None] = {}
+    for cohort in cohorts:
         accounts.append(cohort.account)
-        notes += cohort.notes
-        sizes = cohort.table["sample"].value_counts().reindex(cohort.samples).to_numpy()
-        # A tumor costs about as much as 20 mutations do.
-        part = (np.cumsum(sizes + 20) - sizes) // MUTATIONS_AT_ONCE
-        for names in np.split(np.array(cohort.samples, object), np.flatnonzero(np.diff(part)) + 1):
-            yield cohort if len(names) == len(sizes) else cohort.select(names)
-    for line in *summarize(pd.concat(accounts)), *dict.fromkeys(notes):
+        samples += cohort.samples
+        notes |= dict.fromkeys(cohort.notes)
+        record.inputs |= cohort.digests
+        # The last part waits, so that what is refused only at the end is refused before a short run scores.
+        for part in in_parts(cohort, MUTATIONS_AT_ONCE, per_tumor=_PER_TUMOR):
+            yield from held
+            held = [part]
+    # A note on one sample's row of the table is among that tumor's warnings.
+    record.notes = [*notes, *(note for note in covariates.notes(samples) if not note.sample)]
+    for line in *summarize(pd.concat(accounts)), *record.notes:
         say(line)
+    yield from held
 
 
-def _score_part(options: ScoringOptions, evidence: bool, cohort: Cohort) -> Tables:
-    scores = Predictions(cohort, options)
-    return {"predictions": scores.table} | ({"evidence": scores.evidence()} if evidence else {})
-
-
-def _write(
-    parts: Iterator[Cohort],
-    run: Callable[[Iterator[Cohort]], Iterator[Tables]],
-    out: Path,
-    settings: Any,
-    names: list[str],
-) -> pd.DataFrame:
-    """Finished parts wait in a scratch folder, where the next run finds them if this one is stopped."""
-    scratch = out / ".finished-parts"
-    folders: list[Path] = []
-    waiting: list[Path] = []
-
-    def unfinished() -> Iterator[Cohort]:
-        for part in parts:
-            rows = pd.util.hash_pandas_object(part.table, index=False).to_numpy()
-            folders.append(scratch / joblib.hash((settings, names, rows, part.origins.to_csv())))
-            if not folders[-1].exists():
-                waiting.append(folders[-1])
-                yield part
-
-    for tables in run(unfinished()):
-        with atomic_write(waiting.pop(0)) as draft:
-            draft.mkdir()
-            for name, table in tables.items():
-                table.to_parquet(draft / name)
-    # Left beside new calls, an earlier run's evidence would seem to explain them.
-    (out / "evidence.tsv").unlink(missing_ok=True)
-    for name in names:
-        with atomic_write(out / f"{name}.tsv") as draft, draft.open("wb") as file:
-            for place, folder in enumerate(folders):
-                write_tsv(pd.read_parquet(folder / name), file, header=place == 0)
-    table = pd.concat((pd.read_parquet(folder / "predictions") for folder in folders), ignore_index=True)
-    shutil.rmtree(scratch)
-    return table
+def _score_part(options: ScoringOptions, covariates: Covariates, evidence: bool, cohort: Cohort) -> Tables:
+    predictions = Predictions(cohort, options, covariates=covariates)
+    tables = {"evidence": predictions.evidence()} if evidence else {}
+    return tables | {"predictions": predictions.table}
 
 
 @with_options
@@ -114,24 +163,21 @@ def predict(
     say: Callable[[str], None] = lambda line: None,
     options: ScoringOptions,
 ) -> pd.DataFrame:
-    """A row per tumor. `say` gets the account of the files' rows.
+    """A row per tumor. `say` gets the account of the files' rows and the notes, which are in `.attrs` too.
 
-    With `out`, it writes `predictions.tsv` there, and `evidence.tsv` if asked; a stopped run then resumes.
+    With `out`, it writes `predictions.tsv` and `run.json` there, and `evidence.tsv` if asked. A stopped run
+    then resumes. `workers` are local processes, and `scheduler` is a Dask scheduler's address.
     """
     if evidence and out is None:
         raise InputError("`evidence` needs `out`. For the table itself, use genomil.score(...).evidence().")
-    # A shipped model goes by its name, since a cluster's workers may have genomil installed elsewhere.
-    model = Path(options.model).resolve() if options.model and Path(options.model).is_dir() else options.model
-    portable = replace(options, model=model, samples=options.sample_table, reference=None, tumor=None)
-    # One process already uses every core, and each further one would have to load TensorFlow.
-    workers = workers or (None if scheduler else 1)
-    work = partial(_score_part, portable, evidence)
-    run, parts = (
-        partial(executor.run, work, workers=workers, scheduler=scheduler),
-        _parts(sources, options, say),
-    )
+    options = _settled(options)
+    covariates, record = covariates_for(options), _record(options, evidence)
+    parts = _parts(_cohorts(sources, options, whole=False), covariates, record, say)
+    work = partial(_score_part, replace(options, samples=None, reference=None), covariates, evidence)
+    run = partial(executor.run, work, workers=workers or (None if scheduler else 1), scheduler=scheduler)
     if out is None:
-        return pd.concat((tables["predictions"] for tables in run(parts)), ignore_index=True)
-    versions = [load_model(name).manifest.version for name in (model or DEFAULT_MODEL, MSI_MODEL)]
-    names = ["predictions", "evidence"] if evidence else ["predictions"]
-    return _write(parts, run, Path(out), (versions, portable), names)
+        table = pd.concat((tables["predictions"] for tables in run(parts)), ignore_index=True)
+    else:
+        table = write_results(Path(out), parts, run, record)
+    table.attrs["notes"] = record.notes
+    return table

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from genomil.genome import coding_positions, genes
-from genomil.mil.features.tumors import panel_genes
+from genomil.mil.features.tumors import common_panel_genes
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +24,7 @@ def simulate():
 
     def draw(size, *, changes=("C>T", "C>A", "C>G"), frames=(0, 1, 2), vaf=(0.2, 0.3), panel=False, seed=0):
         rng, known = np.random.default_rng(seed), genes().set_index("gene")
-        known = known[(known["coding_length"] > 900) & (known.index.isin(panel_genes()) == panel)]
+        known = known[(known["coding_length"] > 900) & (known.index.isin(common_panel_genes()) == panel)]
         hit = known.iloc[rng.integers(len(known), size=size)]
         offsets = 3 * rng.integers(5, 290, size) + rng.choice(frames, size)
         change, reads = rng.choice(changes, size), (100 * rng.choice(vaf, size)).astype(int)

@@ -1,0 +1,71 @@
+"""A model's outputs for some tumors, split among their alterations, in one pass over the folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from genomil.mil.attribution import evidence
+from genomil.mil.ensemble import UNITS, Ensemble
+from genomil.mil.features.tumors import Tumors
+
+TUMORS_AT_ONCE = 128
+BY_FOLD_UP_TO = 50_000
+"""With more alterations than this, only the folds' mean is kept: each fold's would take gigabytes."""
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """In the targets' units, before calibration."""
+
+    outputs: np.ndarray
+    """`[folds, tumors, outputs]`, NaN where a fold may not score."""
+    index: pd.Index
+    """The alterations that were read."""
+    evidence: np.ndarray
+    """`[folds, alterations, outputs]`: each fold's share of the mean. Or `[1, ...]`, the mean itself."""
+    attention: np.ndarray
+    """`[alterations, heads]`: the mean over folds and bags."""
+    others: np.ndarray
+    """`[tumors, 1 + sample-level inputs, outputs]`: the baseline, then each input."""
+
+
+def _add(total: np.ndarray, places: np.ndarray, values: np.ndarray) -> None:
+    """`np.add.at`, which is many times slower. Places repeat where a segment is read in pieces."""
+    if not pd.Index(places).is_unique:
+        order = np.argsort(places, kind="stable")
+        places, starts = np.unique(places[order], return_index=True)
+        values = np.add.reduceat(values[order], starts)
+    total[places] += values
+
+
+def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray) -> Attribution:
+    """`folds` gives the one fold that may score each tumor, or -1 where all may."""
+    recipe, count, index = model.recipe, len(model.folds), tumors.used(model.recipe.bags)
+    by_fold = len(index) <= BY_FOLD_UP_TO
+    places = [index.get_indexer(tumors.rows(bag).columns.index) for bag in recipe.bags]
+    outputs = np.full((count, len(tumors), recipe.outputs), np.nan)
+    parts = np.zeros((count if by_fold else 1, len(index), recipe.outputs), np.float32)
+    attention = np.zeros((len(index), model.runner.network.design.heads), np.float32)
+    others = np.zeros((len(tumors), 1 + len(recipe.covariate_names), recipe.outputs))
+    seen, share = np.zeros(len(index), np.float32), np.where(folds < 0, 1 / count, 1).astype(np.float32)
+    for number, asked, samples in model.encoded(tumors, folds):
+        fold = model.folds[number]
+        scale = fold.arrays[UNITS][1].astype(np.float32)
+        for start in range(0, len(asked), TUMORS_AT_ONCE):
+            some = slice(start, start + TUMORS_AT_ONCE)
+            found, scored = evidence(model.runner, model.weights[number], samples.select(some)), asked[some]
+            outputs[number, scored] = fold.in_units(found.logits)
+            rest = np.hstack([fold.in_units(found.baseline)[:, None], found.covariates * scale])
+            others[scored] += rest * share[scored, None, None]
+            for of_bag, bag in zip(places, found.bags, strict=True):
+                rows = of_bag[bag.rows]
+                _add(
+                    parts[number if by_fold else 0],
+                    rows,
+                    bag.evidence * scale * share[scored][bag.owners, None],
+                )
+                _add(attention, rows, bag.attention)
+                seen += np.bincount(rows, minlength=len(index))
+    attention /= np.maximum(seen, 1)[:, None]
+    return Attribution(outputs, index, parts, attention, others)
