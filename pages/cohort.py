@@ -1,25 +1,29 @@
 import streamlit as st
 
-from genomil.dashboard import catalog, cohort, labels, page, pickers, uploads, widgets
+from genomil.dashboard import catalog, labels, page, pickers, uploads, widgets
+from genomil.dashboard.cohort import figures, tables
+from genomil.dashboard.cohort.scored import Scored
 
 page.start("Cohort", "Every tumor in the open files, side by side.")
 files = st.sidebar.container()
 with st.sidebar:
     model = pickers.model(catalog.models(["mil"], weights=True))
-opened = uploads.current(model, place=files)
+with st.container():
+    scored = Scored(uploads.current(model, place=files), model)
+widgets.showing("Simulated tumors" if scored.opened.simulated else "")
 with files:
-    if not opened.simulated:
+    if not scored.opened.simulated:
         labels.uploader()
-    sample = uploads.sample(opened, place=files)
+    sample = uploads.sample(scored.opened, place=files)
     if st.button("Open this sample", icon=":material/arrow_forward:"):
-        cohort.open_sample(sample, model)
+        scored.open_sample(sample)
 
-scored = cohort.score(opened, model)
-cohort.totals(scored)
+with st.container():
+    tables.totals(scored)
 views = {
-    "Calls": cohort.calls,
-    "Map": cohort.on_map,
-    "Oncoplot": cohort.oncoplot,
-    "Against your labels": cohort.against_labels,
+    "Calls": tables.calls,
+    "Map": figures.on_map,
+    "Oncoplot": figures.oncoplot,
+    "Against your labels": tables.against_labels,
 }
 widgets.tabs(views, scored)

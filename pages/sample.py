@@ -3,19 +3,34 @@ from functools import partial
 
 import streamlit as st
 
-from genomil.dashboard import catalog, page, pickers, uploads, widgets
-from genomil.dashboard.sample import summary, tabs, typical, what_if
+from genomil.dashboard import catalog, labels, page, pickers, uploads, widgets
+from genomil.dashboard.sample import summary, tabs, typed, typical, what_if
 from genomil.dashboard.sample.state import Subject
 
 page.start()
-files, choices = st.sidebar.container(), st.sidebar.container()
+files, typing, samples = (st.sidebar.container() for _ in range(3))
+with typing:
+    typed.box()
 with st.sidebar:
     model = pickers.model(catalog.models(["mil"], weights=True))
-opened = uploads.current(model, place=files)
-subject = Subject(opened, uploads.sample(opened, place=files), model, choices)
 with st.container():
-    case = subject.case()
-summary.show(subject, case)
+    opened = uploads.current(model, place=files, ask=typed.ask)
+if uploads.lost():
+    st.stop()
+with samples:
+    sample = uploads.sample(opened, place=samples)
+    labels.shown()
+
+# Each part has a container of its own, so that those below keep their place and their state.
+heading = st.container(horizontal=True, vertical_alignment="center")
+with st.container():
+    subject = Subject(opened, sample, model)
+with heading:
+    summary.name(subject)
+    with st.container():
+        explanation = subject.explanation()
+    summary.buttons(subject, explanation)
+summary.show(subject, explanation)
 
 views: dict[str, Callable[..., None]] = {
     "Why this call": tabs.why,
@@ -25,4 +40,4 @@ views: dict[str, Callable[..., None]] = {
     "MSI": tabs.msi,
     "What was read": tabs.intake,
 }
-widgets.tabs(views, case)
+widgets.tabs(views, explanation)

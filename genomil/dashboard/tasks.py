@@ -1,23 +1,21 @@
-"""What the pages ask of the worker. Nothing here imports Streamlit."""
-
-from dataclasses import replace
-from pathlib import Path
+"""What the Sample and Cohort pages ask of the worker. Nothing here imports Streamlit."""
 
 import pandas as pd
 
+from genomil.explain.cohort import by_gene
 from genomil.mutations import Cohort
+from genomil.scoring.explanation import Explanation
 from genomil.scoring.options import ScoringOptions
-from genomil.scoring.predictions import Explanation, Predictions
+from genomil.scoring.predictions import Predictions
 
 
-def explain(tumor: Cohort, model: Path, request: ScoringOptions, unticked: frozenset[int]) -> Explanation:
-    edited = replace(tumor, table=tumor.table.drop(index=list(unticked)))
-    return Predictions(edited, model=model, request=request).explain()
+def explain(tumor: Cohort, options: ScoringOptions) -> Explanation:
+    return Predictions(tumor, options).explain()
 
 
-def calls(cohort: Cohort, model: Path, request: ScoringOptions) -> pd.DataFrame:
-    return Predictions(cohort, model=model, request=request).table
+def calls(cohort: Cohort, options: ScoringOptions) -> pd.DataFrame:
+    return Predictions(cohort, options).table
 
 
-def evidence(cohort: Cohort, model: Path, request: ScoringOptions) -> pd.DataFrame:
-    return Predictions(cohort, model=model, request=request).evidence()
+def evidence_by_gene(cohort: Cohort, options: ScoringOptions) -> pd.DataFrame:
+    return by_gene(Predictions(cohort, options).evidence(), cohort.table)

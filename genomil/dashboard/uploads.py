@@ -25,6 +25,7 @@ MUTATION_FILES = (
 )
 _LISTED_SAMPLES = 2_000
 _OWN_FILES = "files"
+Ask = Callable[[InputError], None]
 
 
 @dataclass(frozen=True)
@@ -150,10 +151,12 @@ def _read(files: list[Upload | Path], options: dict) -> Cohort | InputError:
         return error.with_traceback(None)
 
 
-def uploaded(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) -> Opened | None:
+def uploaded(
+    model: Entry | None = None, *, place: DeltaGenerator = st.sidebar, ask: Ask = read_options.ask
+) -> Opened | None:
     """Draw the uploader, and give the user's own tumors, if any.
 
-    Where the files are refused or raise a question, this shows it and ends the page. Give the `model` that
+    Where the files are refused or raise a question, `ask` shows it and the page ends. Give the `model` that
     will score them, since it may read further columns.
     """
     _tell_of_reload()
@@ -166,15 +169,18 @@ def uploaded(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) 
     key = st.session_state["revision"], repr(options)
     cohort = session.remember("cohort", key, lambda: _read(files, options))
     if isinstance(cohort, InputError):
-        read_options.ask(cohort)
+        ask(cohort)
         st.stop()
+    read_options.offers(cohort)
     return Opened(cohort.samples, key, False, lambda: cohort)
 
 
-def current(model: Entry | None = None, *, place: DeltaGenerator = st.sidebar) -> Opened:
+def current(
+    model: Entry | None = None, *, place: DeltaGenerator = st.sidebar, ask: Ask = read_options.ask
+) -> Opened:
     """As `uploaded`, but the simulated examples where the user has opened nothing."""
-    return uploaded(model, place=place) or Opened(
-        list(examples.NAMES.values()), "examples", True, examples.cohort
+    return uploaded(model, place=place, ask=ask) or Opened(
+        list(examples.CASES), "examples", True, examples.cohort
     )
 
 

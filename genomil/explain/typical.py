@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.explain.atlas import SPECTRA, coordinates, unit_length
+from genomil.explain.burden import burden
 from genomil.folders import MANIFEST, digest, locate
 
 NEIGHBORS = 20
@@ -18,6 +19,17 @@ _BOX = {"p5": 5, "p25": 25, "median": 50, "p75": 75, "p95": 95}
 def _percentile(steps: np.ndarray, value: float) -> float:
     """The share of a class's tumors below `value`, with ties counted half."""
     return 50 * float(np.mean(steps < value) + np.mean(steps <= value))
+
+
+def reference_burdens(screening: pd.Series, types: list[str]) -> pd.DataFrame:
+    """As `Atlas.burden`, but per megabase, against the reference tumors of these types on the same assay."""
+    rows = [
+        {"label": code, **{name: found.quantiles[at] for name, at in _BOX.items()}}
+        | {"percentile": found.percentile, "tumor": round(found.tmb, 1)}
+        for code in types
+        if (found := burden(screening, code)) and found.quantiles
+    ]
+    return pd.DataFrame(sorted(rows, key=lambda row: row["median"]))
 
 
 @dataclass(frozen=True)
@@ -35,7 +47,7 @@ class Atlas:
     def burden(self, mutations: pd.DataFrame) -> pd.DataFrame:
         """By `label`: the usual burden, this tumor's, and its `percentile`. Silent mutations count on neither
         side, since many files omit them."""
-        silent = "non_silent" in self.percentiles
+        silent, mutations = "non_silent" in self.percentiles, mutations[mutations["kind"] == "mutation"]
         own = int((mutations["consequence"] != "silent").sum()) if silent else len(mutations)
         rows = [
             {

@@ -6,37 +6,39 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from genomil.genome.tumor_types import full_name
 from genomil.plots.theme import GRAY, RED, SUBSTITUTIONS, class_colors, figure, label
-from genomil.scoring.tumor_types import full_name
 
 _DRAWN_AS_SHAPES = 3000
 
 
-def burden(table: pd.DataFrame, highlight: str | None = None) -> go.Figure:
+def burden(table: pd.DataFrame, highlight: str, unit: str) -> go.Figure:
     """Each class's range of burden, from the 5th to the 95th percentile, across a line for the tumor."""
     colors, boxes = class_colors(table["label"].tolist()), []
+    # A log axis has no place for 0.
+    floor = min(1, *(value for value in (*table["p25"], table["tumor"].iloc[0]) if value > 0), 1) / 2
     for row in table.itertuples():
         low, q1, median, q3, high = (
-            [max(1, value)] for value in (row.p5, row.p25, row.median, row.p75, row.p95)
+            [max(floor, value)] for value in (row.p5, row.p25, row.median, row.p75, row.p95)
         )
         boxes.append(
             go.Box(
                 y=[label(full_name(row.label))],
                 **{"lowerfence": low, "q1": q1, "median": median, "q3": q3, "upperfence": high},
                 orientation="h",
-                line={"color": colors[row.label] if highlight in (None, row.label) else GRAY, "width": 1.5},
+                line={"color": colors[row.label] if highlight == row.label else GRAY, "width": 1.5},
                 hoverinfo="x",
             )
         )
-    own = max(1, table["tumor"].iloc[0])
-    drawing = figure(boxes, height=80 + 19 * len(table), showlegend=False, margin={"t": 24})
+    own = max(floor, table["tumor"].iloc[0])
+    drawing = figure(boxes, height=80 + 26 * len(table), showlegend=False, margin={"t": 24})
     drawing.add_shape(
         type="line", x0=own, x1=own, y0=0, y1=1, yref="paper", line={"color": RED, "dash": "dot"}
     )
-    words = f"This tumor: {table['tumor'].iloc[0]:,}"
+    words = f"This tumor: {table['tumor'].iloc[0]:,.4g}"
     drawing.add_annotation(x=np.log10(own), y=1, yref="paper", yanchor="bottom", text=words, showarrow=False)
-    span = np.log10([min(own, max(1, table["p5"].min())) / 1.5, max(own, table["p95"].max()) * 1.5])
-    drawing.update_xaxes(type="log", range=span, dtick=1, title="Non-silent coding mutations")
+    span = np.log10([min(own, max(floor, table["p5"].min())) / 1.5, max(own, table["p95"].max()) * 1.5])
+    drawing.update_xaxes(type="log", range=span, dtick=1, title=unit)
     return drawing.update_yaxes(type="category", dtick=1)
 
 

@@ -1,60 +1,120 @@
-"""A tumor's answer in words, the same on the page and in the report. All of it is plain text."""
-
-from dataclasses import dataclass
+"""A tumor's answer in plain text, the same on the page and in the report."""
 
 import pandas as pd
 
 from genomil.core.notes import percent
-from genomil.scoring.predictions import SITUATIONS, Explanation
-from genomil.scoring.tumor_types import NAMES, NOT_COVERED, full_name
+from genomil.genome.tumor_types import NAMES, NOT_COVERED
+from genomil.scoring.explanation import Explanation
 from genomil.scoring.verdict import Verdict
 
-NO_CALL = "No confident call"
+NO_CALL, NO_ANSWER, NOT_ASSESSED = "No confident call", "No answer", "Not assessed"
 MSI_HIGH = "MSI-H"
-_MSI_NAMES = {MSI_HIGH: "MSI-high", "MSS": "Microsatellite stable"}
-_LISTED = 6
-_NEVER = "the model was not reliable enough on such files to be sure at any probability"
+MSI_NAMES = {MSI_HIGH: "MSI-high", "MSS": "Microsatellite stable", "indeterminate": "Indeterminate"}
+WORTH_LISTING = 0.01
+_LISTED = 5
 
 
-@dataclass(frozen=True)
-class Answer:
-    headline: str
-    confident: bool
-    lead: str
-    details: list[str]
-    cautions: list[str]
+def in_sentence(code: str) -> str:
+    """A class's name as it stands after other words. A user's own keeps its spelling."""
+    name = NAMES.get(code)
+    if name is None:
+        return code
+    return name if name.startswith(("B-", "Merkel")) else name[0].lower() + name[1:]
 
 
-def _record(verdict: Verdict, situation: str = "") -> list[str]:
-    band = verdict.record
-    if band is None or verdict.withheld:
-        return []
-    if situation == SITUATIONS["panel"]:
-        situation = "a simulated panel, cut from an exome"
-    return [
-        f"Calls {100 * band.low:.0f}–{band.high:.0%} sure were right for {band.right:,} of {band.tumors:,} "
-        f"held-out tumors ({band.right / band.tumors:.1%}){situation and f', each given as {situation}'}."
-    ]
+def standing(verdict: Verdict) -> str:
+    """`confident`, `family`, `declined`, `unassessed` or `estimate`: each has a look of its own."""
+    if not verdict.assessed:
+        return "unassessed"
+    if verdict.kind == "number":
+        return "estimate"
+    return "confident" if verdict.confident else "family" if verdict.family else "declined"
 
 
-def _differential(verdict: Verdict) -> list[str]:
-    listed = verdict.ranking[verdict.ranking["differential"]]
-    names = [f"{row.name} ({percent(row.probability)})" for row in listed.head(_LISTED).itertuples()]
-    more = f", and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
-    return [f"Differential: {', '.join(names)}{more}."] if len(listed) > 1 else []
+def headline(verdict: Verdict) -> str:
+    match standing(verdict):
+        case "unassessed":
+            return NO_ANSWER
+        case "estimate":
+            return f"{verdict.call}: {verdict.logits.iloc[0]:.3g}"
+        case "confident":
+            return verdict.ranking["name"].iloc[0]
+        case "family":
+            return f"{verdict.family}: type not settled"
+    return NO_CALL
 
 
-def _group(verdict: Verdict) -> list[str]:
-    """The likeliest family of types, where that says more than the call does."""
-    top = verdict.ranking["probability"].iloc[0]
-    telling = verdict.groups[verdict.groups["probability"] >= max(0.5, top + 0.05)].head(1)
-    return [f"{row.group} types together: {percent(row.probability)}." for row in telling.itertuples()]
+def _short_of(probability: float, threshold: float) -> str:
+    """With as many digits as tell the two apart."""
+    if threshold > 1:
+        return f"{percent(probability)}; on such files it was never reliable enough for a call"
+    digits = next((n for n in range(4) if f"{probability:.{n}%}" != f"{threshold:.{n}%}"), 4)
+    return f"{probability:.{digits}%}; a call needs {threshold:.{digits}%}"
+
+
+def _before_ruling_out(verdict: Verdict) -> list[str]:
+    before = verdict.ranking["before"]
+    first, own = before.idxmax(), before.iloc[0]
+    if first != verdict.call:
+        return [f"Before ruling out, {in_sentence(first)} led at {percent(before[first])}."]
+    if own < verdict.threshold <= verdict.ranking["probability"].iloc[0]:
+        return [f"Before ruling out, it had {_short_of(own, verdict.threshold)}."]
+    return []
+
+
+def lead(verdict: Verdict) -> str:
+    """The sentence under the headline: how sure the call is, or why there is none."""
+    if verdict.withheld:
+        return verdict.withheld[0]
+    if verdict.kind == "number":
+        return "An estimate, with no calibrated range."
+    best = verdict.ranking["probability"].iloc[0]
+    if verdict.confident:
+        return f"Confident call: {percent(best)} likely."
+    if verdict.family:
+        together = verdict.groups.set_index("group")["probability"][verdict.family]
+        return f"Confident of the family: {percent(together)} likely."
+    return f"The likeliest type has {_short_of(best, verdict.threshold)}."
+
+
+def differential(verdict: Verdict) -> pd.DataFrame:
+    """The rows of the ranking to draw as bars: none beside a confident call, and never a lone one."""
+    if standing(verdict) not in ("family", "declined"):
+        return verdict.ranking[:0]
+    likely = verdict.ranking[verdict.ranking["probability"] >= WORTH_LISTING]
+    shown = likely.head(min(_LISTED, max(3, likely["differential"].sum())))
+    return shown if len(shown) > 1 else shown[:0]
+
+
+def _runners_up(verdict: Verdict) -> list[str]:
+    """What the headline and the bars leave out of the differential."""
+    ranking, drawn = verdict.ranking, len(differential(verdict))
+    if not drawn and not verdict.confident:
+        return [f"{ranking['name'].iloc[0]} leads, at {percent(ranking['probability'].iloc[0])}."]
+    rest = ranking[max(drawn, 1) :]
+    rest = rest[(rest["probability"] >= WORTH_LISTING) & (rest["differential"] | verdict.confident)]
+    most = 3 if drawn else 2
+    names = [f"{in_sentence(code)} ({share:.0%})" for code, share in rest["probability"].head(most).items()]
+    more = f" and {len(rest) - most} more" if drawn and len(rest) > most else ""
+    return [f"{'Also possible' if drawn else 'Next'}: {', '.join(names)}{more}."] if names else []
+
+
+def track_record(verdict: Verdict, kind_of_file: str) -> str:
+    record = verdict.record
+    if record is None or not record.tumors or verdict.withheld:
+        return ""
+    what = "this family" if verdict.family else "this type" if verdict.record_of else "any answer"
+    band = f"{record.low:.0%} or more" if record.high >= 1 else f"{100 * record.low:.0f}–{record.high:.0%}"
+    return (
+        f"When {what} led at {band} on {kind_of_file}, it was right for {record.right:,} of "
+        f"{record.tumors:,} other patients ({record.right / record.tumors:.0%})."
+    )
 
 
 def _other_targets(summary: pd.Series) -> list[str]:
     """Of a user's model with several."""
     lines = []
-    for key, value in summary.items():
+    for key, value in summary.dropna().items():
         target, _, part = key.rpartition("_")
         if part == "value" and target and not key.startswith("p_"):
             lines.append(f"{target}: {value:.3g}.")
@@ -64,47 +124,45 @@ def _other_targets(summary: pd.Series) -> list[str]:
     return lines
 
 
-def main_answer(explanation: Explanation) -> Answer:
-    verdict, others = explanation.verdict, _other_targets(explanation.summary)
-    if verdict.kind == "number":
-        value = f"{verdict.call}: {verdict.logits.iloc[0]:.3g}"
-        return Answer(value, False, "An estimate, with no calibrated range.", others, verdict.withheld)
-    best = verdict.ranking.iloc[0]
-    details = [*_differential(verdict), *_group(verdict), *_record(verdict, explanation.situation), *others]
-    if verdict.confident:
-        return Answer(
-            best["name"], True, f"Confident call: {percent(best['probability'])} likely.", details, []
-        )
-    if verdict.withheld:
-        lead = f"{best['name']} ranks first, but do not rely on that."
-    else:
-        needed = f"a call needs {verdict.threshold:.0%}" if verdict.threshold <= 1 else _NEVER
-        lead = f"The likeliest is {best['name']}, at {percent(best['probability'])}; {needed}."
-    return Answer(NO_CALL, False, lead, details, verdict.withheld)
+def details(explanation: Explanation) -> list[str]:
+    verdict = explanation.verdict
+    if standing(verdict) in ("unassessed", "estimate"):
+        return _other_targets(explanation.summary)
+    return [*_runners_up(verdict), *_before_ruling_out(verdict), *_other_targets(explanation.summary)]
 
 
-def msi_answer(explanation: Explanation) -> Answer:
-    verdict = explanation.msi
-    lead = f"MSI-high is {percent(verdict.ranking['probability'][MSI_HIGH])} likely."
-    details = _record(verdict)
+def msi_headline(explanation: Explanation) -> str:
+    return MSI_NAMES[explanation.summary["msi_call"]] if explanation.msi.assessed else NOT_ASSESSED
+
+
+def msi_details(explanation: Explanation) -> list[str]:
+    verdict, lab = explanation.msi, explanation.summary["lab_msi"]
+    lines = [f"The lab reports: {lab}."] if pd.notna(lab) and lab else []
+    if not verdict.assessed:
+        return [
+            reason for reason in verdict.withheld[:1] if reason not in explanation.verdict.withheld
+        ] + lines
+    high, limit, record = verdict.ranking["probability"][MSI_HIGH], verdict.threshold, verdict.record
+    if not verdict.confident:
+        span = f"; from {1 - limit:.0%} to {limit:.0%} is indeterminate" if limit <= 1 else ""
+        return [f"MSI-high is {percent(high)} likely{span}.", *lines]
+    sure = f"{percent(max(high, 1 - high)).capitalize()} likely"
     if explanation.msi_tested is False:
-        details = [f"Untested in this type: {full_name(explanation.verdict.call)} had no PCR labels."]
-    if verdict.withheld:
-        new = [reason for reason in verdict.withheld if reason not in explanation.verdict.withheld]
-        return Answer("Indeterminate", False, "This file does not allow an MSI status.", [], new)
-    if verdict.threshold <= 1:
-        details.insert(0, f"From {1 - verdict.threshold:.0%} to {verdict.threshold:.0%} is indeterminate.")
-    headline = _MSI_NAMES[verdict.call] if verdict.confident else "Indeterminate"
-    return Answer(headline, verdict.confident, lead, details, [])
+        return [f"{sure}, but never checked against a lab test in this tumor type.", *lines]
+    right = f"; such calls were right for {record.right:,} of {record.tumors:,}" if record else ""
+    return [f"{sure}{right}.", *lines]
 
 
 def limits(verdict: Verdict) -> str:
+    """What the model cannot name."""
     classes = verdict.ranking.index
+    if not verdict.assessed:
+        return ""
     if verdict.kind == "number":
         return "The model gives a value for any tumor, also one unlike those that it was trained on."
     if not set(classes) <= set(NAMES):
         return f"The model can only choose among its {len(classes)} classes."
-    absent = [name.lower() for code, name in NAMES.items() if code not in classes] + NOT_COVERED
+    absent = [in_sentence(code) for code in NAMES if code not in classes] + NOT_COVERED
     return (
-        f"The model knows {len(classes)} tumor types. It cannot name any other, such as {', '.join(absent)}."
+        f"The model knows {len(classes)} tumor types. It cannot name any other, such as {'; '.join(absent)}."
     )

@@ -1,88 +1,127 @@
 """The sample on the page: what the user knows of it, their edits, and its explanation."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
+from genomil import examples
+from genomil.core.notes import Note
 from genomil.dashboard import labels, session, tasks
 from genomil.dashboard.catalog import Entry
-from genomil.dashboard.compat import DeltaGenerator
 from genomil.dashboard.uploads import Opened
-from genomil.reporting.case import Case
+from genomil.genome.panels import panels
+from genomil.genome.tumor_types import HISTOLOGIES, NAMES, full_name
+from genomil.mutations.clinical_words import BIOPSY_SITES
+from genomil.scoring.explanation import Explanation
 from genomil.scoring.options import ScoringOptions
-from genomil.scoring.tumor_types import full_name
 
-_ASSAYS = {"Tell from the file": None, "Exome or genome": False, "Gene panel": True}
+_ASSAYS = {"Exome or genome": False, "Gene panel": True}
+_OWN_GENES = "My own gene list"
 
 
 @dataclass
 class Edits:
-    unticked: set[int] = field(default_factory=set)
+    """Alterations go by their index in the tumor's `alterations`."""
+
+    leave_out: set[int] = field(default_factory=set)
+    keep: set[int] = field(default_factory=set)
     min_vaf: float = 0
     resets: int = 0
     """Part of the controls' keys, so that a reset draws them anew."""
 
+    def __bool__(self) -> bool:
+        return bool(self.leave_out or self.keep or self.min_vaf)
+
     def reset(self) -> None:
-        self.unticked, self.min_vaf, self.resets = set(), 0, self.resets + 1
+        self.leave_out, self.keep, self.min_vaf, self.resets = set(), set(), 0, self.resets + 1
 
 
 class Subject:
     """Draws the controls. Each sample has its own, so that nothing carries over to another patient."""
 
-    def __init__(self, opened: Opened, sample: str, model: Entry, place: DeltaGenerator) -> None:
+    def __init__(self, opened: Opened, sample: str, model: Entry) -> None:
         self.opened, self.sample, self.model = opened, sample, model
         self.key = opened.key, sample, model.key
         self.edits: Edits = session.remember("edits", self.key, Edits, keep=50)
-        with place:
-            self._labels = labels.shown()
-            self._known = self._controls()
+        self._table = labels.inputs(opened, model)
+        self._options = replace(self._table.options, **self._controls())
 
     def _control(self, name: str) -> dict[str, Any]:
-        return {"key": f"{name}.{st.session_state.get('batch')}.{self.sample}", "persist_state": "session"}
+        # A lone tumor keeps its controls when it is renamed.
+        whose = self.sample if len(self.opened.samples) > 1 else ""
+        return {"key": f"{name}.{st.session_state.get('batch')}.{whose}", "persist_state": "session"}
 
     def _controls(self) -> dict[str, Any]:
         recipe, classes = self.model.recipe, self.model.recipe.targets[0].classes
-        hint = "As in table" if self._labels else "Not given"
-        left, right = st.columns([6, 5], gap="xsmall")
-        sex = left.selectbox("Sex", ["female", "male"], index=None, placeholder=hint, **self._control("sex"))
-        ages = any(covariate.column == "age" for covariate in recipe.covariates)
-        age = right.number_input(
-            "Age", 0, 120, None, placeholder=hint, disabled=not ages, **self._control("age")
-        )
-        rule_out = st.multiselect(
-            "Rule out",
-            sorted(classes, key=full_name),
-            format_func=full_name,
-            placeholder="Nothing",
-            select_all=False,
-            disabled=not classes,
-            help="Types that the history or the stains exclude. This alone never makes a call confident.",
-            **self._control(f"rule_out.{self.model.name}"),
-        )
-        assay = st.selectbox("Assay", _ASSAYS, **self._control("assay"))
-        return {
-            "sex": sex,
-            "age": age if ages else None,
-            "rule_out": tuple(rule_out),
-            "panel": _ASSAYS[assay],
+        known = examples.CASES[self.sample].known if self.opened.simulated else {}
+        hint = "Not given" if self._table.key is None else "As in table"
+        places = st.columns([5, 4, 6, 7, 7, 7], gap="xsmall")
+
+        def choice(place: int, label: str, name: str, options: list[str], **settings: Any) -> str | None:
+            settings = {"placeholder": hint, "index": None} | settings | self._control(name)
+            if name in known and not settings.get("disabled"):
+                st.session_state.setdefault(settings["key"], known[name])
+            return places[place].selectbox(label, options, **settings)
+
+        options: dict[str, Any] = {
+            "sex": choice(0, "Sex", "sex", ["female", "male"]),
+            "age": places[1].number_input("Age", 0, 120, None, placeholder="Years", **self._control("age")),
+            "biopsy_site": choice(
+                2,
+                "Biopsy site",
+                "biopsy_site",
+                BIOPSY_SITES,
+                help="Where the metastasis lies. Leave it empty for a primary tumor.",
+                disabled=all(covariate.column != "biopsy_site" for covariate in recipe.covariates),
+            ),
+            "histology": choice(
+                3,
+                "Microscope",
+                "histology",
+                list(HISTOLOGIES),
+                help="What the slides showed. It rules out the types that cannot look so.",
+                disabled=not set(classes) & set(NAMES),
+            ),
+            "rule_out": places[4].multiselect(
+                "Rule out",
+                sorted(classes, key=full_name),
+                format_func=full_name,
+                placeholder="Nothing",
+                select_all=False,
+                disabled=not classes,
+                help="Types that the history or the stains exclude. This alone never makes a call confident.",
+                **self._control(f"rule_out.{self.model.name}"),
+            ),
         }
-
-    def _case(self, unticked: frozenset[int], min_vaf: float) -> Case:
-        request = ScoringOptions(
-            samples=self._labels.table if self._labels else None, min_vaf=min_vaf, **self._known
+        assay = choice(
+            5,
+            "Assay",
+            "genes",
+            [*_ASSAYS, *panels(), _OWN_GENES],
+            placeholder="Tell from the file",
+            help="Name the panel, so that a gene that it lacks counts as unknown and not as unaltered.",
         )
+        if assay == _OWN_GENES:
+            genes = st.text_input("The panel's genes", placeholder="ALK, APC, BRAF", **self._control("list"))
+            return options | {"panel": True, "genes": [genes] if genes.strip() else None}
+        return options | ({"panel": _ASSAYS[assay]} if assay in _ASSAYS else {"genes": assay and [assay]})
 
-        def explained() -> Case:
-            tumor = self.opened.tumor(self.sample)
-            explanation = session.in_worker(tasks.explain, tumor, self.model.folder, request, unticked)
-            return Case(tumor, request, explanation, unticked)
+    def _explained(self, options: ScoringOptions) -> Explanation:
+        def explain() -> Explanation:
+            return session.in_worker(tasks.explain, self.opened.tumor(self.sample), options)
 
-        key = self.key, repr(request), unticked, self._labels and self._labels.key
-        return session.remember("case", key, explained, keep=3)
+        return session.remember("explanation", (self.key, repr(options), self._table.key), explain, keep=3)
 
-    def case(self) -> Case:
-        return self._case(frozenset(self.edits.unticked), self.edits.min_vaf)
+    def explanation(self) -> Explanation:
+        leave_out, keep = sorted(self.edits.leave_out), sorted(self.edits.keep)
+        edits = {"leave_out": leave_out, "keep": keep, "min_vaf": self.edits.min_vaf} if self.edits else {}
+        return self._explained(replace(self._options, **edits))  # type: ignore[arg-type]
 
-    def unedited(self) -> Case:
-        return self._case(frozenset(), 0)
+    @property
+    def table_notes(self) -> list[str]:
+        """Why the label table, or its row for this sample, is not used."""
+        return [note for note in self._table.notes if not isinstance(note, Note)]
+
+    def unedited(self) -> Explanation:
+        return self._explained(self._options)

@@ -1,131 +1,113 @@
 """The Sample page's tabs of evidence."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
-from genomil.dashboard import pickers, widgets
+from genomil.dashboard import pickers
+from genomil.dashboard.sample import tables
 from genomil.dashboard.widgets import text
 from genomil.explain.contrast import Contrast, extremes
-from genomil.mutations.cohort import summarize
+from genomil.genome.tumor_types import full_name
 from genomil.plots import sample as plots
-from genomil.plots.sample import GUIDES
-from genomil.reporting.case import Case
-from genomil.reporting.wording import percent
-from genomil.scoring.tumor_types import full_name
+from genomil.reporting import alterations, html, provenance, reasons, wording
+from genomil.scoring.explanation import Explanation
 
-_number = st.column_config.NumberColumn
-COLUMNS: dict[str, Any] = {
-    "name": "Mutation",
-    "gene": "Gene",
-    "protein_change": "Protein change",
-    "consequence": "Consequence",
-    "vaf": _number("Allele fraction", format="%.2f"),
-    "evidence": _number("Evidence", format="%+.3f"),
-    "attention": _number(
-        "Attention", format="%.2f", help="Empty where the model does not read the mutation."
-    ),
-    "disputed": st.column_config.CheckboxColumn("Folds disagree"),
-    "chrom": "Chr",
-    "start": _number("Position", format="%d"),
-    "ref": "Ref",
-    "alt": "Alt",
+LISTED = 20
+_GUIDES = {
+    "alteration": "How far each alteration moves the answer. A whisker is the range of the model's several "
+    f"trainings, and {plots.DISPUTED} marks where they disagree on the direction.",
+    "gene": "Each bar adds up a gene's alterations.",
+    "process": "Each bar adds up one pattern's mutations. The cause in brackets is usual, not proven.",
 }
-_SENT_WHOLE = 5_000
 
 
-def _bars(table: pd.DataFrame, name: str, guide: str, title: str, *axis: str) -> None:
-    widgets.figure(plots.evidence(extremes(table), *axis), table, name, guide=GUIDES[guide], title=title)
+def answered(explanation: Explanation) -> bool:
+    if not explanation.verdict.assessed:
+        st.caption("This tumor has no answer, so there is nothing to show here.")
+    return explanation.verdict.assessed
 
 
-def _mutations(question: Contrast, name: str) -> None:
-    table = question.by_mutation
-    st.subheader("Every mutation", anchor=False)
-    widgets.table(
-        table,
-        name,
-        guide=text(question.sum_in_words()),
-        column_order=list(COLUMNS)[1:],
-        column_config=COLUMNS,
-        lazy=len(table) > _SENT_WHOLE,
-    )
+def _bars(explanation: Explanation, table: pd.DataFrame, name: str, by: str, axis: str) -> None:
+    if len(strongest := extremes(table)) > 1:
+        drawing, title = plots.evidence(strongest, axis), f"By {by}"
+        tables.figure(explanation, drawing, table, f"{name}-by-{by}", guide=_GUIDES[by], title=title)
 
 
-def why(case: Case) -> None:
-    verdict, question = case.explanation.verdict, case.why
-    call = text(full_name(verdict.call))
-    left, right = st.columns(2, gap="medium")
-    with left:
-        if verdict.kind == "number":
-            _bars(question.by_gene, "genes", "genes", "Genes")
-        else:
-            table = verdict.ranking.rename_axis("class").reset_index()
-            drawing = plots.ranking(verdict.ranking, 12)
-            widgets.figure(drawing, table, "ranking", guide=GUIDES["ranking"], title="Ranking")
-    with right:
-        _bars(question.by_mutation, "strongest-mutations", "mutations", f"For and against {call}")
-    if len(verdict.groups):
-        sums = (f"{row.group} {percent(row.probability)}" for row in verdict.groups.itertuples())
-        st.caption(f"Related types summed, where a type can be in two groups: {', '.join(sums)}.")
-    channels = question.by_channel
-    widgets.figure(plots.spectrum(channels), channels, "spectrum", guide=GUIDES["spectrum"], title="Spectrum")
-    _mutations(question, "mutations")
+def why(explanation: Explanation) -> None:
+    table, verdict = alterations.table(explanation), explanation.verdict
+    st.html(html.part("evidence_table", explanation, tables.similar(explanation), table, LISTED))
+    if len(table):
+        every = st.expander(f"All {len(table):,}, with positions", key="every", on_change="rerun")
+        if every.open:
+            with every:
+                tables.grid(table)
+    with st.container(horizontal=True):
+        tables.download(explanation, table, "alterations", "The alterations")
+        if verdict.assessed and verdict.kind != "number":
+            ranking = verdict.ranking.rename_axis("class").reset_index()
+            tables.download(explanation, ranking, "ranking", "Every type's probability")
+    st.caption(text(wording.limits(verdict)))
 
 
-def why_not(case: Case) -> None:
-    verdict, classes = case.explanation.verdict, list(case.explanation.verdict.ranking.index)
-    question, axis = case.why, []
+def why_not(explanation: Explanation) -> None:
+    if not answered(explanation):
+        return
+    verdict, classes = explanation.verdict, list(explanation.verdict.ranking.index)
+    name, rival, axis = classes[0], None, "← against · Evidence · for →"
     if len(classes) > 1:
         left, right = st.columns(2, gap="medium")
         with left:
             name = pickers.tumor_class(classes, "Why", default=verdict.call)
         with right:
             rival = pickers.tumor_class([code for code in classes if code != name], "and not", "against")
-        question, axis = case.question(name, rival), [f"← {rival} · Evidence · {name} →"]
-    st.markdown("\n".join(f"- {text(line)}" for line in question.sentences()))
+        axis = f"← {full_name(rival)[:32]} · {full_name(name)[:32]} →"
+    contrast = Contrast(explanation.mutations, verdict, name, rival)
+    st.markdown("\n".join(f"- {text(line)}" for line in reasons.comparison(contrast)))
     left, right = st.columns(2, gap="medium")
     with left:
-        _bars(question.by_mutation, "pair-by-mutation", "mutations", "By mutation", *axis)
-        _bars(question.by_gene, "pair-by-gene", "genes", "By gene", *axis)
+        _bars(explanation, contrast.by_mutation, "pair", "alteration", axis)
+        if contrast.by_gene["mutations"].max() > 1:
+            _bars(explanation, contrast.by_gene, "pair", "gene", axis)
     with right:
-        _bars(question.by_process, "pair-by-process", "processes", "By mutational process", *axis)
-        table = question.by_mutation
-        widgets.figure(
-            plots.attention(table), table, "attention", guide=GUIDES["attention"], title="Attention"
+        _bars(explanation, contrast.by_process, "pair", "process", axis)
+        if len(table := contrast.by_mutation) > LISTED:
+            guide = (
+                "Attention is how closely the model looks at an alteration, and evidence what it makes of it."
+            )
+            tables.figure(
+                explanation, plots.attention(table), table, "attention", guide=guide, title="Attention"
+            )
+    if (channels := contrast.by_channel)["mutations"].sum() > LISTED:
+        guide = "Above, how many mutations there are of each kind. Below, their evidence added up."
+        tables.figure(
+            explanation, plots.spectrum(channels), channels, "spectrum", guide=guide, title="Spectrum"
         )
-    st.caption(text(question.sum_in_words()))
+    st.caption(text(reasons.balance(contrast)))
 
 
-def msi(case: Case) -> None:
-    question = case.why_msi
+def msi(explanation: Explanation) -> None:
+    if not explanation.msi.assessed:
+        st.markdown(text(" ".join([f"{wording.NOT_ASSESSED}.", *explanation.msi.withheld[:1]])))
+        return
+    contrast, axis = reasons.for_msi(explanation), "← stable · Evidence · MSI-high →"
     st.caption(
-        "A model of its own, trained against the PCR assay, with MSI-low counted as stable. "
-        "It reads the kinds of mutation, not their genes."
+        "A model of its own, which reads how many mutations there are and of which kinds, not their genes."
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        _bars(question.by_process, "msi-by-process", "processes", "By mutational process", plots.MSI_AXIS)
+        _bars(explanation, contrast.by_mutation, "msi", "alteration", axis)
     with right:
-        _bars(question.by_mutation, "msi-by-mutation", "mutations", "By mutation", plots.MSI_AXIS)
-    _mutations(question, "msi-mutations")
+        _bars(explanation, contrast.by_process, "msi", "process", axis)
+    st.caption(text(reasons.balance(contrast)))
+    tables.download(explanation, contrast.by_mutation, "msi-mutations", "Each mutation's evidence")
 
 
-def intake(case: Case) -> None:
-    explanation = case.explanation
-    lines = [*summarize(case.account), case.intake(), *case.notes]
-    if len(explanation.mutations) < len(case.tumor.table) and not case.edited:
-        lines.append("Mutations outside coding sequence are read, and not scored.")
+def intake(explanation: Explanation) -> None:
+    lines = [provenance.intake(explanation), *provenance.given(explanation), *provenance.reading(explanation)]
     st.markdown("\n".join(f"- {text(line)}" for line in lines))
-    widgets.table(
-        case.account,
-        "intake",
-        guide="Each row of a file is kept, or dropped for one reason.",
-        width="content",
-    )
-    facts = [f"SHA-256 of {file}: {digest}" for file, digest in case.digests.items()]
-    facts += [f"Model: {one.model}, version {one.version}" for one in (explanation.verdict, explanation.msi)]
+    facts = [*provenance.versions(explanation), f"Device: {explanation.device}"]
     st.caption("  \n".join(map(text, facts)))
     with st.container(horizontal=True):
-        widgets.download_table(case.tumor.table, "mutations-as-read", "The mutations as read")
-        widgets.download_table(lambda: pd.DataFrame([explanation.summary]), "predictions", "The prediction")
+        tables.download(explanation, pd.DataFrame([explanation.summary]), "predictions", "The prediction")
+        tables.download(explanation, explanation.tumor.alterations, "mutations-as-read", "The rows as read")
+        tables.download(explanation, explanation.tumor.account, "intake", "Rows kept and dropped")

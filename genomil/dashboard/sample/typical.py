@@ -1,69 +1,91 @@
-"""The tumor against the model's training tumors."""
+"""The tumor against reference tumors: its place on a map, its burden and its spectrum."""
 
-import numpy as np
+import pandas as pd
 import streamlit as st
 
-from genomil.dashboard import pickers, widgets
+from genomil.dashboard import pickers
 from genomil.dashboard.catalog import Entry
+from genomil.dashboard.sample import tables, tabs
 from genomil.dashboard.widgets import text
-from genomil.explain.typical import NEIGHBORS, Atlas, load_atlas
+from genomil.explain.typical import NEIGHBORS, Atlas, load_atlas, reference_burdens
+from genomil.genome.tumor_types import NAMES
 from genomil.plots import typical as plots
-from genomil.reporting.case import Case
-from genomil.scoring.predictions import SITUATIONS
-from genomil.scoring.tumor_types import full_name
+from genomil.reporting.wording import in_sentence
+from genomil.scoring.explanation import Explanation
+
+_LIKELIEST, _FOR_A_SPECTRUM = 12, 10
 
 
-def _map(case: Case, atlas: Atlas) -> None:
-    odds = np.exp(case.explanation.verdict.logits[atlas.classes].to_numpy())
-    placed, near = atlas.place(odds[None] / odds.sum()), atlas.neighbors(odds / odds.sum())
-    listed = ", ".join(f"{row.tumors} {full_name(row.label)}" for row in near.itertuples())
-    widgets.figure(
-        plots.tumor_map(atlas.points, placed, [case.explanation.sample]),
+def _map(explanation: Explanation, atlas: Atlas) -> None:
+    shares = explanation.verdict.ranking["before"][atlas.classes].to_numpy()
+    placed, near = atlas.place(shares[None]), atlas.neighbors(shares)
+    listed = ", ".join(f"{row.tumors} {in_sentence(row.label)}" for row in near.itertuples())
+    tables.figure(
+        explanation,
+        plots.tumor_map(atlas.points, placed, [explanation.sample]),
         near,
         "neighbors",
-        title="Among the training tumors",
+        title="Among reference tumors",
         guide="Tumors lie close when the model gives them like probabilities, and the star is this one. "
         + text(f"Its {NEIGHBORS} nearest neighbors were in truth: {listed}."),
     )
 
 
-def _burden(case: Case, atlas: Atlas, name: str) -> None:
-    table = atlas.burden(case.explanation.mutations)
-    own = table.set_index("label").loc[name]
-    guide = (
-        "Boxes hold the middle half of each class, and whiskers 90%. "
-        f"This tumor has more mutations than {own['percentile']:.0f}% of {full_name(name)}."
-    )
-    widgets.figure(plots.burden(table, name), table, "burden", title="Burden", guide=text(guide))
+def _burdens(explanation: Explanation, atlas: Atlas | None, classes: list[str]) -> tuple[pd.DataFrame, str]:
+    """Each class's range, and its unit. A user's own classes have only their training tumors' counts."""
+    if set(classes) <= set(NAMES):
+        return reference_burdens(explanation.screening, classes), "Mutations per megabase"
+    if atlas is None or explanation.screening["assay"] == "panel":
+        return pd.DataFrame(), ""
+    table = atlas.burden(explanation.mutations)
+    return table[table["label"].isin(classes)], "Mutations that change a protein"
 
 
-def _spectrum(case: Case, atlas: Atlas, name: str) -> None:
-    table = atlas.spectrum(case.explanation.mutations)
+def _burden(explanation: Explanation, atlas: Atlas | None, name: str) -> None:
+    classes = [*dict.fromkeys([name, *explanation.verdict.ranking.index[:_LIKELIEST]])]
+    table, unit = _burdens(explanation, atlas, classes)
     if table.empty:
+        st.caption("This case has no count of mutations that could be compared.")
+        return
+    guide = (
+        "The likeliest types, on this kind of assay. A box holds the middle half of a type, and whiskers 90%."
+    )
+    for share in table["percentile"][table["label"] == name]:
+        guide += f" This tumor has more than about {min(share, 95):.0f}% of {in_sentence(name)}."
+    tables.figure(
+        explanation, plots.burden(table, name, unit), table, "burden", title="Burden", guide=text(guide)
+    )
+
+
+def _spectrum(explanation: Explanation, atlas: Atlas, name: str) -> None:
+    table = atlas.spectrum(explanation.mutations)
+    if f"type:{name}" not in table:
         return
     likeness = atlas.likeness(table)
     own, best = likeness.set_index("label").loc[name], likeness.iloc[0]
     guide = (
-        f"Bars are this tumor and dashes the mean of {full_name(name)}: their cosine similarity is "
-        f"{own['cosine']:.2f}, where {own['usual']:.2f} is usual. "
-        f"It is most like {full_name(best['label'])} ({best['cosine']:.2f})."
+        f"Bars are this tumor and dashes the mean of {in_sentence(name)}. They are {own['cosine']:.2f} alike "
+        f"(1 is the same), where {own['usual']:.2f} is usual. "
+        f"It is most like {in_sentence(best['label'])} ({best['cosine']:.2f})."
     )
-    widgets.figure(plots.spectrum(table, name), table, "usual-spectrum", title="Spectrum", guide=text(guide))
+    drawing = plots.spectrum(table, name)
+    tables.figure(explanation, drawing, table, "usual-spectrum", title="Spectrum", guide=text(guide))
 
 
-def show(model: Entry, case: Case) -> None:
-    atlas, verdict = load_atlas(model.folder), case.explanation.verdict
-    if atlas is None:
-        st.info("This model stores no classes of training tumors to compare with.")
+def show(model: Entry, explanation: Explanation) -> None:
+    if not tabs.answered(explanation):
         return
-    left, right = st.columns(2, gap="medium")
-    if len(atlas.points):
+    atlas, verdict = load_atlas(model.folder), explanation.verdict
+    if verdict.kind == "number":
+        st.caption("This model has no classes to compare with.")
+        return
+    right = st.container()
+    if atlas and len(atlas.points):
+        left, right = right.columns(2, gap="medium")
         with left:
-            _map(case, atlas)
-    if case.explanation.situation == SITUATIONS["panel"]:
-        right.info("A panel's burden and spectrum cannot be compared with those of exomes.")
-        return
-    with right if len(atlas.points) else st.container():
+            _map(explanation, atlas)
+    with right:
         name = pickers.tumor_class(list(verdict.ranking.index), "Compare with", default=verdict.call)
-        _burden(case, atlas, name)
-    _spectrum(case, atlas, name)
+        _burden(explanation, atlas, name)
+    if atlas and explanation.screening["assay"] != "panel" and len(explanation.mutations) >= _FOR_A_SPECTRUM:
+        _spectrum(explanation, atlas, name)

@@ -1,37 +1,42 @@
-"""Leave mutations out, and see the answer change."""
+"""Leave alterations out or put them back, and see the answer change."""
 
 import pandas as pd
 import streamlit as st
 
-from genomil.dashboard import widgets
+from genomil.dashboard.sample import tables
 from genomil.dashboard.sample.state import Edits, Subject
-from genomil.dashboard.sample.tabs import COLUMNS
-from genomil.plots import sample as plots
-from genomil.reporting.case import Case
+from genomil.reporting import alterations, html
+from genomil.scoring.explanation import Explanation
 
 LISTED = 500
+_CAN_RETURN = ["inherited", "formalin", "clustered", "blood", "outside_panel"]
+# The answer above keeps its height as it changes, so that the grid stays under the pointer.
+_STEADY = "<style>.st-key-call { flex: none; height: 22rem !important; overflow-y: auto }</style>"
 
 
-def _tick(edits: Edits, key: str, rows: pd.Index) -> None:
+def _tick(edits: Edits, key: str, set_aside: pd.Series) -> None:
     for place, cells in st.session_state[key]["edited_rows"].items():
-        (edits.unticked.discard if cells["keep"] else edits.unticked.add)(int(rows[place]))
+        aside = set_aside.iloc[place]
+        changed = edits.keep if aside else edits.leave_out
+        (changed.add if cells["use"] == aside else changed.discard)(int(set_aside.index[place]))
 
 
 def _floor(edits: Edits, key: str) -> None:
     edits.min_vaf = st.session_state[key] / 100
 
 
-def _untick_strongest(edits: Edits, case: Case) -> None:
-    edits.unticked.update(case.why.by_mutation.index[:1].tolist())
+def _untick_strongest(edits: Edits, explanation: Explanation) -> None:
+    strongest = int(explanation.verdict.evidence[explanation.verdict.call].idxmax())
+    (edits.keep.discard if strongest in edits.keep else edits.leave_out.add)(strongest)
     edits.resets += 1
 
 
-def _controls(subject: Subject, case: Case, whole: Case) -> None:
-    edits, table = subject.edits, whole.why.by_mutation
+def _controls(subject: Subject, explanation: Explanation, whole: Explanation) -> None:
+    edits, table = subject.edits, alterations.table(whole)
+    table = table.drop(index=whole.unused.index[~whole.unused["reason"].isin(_CAN_RETURN)])
     key, unmeasured = f"{hash(subject.key)}.{edits.resets}", bool(table["vaf"].isna().all())
     left, middle, right = st.columns([3, 4, 4], vertical_alignment="bottom")
     part = left.text_input("Find a gene", placeholder="Such as KRAS").strip()
-    right.button("Untick the strongest", on_click=_untick_strongest, args=[edits, case], width="stretch")
     middle.slider(
         "No allele fractions" if unmeasured else "Lowest allele fraction",
         max_value=50,
@@ -42,41 +47,58 @@ def _controls(subject: Subject, case: Case, whole: Case) -> None:
         args=[edits, f"floor.{key}"],
         disabled=unmeasured,
     )
-    found = table[table["name"].str.contains(part, case=False, regex=False)]
-    shown = found[found.index.isin(found["evidence"].abs().nlargest(LISTED).index)]
+    right.button(
+        "Untick the strongest",
+        on_click=_untick_strongest,
+        args=[edits, explanation],
+        disabled=not explanation.verdict.assessed or explanation.mutations.empty,
+        width="stretch",
+    )
+    found = table[table["name"].str.contains(part, case=False, regex=False)] if part else table
+    shown = alterations.most_telling(found, LISTED)
+    set_aside = shown["reason"] != ""
+    use = (~set_aside & ~shown.index.isin(edits.leave_out)) | shown.index.isin(edits.keep)
+    columns = ["name", "vaf", "evidence", *(["reason"] if set_aside.any() else [])]
     # The grid remembers its ticks by row number, so other rows need another grid.
     grid = f"ticks.{key}.{hash(tuple(shown.index))}"
     st.data_editor(
-        shown[["name", "consequence", "vaf", "evidence"]].assign(keep=~shown.index.isin(edits.unticked)),
+        shown[columns].assign(use=use),
         key=grid,
         on_change=_tick,
-        args=[edits, grid, shown.index],
-        column_order=["keep", "name", "consequence", "vaf", "evidence"],
-        column_config=COLUMNS | {"keep": "Keep"},
-        disabled=list(COLUMNS),
+        args=[edits, grid, set_aside],
+        column_order=["use", *columns],
+        column_config=tables.COLUMNS | {"use": "Use", "reason": "Set aside as"},
+        disabled=columns,
         hide_index=True,
-        height=300,
+        height=min(35 * len(shown) + 38, 388),
         placeholder="",
     )
     if len(shown) < len(found):
-        st.caption(f"These are the {LISTED} strongest of {len(found):,}. Find a gene to reach the others.")
+        st.caption(f"These are the {LISTED} most telling of {len(found):,}. Find a gene to reach the others.")
 
 
-def show(subject: Subject, case: Case) -> None:
+def _change(explanation: Explanation, whole: Explanation) -> None:
+    before, after = whole.verdict, explanation.verdict
+    if before.kind == "number" and before.assessed:
+        st.metric("With the whole file", f"{before.logits.iloc[0]:.3g}")
+        return
+    shares = {"before": before.ranking["probability"], "after": after.ranking["probability"]}
+    table = pd.DataFrame(shares).rename_axis("class")
+    st.html(
+        html.part(
+            "change", table.loc[[*dict.fromkeys([*before.ranking.index[:3], *after.ranking.index[:3]])]]
+        )
+    )
+    tables.download(explanation, table.reset_index(), "what-if", "Table")
+
+
+def show(subject: Subject, explanation: Explanation) -> None:
+    st.html(_STEADY)
     whole = subject.unedited()
-    before, after = whole.explanation.verdict, case.explanation.verdict
     left, right = st.columns([5, 4], gap="medium")
     with left:
-        _controls(subject, case, whole)
+        _controls(subject, explanation, whole)
     with right:
-        if before.kind == "number":
-            st.metric("With the whole file", f"{before.logits.iloc[0]:.3g}")
-            return
-        table = before.ranking[["name"]].assign(
-            before=before.ranking["probability"], after=after.ranking["probability"]
-        )
-        likeliest = table[table.index.isin([*before.ranking.index[:3], *after.ranking.index[:3]])]
-        guide = (
-            "The tumor is scored again after each edit, exactly as a file without those mutations would be."
-        )
-        widgets.figure(plots.change(likeliest), table, "what-if", guide=guide)
+        st.caption("Untick an alteration to leave it out, or tick one that was set aside to put it back.")
+        if subject.edits:
+            _change(explanation, whole)

@@ -1,0 +1,45 @@
+"""The one table of a tumor's alterations: those that were used, with their evidence, and the others."""
+
+import numpy as np
+import pandas as pd
+
+from genomil.core.errors import listing
+from genomil.scoring.explanation import Explanation
+from genomil.scoring.notes import UNUSED
+
+_COLUMNS = ["name", "kind", "gene", "consequence", "vaf", "hotspot", "chrom", "start", "ref", "alt"]
+_DULL = [UNUSED["silent"], UNUSED["noncoding"]]
+_BY_USER = UNUSED["left_out"]
+
+
+def table(explanation: Explanation) -> pd.DataFrame:
+    """The strongest for the leading answer first, then the unused ones, with the `reason` in words."""
+    verdict, used, unused = explanation.verdict, explanation.mutations, explanation.unused
+    evidence, attention = (
+        it[verdict.call] if verdict.assessed else np.nan for it in (verdict.evidence, verdict.attention)
+    )
+    used = used[_COLUMNS].assign(evidence=evidence, attention=attention, reason="")
+    used = used.sort_values("evidence", ascending=False, kind="stable")
+    if len(unused):
+        unused = unused[_COLUMNS].assign(reason=unused["reason"].map(UNUSED).astype("str"))
+        used = pd.concat([used, unused.sort_values("hotspot", ascending=False, kind="stable")])
+    return used.assign(start=used["start"].where(used["start"] > 0).astype("Int64"))
+
+
+def most_telling(rows: pd.DataFrame, most: int) -> pd.DataFrame:
+    """So many rows of `table`, in its order. Hotspots and gene-level events come before passengers."""
+    if len(rows) <= most:
+        return rows
+    known = rows["hotspot"].to_numpy() | rows["kind"].isin(["amplification", "deletion", "fusion"]).to_numpy()
+    weight = rows["evidence"].abs().fillna(0).to_numpy() + known - rows["reason"].isin(_DULL).to_numpy()
+    return rows.iloc[np.sort(np.argsort(-weight, kind="stable")[:most])]
+
+
+def remainder(rows: pd.DataFrame, shown: pd.DataFrame, most: int = 24) -> list[str]:
+    """A line for each reason, with the names of the rows that are not `shown`."""
+    rest, lines = rows.drop(index=shown.index), []
+    for reason, names in rest["name"].groupby(rest["reason"], sort=False):
+        what = f"Not used, {reason}" if reason else "Also used, with less evidence"
+        named = listing(names.tolist(), most if not reason else most // 3)
+        lines.append(f"{what}: {len(names):,}." if reason in _DULL else f"{what}: {named}.")
+    return lines

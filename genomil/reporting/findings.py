@@ -1,0 +1,103 @@
+"""What stands beside the model's answer, in plain text: counts of like tumors, burden, processes, advice."""
+
+from genomil.core.notes import percent
+from genomil.explain.burden import burden
+from genomil.explain.exposures import likely_processes
+from genomil.explain.hallmarks import hallmarks
+from genomil.explain.similar import CREDIT, Similar
+from genomil.reporting.provenance import counted
+from genomil.reporting.wording import in_sentence
+from genomil.scoring.explanation import Explanation
+
+Fact = tuple[str, str, list[str]]
+"""A label, a headline and details."""
+_FEW = 20
+"""Of fewer tumors than this, counts are given in place of shares."""
+
+
+def _types(similar: Similar) -> str:
+    """The commonest types: as many as make up most of the tumors, and three at most."""
+    parts, covered = [], 0
+    for code, count in list(similar.types.items())[:3]:
+        if covered < 0.8 * similar.tumors:
+            share = f"{count / similar.tumors:.0%}" if similar.tumors >= _FEW else count
+            parts.append(f"{share} {in_sentence(code)}")
+        covered += count
+    return ", ".join(parts)
+
+
+def alike(similar: list[Similar]) -> dict[int, str]:
+    """For a driver's row, the reference tumors that have it."""
+    return {
+        one.rows[0]: f"Of {one.tumors:,} with {one.names[0]}: {_types(one)}"
+        for one in similar
+        if len(one.names) == 1 and one.tumors
+    }
+
+
+def together(similar: list[Similar]) -> list[str]:
+    return [
+        f"Of {counted(one.tumors, 'reference tumor')} with {', '.join(one.names[:-1])} and {one.names[-1]}: "
+        f"{_types(one)}."
+        for one in similar
+        if len(one.names) > 1 and one.tumors
+    ]
+
+
+def prevalence(similar: list[Similar], row: int, call: str) -> str:
+    """How common a driver is in the called type, and in the others."""
+    one = next((one for one in similar if len(one.names) == 1 and row in one.rows), None)
+    if one is None or not one.tested.get(call) or not (own := one.types.get(call, 0)):
+        return ""
+    others = (one.tumors - own) / (sum(one.tested.values()) - one.tested[call])
+    return (
+        f"{one.names[0]} is in {percent(own / one.tested[call])} of this type, {percent(others)} of others."
+    )
+
+
+def legend(explanation: Explanation, similar: list[Similar]) -> list[str]:
+    verdict = explanation.verdict
+    if verdict.call is None:
+        return []
+    bars = f"Bars are the model's evidence for {in_sentence(verdict.call)}"
+    bars += "." if verdict.kind == "number" else "; +1 multiplies its odds by 2.7."
+    return [f"{bars} Counts are of reference tumors, not the model's. {CREDIT}" if similar else bars]
+
+
+def _burden(explanation: Explanation) -> list[Fact]:
+    verdict, lab = explanation.verdict, explanation.summary["lab_tmb"]
+    found = burden(explanation.screening, verdict.call)
+    details = [f"The lab reports {lab:g}."] if lab >= 0 else []
+    if found is None:
+        return [("Mutation burden", "Not counted", details)] if details else []
+    size = f"{found.mutations:,} in {'an assumed ' if found.assumed else ''}{found.megabases:.3g} Mb"
+    if found.quantiles and verdict.call:
+        low, high = found.quantiles[25], found.quantiles[75]
+        size += f"; {low:.2g} to {high:.2g} is usual in {in_sentence(verdict.call)}"
+    tmb = f"{found.tmb:.1f}" if found.tmb < 100 else f"{found.tmb:,.0f}"
+    return [("Mutation burden", f"{tmb} per megabase", [f"{size}.", *details])]
+
+
+def _processes(explanation: Explanation) -> list[Fact]:
+    found = likely_processes(explanation.mutations, explanation.summary["tmb"])[:2]
+    names = " and ".join(process.name for process in found)
+    details = [
+        f"{one.pattern[0].upper()}{one.pattern[1:]}: {one.mutations:,} of {one.of:,}." for one in found
+    ]
+    return [("The mutations' pattern suggests", names[0].upper() + names[1:], details)] if found else []
+
+
+def facts(explanation: Explanation) -> list[Fact]:
+    return [*_burden(explanation), *_processes(explanation)]
+
+
+def advice(explanation: Explanation) -> list[str]:
+    """Hallmarks of tumors that the model cannot name, and what would settle an open call."""
+    rows = explanation.tumor.alterations
+    lines = [f"{one.name} is typical of {one.tumor}, which the model cannot name." for one in hallmarks(rows)]
+    for row in explanation.missing_inputs.head(1).itertuples():
+        lines.append(
+            f"What would help most: {row.name}. In {row.tumors:,} such open cases, it took the right "
+            f"answers from {row.right_without / row.tumors:.0%} to {row.right_with / row.tumors:.0%}."
+        )
+    return lines
