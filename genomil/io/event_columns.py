@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from genomil.core.errors import listing
 from genomil.genome import build_name
-from genomil.io.strings import BLANKS, key
+from genomil.io import fields, sample_column
+from genomil.io.strings import BLANKS, key, series
 from genomil.io.table import SURE_NAMES, RawTable
 
 # Best first, as `key` writes them.
@@ -46,6 +48,7 @@ _NAMES = {
     "annotation": "entrezgeneid entrezid geneid locusid cytoband",
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
+_NARROW = 8
 Columns = dict[str, int]
 
 
@@ -76,9 +79,35 @@ def find_columns(table: RawTable, chosen: Mapping[str, str]) -> Columns:
     return found
 
 
-def load_columns(table: RawTable, columns: Columns, *fields: str) -> dict[str, pd.Series]:
+def with_sample_column(table: RawTable, columns: Columns) -> Columns:
+    """Several patients must never become one: takes a column that tells them apart, or asks."""
+    what = next(
+        (columns[field] for field in ("gene", "gene_a", "pair", "chrom", "change") if field in columns), None
+    )
+    unknown = [] if "sample" in columns or what is None else sample_column.candidates(table, columns.values())
+    unknown = [place for place in unknown if "break" not in key(table.columns[place])]
+    if what is None or not unknown:
+        return columns
+    cells = {place: series([row[place] for row in table.head]) for place in (*unknown, what)}
+    rows = pd.DataFrame({"chrom": cells.pop(what), "ref": "N", "alt": ""})
+    verdict = sample_column.judge(table, cells, rows.assign(position=rows.index.astype(str)))
+    if len(verdict.sure) == 1:
+        return columns | {"sample": verdict.sure[0]}
+    # A caller's own many columns say other things.
+    if likely := [
+        table.columns[place] for place in verdict.likely if place == 0 or len(table.columns) <= _NARROW
+    ]:
+        message = (
+            f"{table.file} may hold several tumors, told apart by {listing(likely, 3)}. "
+            "Say which column has the sample's name, or that none has."
+        )
+        raise fields.columns_needed(message, table, ["sample"], {})
+    return columns
+
+
+def load_columns(table: RawTable, columns: Columns, *wanted: str) -> dict[str, pd.Series]:
     """The text of those of the fields that the table has."""
-    present = {field: columns[field] for field in fields if field in columns}
+    present = {field: columns[field] for field in wanted if field in columns}
     cells = table.load(present.values())
     return {field: cells[place] for field, place in present.items()}
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -31,14 +32,16 @@ _WORDS = {
     NEUTRAL: r"(copy(number)?)?neutral|neut|normal|diploid|nochange|unchanged|"
     r"wt|wildtype|negative|notdetected",
 }
+_NUMBER = re.compile(r"[+−-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _NUMBERS = {-2: DEEP, -1.5: DEEP, -1: SHALLOW, 0: NEUTRAL, 1: GAIN, 2: AMPLIFIED}
 
 
+@lru_cache(2**10)
 def level(word: str) -> float:
     """NaN for a word that is no call."""
     if word.casefold() in BLANKS:
         return MISSING
-    if re.fullmatch(r"[+−-]?\d([.,]\d+)?", word):
+    if _NUMBER.fullmatch(word):
         return _NUMBERS.get(float(word.replace(",", ".").replace("−", "-")), np.nan)
     return next((value for value, pattern in _WORDS.items() if re.fullmatch(pattern, key(word))), np.nan)
 
@@ -57,25 +60,28 @@ def _events(
     return EventRows(file, rows, (COPY_NUMBER,), samples, skipped + Counter({UNCHANGED: int((~kept).sum())}))
 
 
+def _levels(text: dict[str, pd.Series]) -> tuple[pd.Series, np.ndarray] | None:
+    """The cells that hold the calls, and their levels. None where there are no calls."""
+    named = (text["gene"] != "").to_numpy()
+    for field in [field for field in ("call", "change", "type", "result") if field in text][:1]:
+        levels = per_value(text[field], level, float)
+        # A column such as `Alteration` may as well hold protein changes.
+        if field == "call" or not (np.isnan(levels[named]).any() or (levels[named] == MISSING).all()):
+            return text[field], levels
+    if "copies" not in text or "change" in text:
+        return None
+    # GISTIC's levels and words also stand under this name.
+    copies, levels = decimals(text["copies"]), per_value(text["copies"], level, float)
+    return text["copies"], np.where(np.isnan(copies) | (copies < 0).any(), levels, level_of_copies(copies))
+
+
 def read_gene_calls(table: RawTable, text: dict[str, pd.Series]) -> EventRows | None:
     """None where the cells are not calls, as in a sheet of protein changes."""
     file, named = table.file, text["gene"] != ""
-    word = next((text[field] for field in ("call", "change", "type", "result") if field in text), None)
-    levels = np.full(len(named), np.nan) if word is None else per_value(word, level, float)
-    odd = np.isnan(levels) & named.to_numpy()
-    if "copies" in text and (word is None or (odd.all() and "change" not in text)):
-        # The cells decide, since GISTIC's levels and words also stand under this name.
-        word, copies = text["copies"], decimals(text["copies"])
-        said = per_value(word, level, float)
-        levels = said if (copies < 0).any() else np.where(np.isnan(copies), said, level_of_copies(copies))
-        odd = np.isnan(levels) & named.to_numpy()
-    if (
-        word is None
-        or (odd.any() and "call" not in text and "copies" not in text)
-        or ("change" in text and odd.any())
-    ):
+    if not (found := _levels(text)):
         return None
-    if odd.any():
+    word, levels = found
+    if (odd := np.isnan(levels) & named.to_numpy()).any():
         raise InputError(
             f"{file} has calls that are not understood: {listing(word[odd].unique().tolist(), 5)}. "
             "Write amplification or deletion, or GISTIC's levels from -2 to 2."
@@ -97,18 +103,26 @@ def may_be_matrix(table: RawTable, columns: Columns) -> bool:
     return "gene" in columns and set(columns) <= {"gene", "annotation"} and len(table.columns) > len(columns)
 
 
+def _holds_values(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell.casefold() not in BLANKS]
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) or not np.isnan(level(cell)) for cell in filled) >= len(
+        filled
+    )
+
+
 def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
-    """cBioPortal's data_cna.txt and GISTIC's thresholded table. None where the cells are not numbers."""
+    """cBioPortal's data_cna.txt and GISTIC's thresholded table. None, with no row taken, for other cells."""
     places = [place for place, name in enumerate(table.columns) if name and not is_known(name)]
+    places = [place for place in places if _holds_values([row[place] for row in table.head[:20]])]
+    if not any(level(row[place]) != MISSING for row in table.head for place in places):
+        return None
     names = series([table.columns[place] for place in places])
     frames, levels, assayed, cells = [], [], np.zeros(len(places), bool), 0
-    for batch in table.batches([columns["gene"], *places]) if places else ():
+    for batch in table.batches([columns["gene"], *places]):
         chunks = [chunk for place in places for chunk in batch[str(place)].chunks]
         words = series(pa.chunked_array(chunks, pa.large_string()))
         grid = per_value(words, level, np.float32).reshape(len(places), len(batch))
         if (odd := np.isnan(grid.ravel())).any():
-            if np.isnan(decimals(words[odd].head(100))).all():
-                return None
             raise InputError(
                 f"{table.file} has values such as {listing(words[odd].unique()[:3].tolist())} for its genes. "
                 "Give calls from -2 to 2, as in cBioPortal's data_cna.txt, or the segments."
@@ -119,7 +133,5 @@ def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
         levels.append(grid[sample, row])
         assayed |= (grid != MISSING).any(axis=1)
         cells += grid.size - len(row)
-    if not frames:
-        return None
     samples, skipped = names[assayed].unique().tolist(), table.skipped + Counter({UNCHANGED: cells})
     return _events(table.file, pd.concat(frames, ignore_index=True), np.concatenate(levels), samples, skipped)

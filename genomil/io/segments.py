@@ -1,8 +1,11 @@
 """Copy number by segment: SEG files, CNVkit's .cns, and the tables of PURPLE, FACETS and their like."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
+from genomil.core.errors import InputError, listing
 from genomil.io.event_columns import Columns, is_known, load_columns, stated_build
 from genomil.io.event_rows import SEGMENT, SEGMENTS, EventRows
 from genomil.io.strings import decimals, key, whole_numbers
@@ -17,6 +20,16 @@ def holds_segments(columns: Columns) -> bool:
     return (
         {"chrom", "start", "end"} <= set(columns) and valued and ("log2" in columns or "gene" not in columns)
     )
+
+
+def with_seg_sample(table: RawTable, columns: Columns) -> Columns:
+    """A SEG file's first column is the sample, whatever it is called. Row numbers are none."""
+    first = [row[0] for row in table.head]
+    numbers = len(first) > 1 and len(set(first)) == len(first) and all(map(str.isdigit, first))
+    if columns["chrom"] == 1 and not is_known(table.columns[0]) and not numbers:
+        return {"sample": 0} | columns
+    keys = list(map(key, table.columns))
+    return {"sample": keys.index("id")} | columns if "id" in keys[1:] else columns
 
 
 def _typical(sample: np.ndarray, length: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -44,16 +57,16 @@ def _log2(sample: np.ndarray, length: np.ndarray, values: np.ndarray) -> np.ndar
 
 
 def read_segments(table: RawTable, columns: Columns) -> EventRows:
-    # A SEG file's first column is the sample, whatever it is called.
-    if columns["chrom"] == 1 and not is_known(table.columns[0]) and key(table.columns[0]) not in ("", "seg"):
-        columns = {"sample": 0} | columns
-    elif "id" in (keys := [key(name) for name in table.columns]):
-        columns = {"sample": keys.index("id")} | columns
     value = next(fields for fields in (["log2"], ["copies"], ["major", "minor"]) if fields[0] in columns)
     text = load_columns(table, columns, "sample", "chrom", "start", "end", "build", *value)
     start, end = whole_numbers(text["start"]), whole_numbers(text["end"])
     sample = text["sample"].factorize()[0] if "sample" in text else np.zeros(len(start), int)
     values = np.sum([decimals(text[field]) for field in value], axis=0)
+    words = text[value[0]][np.isnan(values) & (end >= start)].unique().tolist()
+    if odd := [word for word in words if re.search(r"\d", word) and not word.startswith("#")]:
+        raise InputError(
+            f"{table.file} has segments whose value is no plain number, such as {listing(odd, 3)}."
+        )
     log2 = (_log2 if value == ["log2"] else log2_of_copies)(sample, end - start, values)
     # CNVkit, whose segments list their genes, counts from 0.
     rows = {"kind": SEGMENT, "start": start + ("gene" in columns), "end": end, "log2": log2}

@@ -58,7 +58,7 @@ def _number(text: str) -> float:
     return float(found[0].replace(",", ".")) if found else np.nan
 
 
-def fraction(text: str) -> float:
+def _fraction(text: str) -> float:
     value = _number(text) / (100 if "%" in text or _number(text) > 1 else 1)
     return value if value <= 1 else np.nan
 
@@ -126,7 +126,8 @@ def _fault(phrase: Phrase, said: dict[str, str]) -> tuple[str, tuple[str, ...]] 
         return "This is not a result of sequencing, so the models cannot use it.", ()
     if word := said.get("unknown"):
         spelled = similar_symbols(word, ["AMPLIFICATION", "DELETION", "FUSION", "MUTATION", "PROMOTER"])
-        others = [it.lower() for it in spelled] or similar_symbols(word, recurrent_genes())
+        genes = recurrent_genes() if not gene or FUSION in said else []
+        others = [it.lower() for it in spelled] or similar_symbols(word, genes)
         what = "understood" if gene else "a known gene"
         return f"{word[:40]} is not {what}.", tuple(text.replace(word, other, 1) for other in others)
     if "locus" in said and not said.keys() & {*NAMES, *EVENTS} and len(phrase.genes) < 2:
@@ -187,7 +188,7 @@ def alteration(text: str, gene: str, said: dict[str, str]) -> TypedItem:
             return TypedItem(text, problem=str(error), gene=gene, suggestions=tuple(others))
         usual = mutation_name(gene, change.name, change.consequence, change.codon)
         return TypedItem(
-            text, usual, kind=MUTATION, gene=gene, change=name, vaf=fraction(said.get("vaf", ""))
+            text, usual, kind=MUTATION, gene=gene, change=name, vaf=_fraction(said.get("vaf", ""))
         )
     if kind := next((kind for kind in (AMPLIFICATION, DELETION) if kind in said), ""):
         return TypedItem(text, event_name(kind, gene), kind=kind, gene=gene)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError
@@ -11,9 +12,9 @@ from genomil.core.notes import Note
 from genomil.genome.symbols import current_symbol
 from genomil.io import consequences, delimited
 from genomil.io.sources import Content, peek, unpacked
-from genomil.io.strings import BLANKS, series
+from genomil.io.strings import BLANKS, fractions, series
 from genomil.io.table import RawTable
-from genomil.io.typed import TypedItem, alteration, fraction, parse_typed
+from genomil.io.typed import TypedItem, alteration, parse_typed
 from genomil.io.typed_words import plain, words
 
 TEXT_BYTES = 2**18
@@ -94,16 +95,16 @@ def read_typed_table(table: RawTable, text: dict[str, pd.Series]) -> TypedRows:
         cells.get(name, [""] * size) for name in ("gene", "change", "cdna", "type", "result", "origin")
     ]
     percent = not table.typed and "%" in "".join(table.columns)
+    shares = fractions(text["vaf"], percent=percent) if "vaf" in text else np.full(size, np.nan)
     names = text.get("sample", series([""] * size)).tolist()
     rows, known, skipped = TypedRows(file, [], [], table.skipped), {}, Counter[str]()
-    for name, vaf, row in zip(names, cells.get("vaf", [""] * size), zip(*columns, strict=True), strict=True):
+    for name, vaf, row in zip(names, shares.tolist(), zip(*columns, strict=True), strict=True):
         if not any(row[:3]):
             skipped["no gene"] += 1
             continue
         if row not in known:
             known[row] = _row_items(*row)
-        share = fraction(f"{vaf}%" if percent else vaf)
-        rows.items += [replace(item, vaf=share) if vaf else item for item in known[row]]
+        rows.items += [replace(item, vaf=vaf) if 0 <= vaf <= 1 else item for item in known[row]]
         rows.sample += [name] * len(known[row])
     rows.skipped += skipped
     unclear: dict[str, list[TypedItem]] = {}

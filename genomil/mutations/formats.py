@@ -7,12 +7,12 @@ from genomil.core.errors import InputError
 from genomil.genome.symbols import current_symbol
 from genomil.io import fields
 from genomil.io.containers import open_table
-from genomil.io.event_columns import Columns, find_columns, known_columns, load_columns
+from genomil.io.event_columns import Columns, find_columns, known_columns, load_columns, with_sample_column
 from genomil.io.event_rows import EventRows
 from genomil.io.fusions import holds_fusions, read_fusions
 from genomil.io.gene_calls import may_be_matrix, read_gene_calls, read_matrix
 from genomil.io.lab_reports import read_report
-from genomil.io.segments import holds_segments, read_segments
+from genomil.io.segments import holds_segments, read_segments, with_seg_sample
 from genomil.io.sources import Content
 from genomil.io.table import SURE_NAMES, RawTable
 from genomil.io.typed_files import TypedRows, read_typed_table, read_typed_text
@@ -54,15 +54,19 @@ def _may_be_typed(table: RawTable, columns: Columns) -> bool:
     )
 
 
-def _without_alleles(table: RawTable, columns: Columns) -> EventRows | TypedRows | None:
+def _without_alleles(table: RawTable, columns: Columns, *, one_tumor: bool) -> EventRows | TypedRows | None:
     if "alleles" in columns and {"chrom", "start", "position"} & set(columns):
         return None
+    if may_be_matrix(table, columns) and (matrix := read_matrix(table, columns)):
+        return matrix
+    if not one_tumor:
+        columns = with_sample_column(
+            table, with_seg_sample(table, columns) if holds_segments(columns) else columns
+        )
     if holds_segments(columns):
         return read_segments(table, columns)
     if holds_fusions(columns):
         return read_fusions(table, columns)
-    if may_be_matrix(table, columns):
-        return read_matrix(table, columns)
     if not {"gene", "change"} & set(columns):
         return None
     if "result" in columns and not {"change", "cdna"} & set(columns):
@@ -89,7 +93,7 @@ def read_rows(
             yield from _variants(table, options, rows)
             return
         try:
-            found = typed or _without_alleles(table, columns)
+            found = typed or _without_alleles(table, columns, one_tumor=options.columns.get("sample") == "")
         except InputError:
             # Under a line such as `Gene Alteration`, typed rows need not have as many words.
             if (

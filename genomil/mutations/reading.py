@@ -111,6 +111,8 @@ class _Reading:
                     held, size = [], 0
                 held.append(part)
                 size += len(part.mutations.table)
+            if not held and not any(events.samples for events in self.waiting.files.values()):
+                raise InputError(f"There is no row under the header of {listing(list(files), 3)}.")
             yield self._cohort(held, last=True)
 
 

@@ -172,3 +172,13 @@ def test_records_by_gene_are_gene_calls(vcf):
     records = ["12 1 N <DUP> PASS END=9;ANT=MDM2 FC 4.2", "8 1 N <DUP> PASS END=9;ANT=MYC FC 1.5"]
     source = vcf(*records, "7 1 N . PASS END=9;ANT=MET FC 1.0", samples="t")
     assert named(source) == ["t: MDM2 amplification"]
+
+
+def test_an_unknown_sample_column_never_pools_patients():
+    rows = ["S1 MYC amp", "S1 PTEN deletion", "S2 MYC amp"]
+    assert read(table("Lab~number Gene Call", *rows)).samples == ["S1", "S2"]
+    unclear = table("Einsendung Gene Call", *rows)
+    with pytest.raises(InputError, match="may hold several tumors, told apart by Einsendung"):
+        read(unclear)
+    assert read(unclear, columns={"sample": "Einsendung"}).samples == ["S1", "S2"]
+    assert read(unclear, columns={"sample": ""}).samples == ["events"]
