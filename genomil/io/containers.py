@@ -64,21 +64,23 @@ def table_of_rows(file: str, rows: list[list], preamble: list[str]) -> RawTable:
     return RawTable(file, header, pieces, lambda: (map(cell_text, row) for row in rows[1:]), preamble)
 
 
-def _workbook_table(file: str, stream: IO[bytes], recognize: Recognizer) -> RawTable:
-    found = []
+def workbook_tables(file: str, stream: IO[bytes], recognize: Recognizer) -> dict[str, RawTable]:
+    """By sheet, the one with the most known columns first."""
+    tables, known = {}, {}
     for name, rows in worksheets(file, stream).items():
         top = [i for i, row in enumerate(rows) if any(row) and not str(row[0]).startswith("##")]
         if top := top[:ROWS_ABOVE_HEADER]:
-            index, known = header_row([trimmed(rows[i]) for i in top], recognize)
-            found.append((known, name, rows, top[index]))
-    if not found:
+            _, index, known[name] = header_row([trimmed(rows[i]) for i in top], recognize)
+            tables[name] = table_of_rows(
+                file, rows[top[index] :], [str(row[0]) for row in rows[: top[index]]]
+            )
+    if not tables:
         raise InputError(f"{file} is empty.")
-    if len(alike := [name for known, name, *_ in found if known >= SURE_NAMES]) > 1:
+    if len(alike := [name for name in known if known[name] >= SURE_NAMES]) > 1:
         raise InputError(
             f"{file} has several sheets of mutations ({listing(alike)}). Save each as its own file."
         )
-    _, _, rows, index = max(found, key=lambda sheet: sheet[0])
-    return table_of_rows(file, rows[index:], [str(row[0]) for row in rows[:index]])
+    return {name: tables[name] for name in sorted(known, key=lambda name: -known[name])}
 
 
 def _parquet_table(file: str, stream: IO[bytes]) -> RawTable:
@@ -133,6 +135,6 @@ def open_table(file: str, content: Content, recognize: Recognizer) -> Iterator[R
                     raise
                 raise InputError(f"{file} is a cut-off or damaged Parquet file.") from error
         elif magic in WORKBOOKS:
-            yield _workbook_table(file, stream, recognize)
+            yield next(iter(workbook_tables(file, stream, recognize).values()))
         else:
             yield text_table(file, stream, most, recognize)

@@ -80,8 +80,8 @@ def text_table(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
 
     readings = []
     for delimiter in "\t,;| ":
-        rows = [trimmed(delimited.split(lines[line], delimiter)[: limits.COLUMNS + 1]) for line in candidates]
-        index, known = header_row(rows, recognize)
+        cells = (delimited.split(lines[line], delimiter)[: limits.COLUMNS + 1] for line in candidates)
+        rows, index, known = header_row(map(trimmed, cells), recognize)
         alike = sum(len(row) == len(rows[index]) > 1 for row in rows[index:])
         # Spaces part words as well as cells, so they need more to speak for them.
         merit = known >= SURE_NAMES, delimiter != " " and alike > 0, known, alike

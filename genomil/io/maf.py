@@ -12,7 +12,7 @@ from genomil.core.threads import together
 from genomil.io import fields, loci, sample_column
 from genomil.io.fields import Places
 from genomil.io.population import frequencies, highest_frequency
-from genomil.io.strings import BLANKS, arrow, fractions, key, per_value, whole_numbers
+from genomil.io.strings import BLANKS, arrow, fractions, frame, key, per_value, whole_numbers
 from genomil.io.table import RawTable
 from genomil.io.variant_rows import FAILED, GERMLINE, VariantRows, fails, read_support
 
@@ -177,7 +177,7 @@ def read_maf(
     rows |= {"position": text["start"], "alt": alt} | support | described(table, cells, places)
     variants = VariantRows(
         table.file,
-        pd.DataFrame({"sample": ""} | rows, copy=False),
+        frame({"sample": ""} | rows),
         {name: table.one_column(cells, found) for name, found in carried.items()},
         table.skipped,
         drops={},

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ _NAME = re.compile(
 )
 
 
+@lru_cache(2**12)
 def is_population_frequency(name: str) -> bool:
     """Such as `gnomAD_AF`, `ExAC_ALL` or `MAX_AF`: neither an allele count nor one ancestry's frequency."""
     return bool(_NAME.fullmatch(key(name)))
@@ -24,6 +26,8 @@ def is_population_frequency(name: str) -> bool:
 
 def frequencies(column: pd.Series) -> np.ndarray:
     """VEP's older ones stand after their allele, as in `T:0.02`."""
+    if not arrow(column).buffers()[2]:
+        return np.full(len(column), np.nan)
     if not within(arrow(column), "-", "9"):
         column = column.str.replace(r"^[ACGT-]+[:|]", "", regex=True)
     return fractions(column)

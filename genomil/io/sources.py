@@ -34,6 +34,7 @@ Source: TypeAlias = str | os.PathLike[str] | Upload | pd.DataFrame
 Content: TypeAlias = Path | bytes | pd.DataFrame
 _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d": bz2.open, rb"\xfd7zXZ": lzma.open}
 _DAMAGE = EOFError, OSError, NotImplementedError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
+_TRIAL_BYTES = 2**11
 _ENDINGS = re.compile(r"(\.(maf|vcf|tsv|csv|txt|tab|xls[xm]?|ods|parquet|b?gz|bz2|xz|zip))+$", re.IGNORECASE)
 
 
@@ -86,11 +87,18 @@ def peek(stream: IO[bytes], size: int) -> bytes:
     return head
 
 
+def _unpacked_size(start: bytes, most: int) -> int:
+    """Of a gzip's start, up to `most`; 0 if it ends before that."""
+    with suppress(EOFError, gzip.BadGzipFile), gzip.open(io.BytesIO(start)) as stream:
+        return len(stream.read(most))
+    return 0
+
+
 def _check_gzip(name: str, stream: IO[bytes]) -> None:
     """Finds at once what reading would find late, or never."""
     head = peek(stream, limits.ALWAYS_UNPACKED_BYTES // limits.EXPANSION)
-    with suppress(EOFError, gzip.BadGzipFile), gzip.open(io.BytesIO(head)) as start:
-        size = len(start.read(limits.ALWAYS_UNPACKED_BYTES + 1))
+    if _unpacked_size(head[:_TRIAL_BYTES], _TRIAL_BYTES * limits.EXPANSION // 10):
+        size = _unpacked_size(head, limits.ALWAYS_UNPACKED_BYTES + 1)
         limits.check(name, size, limits.ALWAYS_UNPACKED_BYTES, "unpacked bytes for a file of its size")
     # A bgzip that is cut between two blocks unpacks without an error, but a whole one ends in an empty block.
     if head[12:14] == b"BC":

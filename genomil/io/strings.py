@@ -1,13 +1,15 @@
 """Whole columns of text at once: words, numbers and parts of cells."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
+
+from genomil.core.spelling import key as key
 
 BLANKS = frozenset(
     {"", ".", "-", "?", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "unknown", "__unknown__"}
@@ -15,11 +17,6 @@ BLANKS = frozenset(
 _TEXT = pd.api.types.pandas_dtype("str")
 _GROUPED = r"[1-9]\d{0,2}(?:[,.'’ ]\d{3})+"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
-
-
-def key(name: str) -> str:
-    """A column's name or a word without case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def shared_start(first: str, *others: str) -> str:
@@ -30,7 +27,8 @@ def shared_start(first: str, *others: str) -> str:
 
 
 def arrow(column: pd.Series) -> pa.Array:
-    return pa.chunked_array(pa.array(column.array, pa.large_string())).combine_chunks()
+    cells = pa.array(column.array, pa.large_string())
+    return cells if isinstance(cells, pa.Array) else cells.combine_chunks()
 
 
 def within(cells: pa.Array | pa.ChunkedArray, low: str, high: str) -> bool:
@@ -42,21 +40,40 @@ def within(cells: pa.Array | pa.ChunkedArray, low: str, high: str) -> bool:
     return True
 
 
+def text_array(cells: pa.Array | pa.ChunkedArray | Sequence[str]) -> ExtensionArray:
+    if isinstance(cells, pa.Array | pa.ChunkedArray) and cells.type == pa.large_string():
+        return pd.arrays.ArrowStringArray(cells, dtype=_TEXT)
+    return pd.array(cells, _TEXT)
+
+
 def series(cells: pa.Array | pa.ChunkedArray | Sequence[str]) -> pd.Series:
-    return pd.Series(pd.array(cells, _TEXT), copy=False)
+    return pd.Series(text_array(cells), copy=False)
+
+
+def frame(columns: Mapping[Any, Any]) -> pd.DataFrame:
+    """Of columns whose rows are in one order. Aligning their indexes takes most of a small table's time."""
+    return pd.DataFrame(
+        {name: it.array if isinstance(it, pd.Series) else it for name, it in columns.items()}, copy=False
+    )
+
+
+def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each cell's place among the distinct ones, and those, in the order met."""
+    codes, values = column.array.factorize()
+    return codes, pa.array(values).to_pylist()
 
 
 def per_value(column: pd.Series, function: Callable[[str], Any], dtype: Any) -> np.ndarray:
     """`function` of each cell, called once for each distinct one."""
-    codes, values = column.array.factorize()
-    return np.array([function(value) for value in values.tolist()], dtype=dtype)[codes]
+    codes, values = distinct(column)
+    return np.array(list(map(function, values)), dtype=dtype)[codes]
 
 
 def rewritten(column: pd.Series, function: Callable[[str], str]) -> pd.Series:
     """Like `per_value`, from text to text."""
-    codes, values = column.array.factorize()
-    words = pa.array([function(value) for value in values.tolist()], pa.large_string())
-    return series(words.take(codes)).set_axis(column.index)
+    codes, values = distinct(column)
+    words = pa.array(list(map(function, values)), pa.large_string())
+    return pd.Series(text_array(words.take(codes)), column.index, copy=False)
 
 
 def _floats(text: pa.Array) -> np.ndarray:
@@ -66,7 +83,10 @@ def _floats(text: pa.Array) -> np.ndarray:
 
 def decimals(column: pd.Series) -> np.ndarray:
     """Numbers with a decimal point or comma; NaN for anything else."""
-    return _floats(pc.replace_substring(pc.utf8_normalize(arrow(column), "NFKC"), ",", "."))
+    text = arrow(column)
+    if not within(text, "!", "~"):
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
+    return _floats(pc.replace_substring(text, ",", "."))
 
 
 def fractions(column: pd.Series, *, percent: bool = False) -> np.ndarray:
@@ -85,8 +105,10 @@ def whole_numbers(column: pd.Series) -> np.ndarray:
     plain = (size > 0) & (size < 16)
     if not within(text, "0", "9"):
         plain &= pc.ascii_is_decimal(text).to_numpy(zero_copy_only=False)
+    if plain.all():
+        return text.cast(pa.int64()).to_numpy().astype(float)
     numbers = np.full(len(text), np.nan)
-    numbers[plain] = (text if plain.all() else text.filter(plain)).cast(pa.int64()).to_numpy()
+    numbers[plain] = text.filter(plain).cast(pa.int64()).to_numpy()
     odd = np.flatnonzero(~plain & (size > 0))
     if len(odd):
         text = pc.utf8_normalize(text.take(odd), "NFKC")
@@ -116,15 +138,14 @@ def captured(column: pd.Series, pattern: str) -> pd.Series:
     return series(pc.struct_field(pc.extract_regex(arrow(column), pattern), "it").fill_null(""))
 
 
-def substrings(column: pd.Series, start: np.ndarray | int, stop: np.ndarray | int) -> pd.Series:
+def substrings(text: pa.Array, start: np.ndarray | int, stop: np.ndarray | int) -> pa.Array:
     """`cell[start:stop]` with bounds of each cell's own, clipped to it. The cells must be ASCII."""
-    text = arrow(column)
     if not len(text):
-        return series(text)
+        return text
     offsets = np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
     first = (offsets[:-1] + start).clip(offsets[:-1], offsets[1:])
     last = (offsets[:-1] + stop).clip(first, offsets[1:])
     # The same bytes cut at both ends of each span: every other piece is wanted, and the rest are gaps.
     cuts = pa.py_buffer(np.column_stack([first, last]).ravel())
     pieces = pa.Array.from_buffers(pa.large_string(), 2 * len(first) - 1, [None, cuts, text.buffers()[2]])
-    return series(pieces.take(np.arange(0, len(pieces), 2))).set_axis(column.index)
+    return pieces.take(np.arange(0, len(pieces), 2))

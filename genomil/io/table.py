@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from genomil.core.errors import InputError, listing
 from genomil.io import limits
-from genomil.io.strings import series, within
+from genomil.io.strings import text_array, within
 
 Recognizer = Callable[[Sequence[str]], int]
 """How many of a row's cells are column names that the caller knows."""
@@ -37,17 +37,21 @@ def trimmed(cells: Iterable[object]) -> list[str]:
     return [str(cell).strip(PADDING) for cell in cells]
 
 
-def header_row(rows: Sequence[list[str]], recognize: Recognizer) -> tuple[int, int]:
-    """The first row with the most known names, and how many it has. A title is narrower than its table."""
-    filled = [sum(map(bool, row)) for row in rows]
-    widest = max(filled)
-    merits: list[tuple[int, bool]] = []
-    for row, count in zip(rows, filled, strict=True):
-        merits.append((recognize(row) if count > 1 or widest == 1 else 0, 2 * count > widest))
+def header_row(rows: Iterable[list[str]], recognize: Recognizer) -> tuple[list[list[str]], int, int]:
+    """The rows seen, the first with the most known names, and how many. A title is narrower than a table."""
+    seen, known = [], []
+    for row in rows:
+        seen.append(row)
+        known.append(recognize(row))
         # A header may have a few rows. Looking through more of the data took a third of a small file's time.
-        if len(merits) > 3 and merits[-4][0] >= 2 * SURE_NAMES:
+        if len(known) > 2 and known[-3] >= 2 * SURE_NAMES:
             break
-    return merits.index(max(merits)), max(merits)[0]
+    filled = [sum(map(bool, row)) for row in seen]
+    merits = [
+        (names if count > 1 or max(filled) == 1 else 0, 2 * count > max(filled))
+        for names, count in zip(known, filled, strict=True)
+    ]
+    return seen, merits.index(max(merits)), max(merits)[0]
 
 
 @dataclass
@@ -115,7 +119,7 @@ class RawTable:
             for index, column in chunks.items():
                 column += batch[str(index)].chunks
         return pd.DataFrame(
-            {i: series(pa.chunked_array(column, pa.large_string())) for i, column in chunks.items()},
+            {i: text_array(pa.chunked_array(column, pa.large_string())) for i, column in chunks.items()},
             copy=False,
         )
 

@@ -11,14 +11,13 @@ from genomil.genome.symbols import current_symbol
 from genomil.io.containers import table_of_rows
 from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, FUSION, FUSIONS, EventRows
 from genomil.io.fusions import split_pair
+from genomil.io.gene_calls import AMPLIFIED_RATIO, DELETED_RATIO
 from genomil.io.strings import BLANKS, key
 from genomil.io.variant_rows import VariantRows, stated_number
 from genomil.io.variants import read_variants
 
 Rows = list[list[str]]
 SIGN = re.compile(r"Combined Variant Output|\[Analysis Details\][\s\S]*\[(TMB|MSI|Small Variants)\]")
-_AMPLIFIED, _DELETED = 2.0, 0.6
-"""Fold changes. Illumina lists gains and losses of a single copy too, which the reference tumors do not."""
 _PAIRED = "analysisdetails", "tmb", "msi"
 
 
@@ -52,7 +51,7 @@ def _events(variants: VariantRows, sections: dict[str, Rows], assayed: tuple[str
     rows, slight = [], []
     for row in _records(sections, "geneamplifications", "copynumbervariants"):
         gene, fold = row.get("gene", ""), stated_number(row.get("foldchange", ""))
-        if fold >= _AMPLIFIED or fold <= _DELETED:
+        if fold >= AMPLIFIED_RATIO or fold <= DELETED_RATIO:
             rows.append((AMPLIFICATION if fold > 1 else DELETION, gene, "", np.log2(max(fold, 0.01))))
         else:
             slight.append(f"{gene} ({row.get('foldchange', '')})")

@@ -1,18 +1,20 @@
 """One form for each mutation, however its alleles were padded."""
 
 import re
-from itertools import repeat
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from genomil.io.strings import arrow, series, shared_start
+from genomil.io.strings import arrow, distinct, shared_start
 
 MALFORMED = "malformed allele"
 SYMBOLIC = "symbolic allele or breakend"
 UNCHANGED = "no change from the reference"
+_SINGLE = frozenset("ACGT")
 # R and spreadsheets read a lone T as a truth value, and word processors lengthen dashes.
 _SPELLINGS = {"TRUE": "T", "-": "", "--": "", "–": "", "—": "", "−": ""}
 
@@ -30,6 +32,8 @@ class Trimmed(NamedTuple):
 
 def trim(ref: str, alt: str, bases: str = "ACGT") -> Trimmed:
     """An insertion's position is that of the base before it; any other's is its first changed base."""
+    if ref != alt and ref in _SINGLE and alt in _SINGLE:
+        return Trimmed(ref, alt)
     if re.search(r"[<\[\]]|^\*$|^\.\w|\w\.$", alt):
         return Trimmed(fault=SYMBOLIC)
     if not ref or not alt:
@@ -48,15 +52,25 @@ def trim(ref: str, alt: str, bases: str = "ACGT") -> Trimmed:
     return Trimmed(old or "-", new or "-", ref[:head], ref[len(ref) - tail :], shift)
 
 
-def trim_all(ref: pd.Series, alt: pd.Series, bases: str = "ACGT") -> tuple[pd.DataFrame, np.ndarray]:
-    """The distinct trimmed forms, and which of them each row has."""
-    (ref_codes, refs), (alt_codes, alts) = ref.array.factorize(), alt.array.factorize()
+class Forms(NamedTuple):
+    """A file's distinct trimmed forms, and which of them each row has."""
+
+    distinct: list[Trimmed]
+    codes: np.ndarray
+
+    def each(self, function: Callable[[Trimmed], object], dtype: type) -> np.ndarray:
+        return np.array(list(map(function, self.distinct)), dtype)[self.codes]
+
+    def text(self, function: Callable[[Trimmed], str]) -> pa.Array:
+        return pa.array(list(map(function, self.distinct)), pa.large_string()).take(self.codes)
+
+
+def trim_all(ref: pd.Series, alt: pd.Series, bases: str = "ACGT") -> Forms:
+    (ref_codes, refs), (alt_codes, alts) = distinct(ref), distinct(alt)
     codes, pairs = pd.factorize(ref_codes * len(alts) + alt_codes)
-    first, second = np.divmod(pairs, max(len(alts), 1))
-    forms = list(map(trim, refs.take(first).tolist(), alts.take(second).tolist(), repeat(bases)))
-    columns = {name: [form[place] for form in forms] for place, name in enumerate(Trimmed._fields)}
-    typed = {name: np.array(it, int) if name == "shift" else series(it) for name, it in columns.items()}
-    return pd.DataFrame(typed, copy=False), codes
+    return Forms(
+        [trim(refs[pair // len(alts)], alts[pair % len(alts)], bases) for pair in pairs.tolist()], codes
+    )
 
 
 def lengths(alleles: pd.Series) -> np.ndarray:

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from genomil.core.errors import InputError
 from genomil.genome import Reference
 from genomil.genome.models import genome_of_lengths
 from genomil.io.strings import arrow, series, substrings
-from genomil.mutations.alleles import lengths
+from genomil.mutations.alleles import Forms
 from genomil.mutations.builds import likely_build
 
 WINDOW = 20
@@ -25,28 +26,25 @@ def _many(misfits: int, checked: int) -> bool:
     return misfits > _MOST_MISFITS * checked and (misfits > 1 or checked == 1)
 
 
-def from_context(
-    context: pd.Series, forms: pd.DataFrame, codes: np.ndarray
-) -> tuple[pd.Series, pd.Series, int]:
-    """Both flanks, and how many contexts were of no use. `forms` and `codes` are those of `trim_all`.
+def from_context(column: pd.Series, forms: Forms) -> tuple[pd.Series, pd.Series, int]:
+    """Both flanks, and how many contexts were of no use.
 
     Every tool centers the file's reference allele in the context, with any odd base before it.
     """
-    context = bases_only(series(arrow(context)))
-    written = forms.before + forms.ref.mask(forms.ref == "-", "") + forms.after
-    size, length = context.str.len().to_numpy(np.int32), written.str.len().to_numpy(np.int32)[codes]
+    context = arrow(bases_only(column))
+    written = forms.text(lambda form: form.before + form.ref.strip("-") + form.after)
+    size, length = (pc.binary_length(text).to_numpy() for text in (context, written))
     lead = (size - length + 1) // 2
-    middle = substrings(context, lead, lead + length)
-    fits = np.asarray(middle.array == written.array.take(codes)) & (size >= length + 2)
+    fits = pc.equal(substrings(context, lead, lead + length), written).to_numpy(False) & (size >= length + 2)
     checked = (size > 0) & (length > 0)
     # Where many fail, the column has another layout or strand, and the rest fit only by chance.
     if _many(int((checked & ~fits).sum()), int(checked.sum())):
         fits = np.zeros(len(fits), bool)
-    start = lead + forms.before.str.len().to_numpy(np.int32)[codes]
-    end = start + lengths(forms.ref)[codes]
+    start = lead + forms.each(lambda form: len(form.before), np.int32)
+    end = start + forms.each(lambda form: len(form.ref.strip("-")), np.int32)
     five = substrings(context, start - WINDOW, start * fits)
     three = substrings(context, end, (end + WINDOW) * fits)
-    return five, three, int(((size > 0) & ~fits).sum())
+    return series(five), series(three), int(((size > 0) & ~fits).sum())
 
 
 def from_reference(file: str, table: pd.DataFrame, reference: Reference) -> tuple[pd.DataFrame, int]:

@@ -12,14 +12,25 @@ from genomil.core.threads import together
 from genomil.genome import CHROMOSOMES, chromosome_name
 from genomil.io import consequences
 from genomil.io.event_rows import unmarked
-from genomil.io.strings import BLANKS, arrow, per_value, series, whole_numbers, within
+from genomil.io.strings import (
+    BLANKS,
+    arrow,
+    distinct,
+    frame,
+    per_value,
+    series,
+    text_array,
+    whole_numbers,
+    within,
+)
 from genomil.io.truncation import stops_early
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations import alleles, flanks
 
 NO_POSITION = "no chromosome or position"
 _LONGEST_CHROMOSOME = 2**31 - 2**23
-_TOO_MANY_TO_TYPE = 30
+_CHROMOSOME_TYPE = pd.CategoricalDtype(CHROMOSOMES)
+_TOO_MANY_TO_TYPE = 100
 _ALTERNATE, _NO_CHROMOSOME = -1, -2
 
 
@@ -36,7 +47,13 @@ def _rounded(text: str) -> bool:
 def _positions(file: str, text: pd.Series) -> np.ndarray:
     """0 where there is none."""
     numbers = whole_numbers(text)
-    scientific = text[:0] if within(arrow(text), "0", "9") else text[text.str.contains(r"[eE]\+")]
+    if not within(arrow(text), "0", "9"):
+        numbers[_rounded_rows(file, text)] = np.nan
+    return np.where(numbers < _LONGEST_CHROMOSOME, numbers, 0).astype(np.int64)
+
+
+def _rounded_rows(file: str, text: pd.Series) -> pd.Index:
+    scientific = text[text.str.contains(r"[eE]\+")]
     rounded = scientific[per_value(scientific, _rounded, bool)]
     # R and Arrow write the odd round position as 1e+08; a spreadsheet rounds many.
     if len(rounded) > 0.01 * len(text):
@@ -44,8 +61,7 @@ def _positions(file: str, text: pd.Series) -> np.ndarray:
             f"{file} has positions that were rounded to scientific notation, such as {rounded.iloc[0]}. "
             "Save it again from the original, with the positions formatted as whole numbers."
         )
-    numbers[rounded.index[rounded.str.contains("E", regex=False)]] = np.nan
-    return np.where(numbers < _LONGEST_CHROMOSOME, numbers, 0).astype(np.int64)
+    return rounded.index[rounded.str.contains("E", regex=False)]
 
 
 def _kept(variants: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarray, Counter[str]]:
@@ -66,8 +82,8 @@ def _kept(variants: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarr
 
 def _check_ending(variants: VariantRows, chrom: np.ndarray) -> None:
     """A cut within the last row's last value leaves only a missing line break, and missing chromosomes."""
-    runs = chrom[np.flatnonzero(np.diff(chrom, prepend=_NO_CHROMOSOME))]
-    runs = [CHROMOSOMES[code] for code in runs[runs >= 0][:30] if CHROMOSOMES[code] != "MT"]
+    codes = chrom[np.flatnonzero(np.diff(chrom, prepend=_NO_CHROMOSOME))]
+    runs = [CHROMOSOMES[code] for code in codes[codes >= 0][:30] if CHROMOSOMES[code] != "MT"]
     if stops_early(runs, len(chrom)):
         raise InputError(
             f"{variants.file} is cut off: it stops in mid-line on chromosome {runs[-1]}. Copy it again."
@@ -79,10 +95,10 @@ def _check_ending(variants: VariantRows, chrom: np.ndarray) -> None:
 
 
 def _flanks(
-    variants: VariantRows, rows: pd.DataFrame, forms: pd.DataFrame, codes: np.ndarray
+    variants: VariantRows, rows: pd.DataFrame, forms: alleles.Forms
 ) -> tuple[pd.Series, pd.Series] | None:
     if "context" in rows:
-        five, three, misfits = flanks.from_context(rows.context, forms, codes)
+        five, three, misfits = flanks.from_context(rows["context"], forms)
         if misfits:
             variants.note(
                 "context_unused",
@@ -91,22 +107,24 @@ def _flanks(
             )
         return five, three
     if "five" in rows and "three" in rows:
-        five = flanks.bases_only(rows.five) + forms.before.array.take(codes)
-        three = forms.after.array.take(codes) + flanks.bases_only(rows.three)
+        five = flanks.bases_only(rows.five) + series(forms.text(lambda form: form.before))
+        three = series(forms.text(lambda form: form.after)) + flanks.bases_only(rows.three)
         return five.str.slice(-flanks.WINDOW), three.str.slice(0, flanks.WINDOW)
     return None
 
 
 def _gene_words(text: pd.Series) -> pd.Categorical:
-    codes, values = text.factorize()
-    words = pd.Categorical(values.where(~values.str.lower().isin(BLANKS), ""))
-    return words.take(codes)
+    codes, values = distinct(text)
+    words = ["" if value.lower() in BLANKS else value for value in values]
+    places = {word: place for place, word in enumerate(dict.fromkeys(words))}
+    codes = np.array([places[word] for word in words], int)[codes]
+    return pd.Categorical.from_codes(codes, pd.Index(text_array(list(places))), validate=False)
 
 
 def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
     """The table's columns but for `sample`, which rows they are, and why the others were dropped."""
     rows = variants.rows
-    position, (forms, codes), chrom = together(
+    position, forms, chrom = together(
         lambda: _positions(variants.file, rows.position),
         lambda: alleles.trim_all(rows.ref, rows.alt, "ACGTN" if variants.unknown_bases else "ACGT"),
         lambda: per_value(rows.chrom, _chromosome, np.int8),
@@ -115,32 +133,29 @@ def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[
     if variants.unterminated:
         _check_ending(variants, chrom)
     if variants.zero_based:
-        position += (position > 0) & ((forms.ref != "-") | (forms.before != "")).to_numpy()[codes]
+        position += (position > 0) & forms.each(lambda form: form.ref != "-" or form.before != "", bool)
     faults = alleles.SYMBOLIC, alleles.MALFORMED, alleles.UNCHANGED
     marks = {NO_POSITION: (position == 0) | (chrom == _NO_CHROMOSOME)} | variants.drops
-    marks |= {fault: (forms.fault == fault).to_numpy()[codes] for fault in faults}
+    fault = forms.each(lambda form: (*faults, "").index(form.fault), np.int8)
+    marks |= {reason: fault == code for code, reason in enumerate(faults)}
     kept, dropped = _kept(variants, marks | {"alternate contig": chrom == _ALTERNATE})
     if not kept.all():
-        rows, chrom, position, codes = (
-            rows[kept].reset_index(drop=True),
-            chrom[kept],
-            position[kept],
-            codes[kept],
-        )
+        rows, chrom, position = rows[kept].reset_index(drop=True), chrom[kept], position[kept]
+        forms = forms._replace(codes=forms.codes[kept])
 
     nothing = series(pa.repeat(pa.scalar("", pa.large_string()), len(rows)))
     (five, three), change, gene, consequence = together(
-        lambda: _flanks(variants, rows, forms, codes) or (nothing, nothing),
+        lambda: _flanks(variants, rows, forms) or (nothing, nothing),
         lambda: consequences.protein_changes(rows.get("protein_change", nothing)),
         lambda: _gene_words(rows.get("gene", nothing)),
         lambda: per_value(rows.get("consequence", nothing), consequences.consequence, np.int8),
         rows=len(rows),
     )
     columns = {
-        "chrom": pd.Categorical.from_codes(chrom, CHROMOSOMES),
-        "start": position + forms["shift"].to_numpy()[codes],
-        "ref": forms.ref.array.take(codes),
-        "alt": forms.alt.array.take(codes),
+        "chrom": pd.Categorical.from_codes(chrom, dtype=_CHROMOSOME_TYPE, validate=False),
+        "start": position + forms.each(lambda form: form.shift, np.int64),
+        "ref": text_array(forms.text(lambda form: form.ref)),
+        "alt": text_array(forms.text(lambda form: form.alt)),
         "five": five,
         "three": three,
         **{name: rows[name] for name in ("ref_count", "alt_count", "vaf")},
@@ -149,4 +164,4 @@ def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[
         "gene": gene,
         "population_af": np.full(len(rows), rows.get("population_af", np.nan), np.float32),
     }
-    return pd.DataFrame(columns, copy=False), kept, dropped
+    return frame(columns), kept, dropped

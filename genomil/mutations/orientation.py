@@ -106,13 +106,13 @@ def _votes(table: pd.DataFrame, build: str) -> Votes:
     )
     old, new = (per_value(it, lambda acid: ord(acid or " "), int) for it in acids)
     by_protein = _possible_changes()[old, new, on_gene[:, 0], on_gene[:, 1]]
-    named = (strand != 0) & (old != new) & _possible_changes().any(axis=(2, 3))[old, new]
+    named = (strand != 0) & (old != new) & _possible_changes()[old, new].any(axis=(1, 2))
 
     witnesses = [known_ref, recurrent.any(axis=0), base >= 0, named]
     as_written = np.array([True, False, False])[:, None]
     borne_out = np.select(witnesses, [as_written, recurrent > 0, on_gene[:, 0] == base, by_protein], False)
     weight = np.select(witnesses, [np.maximum(recurrent[0], _BASE), recurrent.max(axis=0), _BASE, _BASE], 0)
-    return Votes(weight * snv, *borne_out, minus_gene=strand < 0)
+    return Votes(weight * snv, borne_out[0], borne_out[1], borne_out[2], strand < 0)
 
 
 def _bears_out(votes: Votes, reading: np.ndarray, rows: np.ndarray, group: np.ndarray) -> np.ndarray:

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from genomil.core.errors import InputError
 from genomil.core.notes import Note
 from genomil.genome import BUILDS, Reference, build_name
 from genomil.genome.models import genome_of_lengths
 from genomil.io import limits
-from genomil.io.strings import BLANKS, per_value
+from genomil.io.strings import BLANKS, arrow, distinct, per_value
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations import flanks
 from genomil.mutations.normalizing import normalize
@@ -34,12 +36,18 @@ class ParsedFile:
 
 def _samples(variants: VariantRows, kept: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The tumors' names, and the tumor of each kept row."""
-    codes, values = variants.rows["sample"].factorize()
+    codes, values = distinct(variants.rows["sample"])
     limits.check(variants.file, len(values), limits.TUMORS_PER_FILE, "tumors in a file")
     # A footnote or a total is no tumor, though it may stand in the sample column.
-    real = np.bincount(codes[(variants.rows.ref != "").to_numpy()], minlength=len(values)) > 0
-    names = variants.samples or [name for name in values[real].tolist() if name] or [""]
-    sample = pd.Index(names).get_indexer(values)[codes[kept]]
+    real = (
+        np.bincount(
+            codes[pc.binary_length(arrow(variants.rows["ref"])).to_numpy() > 0], minlength=len(values)
+        )
+        > 0
+    )
+    names = variants.samples or list(filter(None, compress(values, real))) or [""]
+    places = {name: place for place, name in enumerate(names)}
+    sample = np.array([places.get(value, -1) for value in values], np.int64)[codes[kept]]
     if nameless := int((sample < 0).sum()):
         raise InputError(
             f"{variants.file} has no sample name in {nameless:,} of its rows. Give each row its own."
@@ -56,8 +64,8 @@ def _stated_builds(
     stated = [variants.stated_build] * len(names)
     if "build" not in variants.rows:
         return stated
-    codes, values = variants.rows.build.factorize()
-    words = ["" if word.casefold() in BLANKS else build_name(word) or word[:40] for word in values.tolist()]
+    codes, values = distinct(variants.rows["build"])
+    words = ["" if word.casefold() in BLANKS else build_name(word) or word[:40] for word in values]
     for pair in pd.unique(sample * len(words) + codes[kept]).tolist():
         index, word = pair // len(words), words[pair % len(words)]
         if word and stated[index] not in ("", word):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.io import limits
-from genomil.io.strings import parts, per_value, rewritten
+from genomil.io.strings import frame, parts, per_value, rewritten
 from genomil.io.table import RawTable
 from genomil.io.variant_rows import VariantRows, fails
 from genomil.io.vcf import oncomine, verdicts
@@ -109,7 +109,7 @@ def read_records(
         {name: pd.Series(it) for name, it in described.items()}, record
     )
     frames = [
-        pd.DataFrame({"sample": name} | common | _support(header, info, tumor, only=only), copy=False)
+        frame({"sample": name} | common | _support(header, info, tumor, only=only))
         for name, tumor in found.items()
     ]
     drops = [verdicts.drops(marks, several, tumor, normals, crowd=roles.crowd) for tumor in found.values()]

@@ -56,7 +56,7 @@ def _alone(values: Values) -> Reads:
 
 
 def _by_base(counts: Iterable[np.ndarray], values: Values) -> tuple[np.ndarray, np.ndarray]:
-    choices = [*counts, np.nan]
+    choices = np.array([*counts, np.full(len(values.alleles.alt), np.nan)])
     ref, alt = (
         np.choose(per_value(bases, lambda base: _BASES.get(base, 4), int), choices)
         for bases in (values.alleles.ref, values.alleles.alt)
