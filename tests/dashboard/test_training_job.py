@@ -3,7 +3,6 @@
 import pandas as pd
 import pytest
 
-from genomil.dashboard import catalog
 from genomil.dashboard.models import training_job
 from genomil.mutations import read_labels
 from tests import tumors
@@ -22,8 +21,8 @@ LABELS = read_labels(
 
 def test_the_check_counts_each_fold_and_the_blank_labels():
     target = {"column": "score", "kind": "number"}
-    settings = training_job.recipe(catalog.models()[0].recipe, None, target=target, inputs=[], steps=10)
-    notes, sizes, _ = training_job.check(training_job.TrainingPlan(tumors.cohort(), LABELS, settings))
+    settings = training_job.recipe(None, None, target=target, inputs=[], steps=10)
+    notes, sizes, *_ = training_job.check(training_job.TrainingPlan(tumors.cohort(), LABELS, settings))
     assert any("score: 1 of 6 samples have no label" in note for note in notes)
     assert sizes.to_dict("records") == [{"Label": "score", "Fold 1": 3, "Fold 2": 2, "All": 5}]
 

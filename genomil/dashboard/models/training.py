@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from genomil.core.errors import InputError
+from genomil.core.errors import InputError, listing
 from genomil.dashboard import catalog, labels, session, settings, uploads, widgets
 from genomil.dashboard.models import running, training_job
 from genomil.dashboard.models.training_job import TrainingPlan
@@ -15,6 +15,8 @@ from genomil.genome.tumor_types import full_name
 
 FEW_VALUES = 5
 """A column of numbers with no more values than this is first offered as classes: 0 and 1, or grades."""
+BAGS = {"context": "sequence context", "events": "copy number and fusions", "change": "kinds of change"}
+NO_FLANKS = "The files have no flanking bases: a reference genome under Reading options would add them."
 
 
 def _target(table: labels.Labels) -> dict[str, Any]:
@@ -37,14 +39,16 @@ def _plan(opened: uploads.Opened, table: labels.Labels) -> TrainingPlan:
     with first:
         target = _target(table)
     name = second.selectbox(
-        "Design it like",
-        designs,
-        format_func=lambda name: designs[name].title,
+        "Design",
+        ["", *designs],
+        format_func=lambda name: (
+            f"Like {designs[name].title}" if name else "A small one, for all that the files hold"
+        ),
         key="train.design",
         persist_state="session",
     )
-    like = designs[name]
-    tune = second.toggle(
+    like = designs.get(name)
+    tune = like and second.toggle(
         "Start from its weights",
         help="Fine-tuning needs fewer tumors than starting afresh.",
         key="train.tune",
@@ -62,9 +66,9 @@ def _plan(opened: uploads.Opened, table: labels.Labels) -> TrainingPlan:
         f"Use {' and '.join(known.columns)} too", key="train.inputs", persist_state="session"
     )
     inputs = known if use else known[[]]
-    start = (like.name if like.shipped else str(like.folder)) if tune else None
+    start = (like.name if like.shipped else str(like.folder)) if like and tune else None
     recipe = training_job.recipe(
-        like.recipe, start, target=target, inputs=inputs.columns.tolist(), steps=steps
+        like and like.recipe, start, target=target, inputs=inputs.columns.tolist(), steps=steps
     )
     return TrainingPlan(opened.cohort, table.table.assign(**inputs), recipe)
 
@@ -73,14 +77,17 @@ def _checked(plan: TrainingPlan, key: tuple) -> list[str]:
     """Draw what training would use and leave out. Gives the classes."""
     key = *key, repr({part: value for part, value in plan.settings.items() if part != "fit"})
     work = partial(session.in_worker, training_job.check, plan, doing="Checking…")
-    notes, sizes, classes = session.remember("training check", key, work, keep=4)
+    notes, sizes, classes, bags = session.remember("training check", key, work, keep=4)
     st.subheader("Before training", anchor=False)
     left, right = st.columns(2, gap="medium")
     with left:
-        for note in notes:
+        warnings = [note for note in notes if note.code != "empty_bag"]
+        for note in warnings:
             st.warning(text(note))
-        if not notes:
+        if not warnings:
             st.success("Every sample has a label, no two look alike, and no class is too small.")
+        reads = f"The model will read: {listing([BAGS.get(name, name) for name in bags])}."
+        st.markdown(text(reads if plan.cohort.table["five"].ne("").any() else f"{reads} {NO_FLANKS}"))
     with right:
         guide = (
             f"{sizes['All'].sum():,} samples will be used. Each fold is scored by a copy of the model "

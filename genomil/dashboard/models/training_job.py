@@ -1,21 +1,20 @@
 """Training on the session's files. This runs in the worker or a job, and imports no Streamlit."""
 
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from genomil.core.errors import InputError
+from genomil.core.notes import Note
 from genomil.core.progress import Progress, silent
-from genomil.mil.recipe import Recipe
+from genomil.mil.recipe import SMALL_DESIGN, Recipe
 from genomil.mutations import Cohort, label_numbers
 from genomil.mutations.covariates import read_covariates
-from genomil.training.run import train
 
-MUTATIONS, LABELS = "mutations.parquet", "labels.parquet"
-_DERIVED = ["coding", "strand", "codon", "frame", "bin"]
+MUTATIONS, LABELS = "the uploaded files", "the uploaded label table"
+_SMALL_COHORT = {"head": {"hidden": [32]}, "fit": {"batch": 64, "learning_rate": 0.01}}
 
 
 @dataclass(frozen=True)
@@ -25,11 +24,19 @@ class TrainingPlan:
     settings: dict[str, Any]
     """A recipe that names `MUTATIONS` and `LABELS`."""
 
-    def write(self, folder: Path) -> None:
-        table = self.cohort.table.drop(columns=_DERIVED)
-        table["build"] = table["sample"].map(self.cohort.origins["build"])
-        table.to_parquet(folder / MUTATIONS, index=False)
-        self.labels.to_parquet(folder / LABELS, index=False)
+    @property
+    def opened(self) -> dict[str, Cohort | pd.DataFrame]:
+        return {MUTATIONS: self.cohort, LABELS: self.labels}
+
+
+class Check(NamedTuple):
+    notes: list[Note]
+    """What training would leave out, or finds odd."""
+    sizes: pd.DataFrame
+    """Each class's samples in each fold."""
+    classes: list[str]
+    bags: list[str]
+    """Those of the design that the cohort fills."""
 
 
 def distinct_numbers(column: pd.Series) -> int:
@@ -48,16 +55,22 @@ def clinical_inputs(labels: pd.DataFrame, target: str) -> pd.DataFrame:
 
 
 def recipe(
-    like: Recipe, start_from: str | None, *, target: dict[str, Any], inputs: list[str], steps: int
+    like: Recipe | None, start_from: str | None, *, target: dict[str, Any], inputs: list[str], steps: int
 ) -> dict[str, Any]:
-    """The settings of a model designed like another, for a new target."""
-    design = like.model_dump(mode="json", include={"bags", "head", "fit", "habits"})
-    design["fit"]["steps"] = steps
+    """The settings of a model for a new target: designed `like` another, or to read every kind of input."""
+    design: dict[str, Any] = _SMALL_COHORT | {"bags": [bag.model_dump() for bag in SMALL_DESIGN]}
+    if like:
+        design = like.model_dump(mode="json", include={"bags", "head", "fit", "habits", "unread_genes"})
     if start_from:
         del design["bags"]
         design["start_from"] = start_from
     return design | {
-        "cohort": {"mutations": [MUTATIONS], "labels": LABELS, "coding_only": like.cohort.coding_only},
+        "fit": design["fit"] | {"steps": steps},
+        "cohort": {
+            "mutations": [MUTATIONS],
+            "labels": LABELS,
+            "coding_only": not like or like.cohort.coding_only,
+        },
         "targets": [target],
         "covariates": [
             {"column": name, "kind": "category" if name == "sex" else "number", "optional": True}
@@ -67,22 +80,24 @@ def recipe(
     }
 
 
-def check(plan: TrainingPlan) -> tuple[list[str], pd.DataFrame, list[str]]:
-    """What training would leave out or finds odd, each class's samples in each fold, and the classes."""
+def check(plan: TrainingPlan) -> Check:
     from genomil.training.cross_validation import prepare
 
-    with tempfile.TemporaryDirectory(prefix="genomil-job-") as folder:
-        plan.write(Path(folder))
-        study = prepare(plan.settings, Path(folder), silent).study
-    target = study.targets[0]
+    prepared = prepare(plan.settings, Path(), silent, plan.opened)
+    study, target = prepared.study, prepared.study.targets[0]
     names = [target.classes[int(code)] if target.classes else target.column for code in study.labels[:, 0]]
     sizes = pd.crosstab(pd.Series(names, name="Label"), study.cases["fold"] + 1).add_prefix("Fold ")
-    return study.notes, sizes.assign(All=sizes.sum(axis=1)).reset_index(), target.classes
+    sizes = sizes.assign(All=sizes.sum(axis=1)).reset_index()
+    return Check(study.notes, sizes, target.classes, [bag.name for bag in prepared.recipe.bags])
 
 
-def run(plan: TrainingPlan, out: Path, scratch: Path, progress: Progress) -> Path:
+def run(plan: TrainingPlan, out: Path, scratch: Path, progress: Progress) -> None:
+    from genomil.training.cross_validation import train
+
     def one_bar(stage: str, done: int, total: int) -> None:
-        progress("Steps of this fold" if stage.startswith("Fold ") else stage, done, total)
+        if stage != "Reading":
+            progress("Steps of this fold" if stage.startswith("Fold ") else stage, done, total)
 
-    plan.write(scratch)
-    return train(plan.settings, out, data=scratch, progress=one_bar)
+    train(
+        plan.settings, base=scratch, out=out, progress=one_bar, workers=1, scheduler=None, opened=plan.opened
+    )
