@@ -11,15 +11,17 @@ _HOMES = {
     "predict": "genomil.scoring.run",
     "score": "genomil.scoring.run",
     "report": "genomil.reporting",
+    "evaluate": "genomil.evaluating",
     "train": "genomil.training.run",
     "call": "genomil.caller",
     "download": "genomil.downloads",
 }
-__all__ = ["InputError", "call", "download", "predict", "read", "report", "score", "train"]
+__all__ = ["InputError", "call", "download", "evaluate", "predict", "read", "report", "score", "train"]
 
 if TYPE_CHECKING:
     from genomil.caller import call
     from genomil.downloads import download
+    from genomil.evaluating import evaluate
     from genomil.mutations import read
     from genomil.reporting import report
     from genomil.scoring.run import predict, score

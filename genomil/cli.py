@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import genomil
-from genomil.commands import app, call, download, predict, read, report, train
+from genomil.commands import app, call, download, evaluate, predict, read, report, train
 from genomil.commands.options import advised
 from genomil.core.errors import InputError
 
@@ -19,7 +19,16 @@ cli = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in app.app, read.read, predict.predict, report.report, train.train, call.call, download.download:
+for command in (
+    app.app,
+    read.read,
+    predict.predict,
+    report.report,
+    evaluate.evaluate,
+    train.train,
+    call.call,
+    download.download,
+):
     cli.command()(command)
 
 

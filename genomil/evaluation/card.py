@@ -56,17 +56,13 @@ def measures_table(heading: str, rows: Mapping[str, Mapping[str, float]]) -> pd.
     return table.reset_index(names=heading)
 
 
-def render(title: str, about: str, sections: Mapping[str, Iterable[Block]]) -> str:
-    parts = [f"# {_text(title)}", _text(about), "For research, not diagnosis."]
-    for heading, blocks in sections.items():
-        if written := [_markdown(block) for block in blocks if len(block)]:
-            parts += [f"## {_text(heading)}", *written]
-    return "\n\n".join(filter(None, parts)) + "\n"
-
-
 def write_card(
     folder: Path, title: str, about: str, sections: Mapping[str, Iterable[Block]], metrics: Mapping[str, Any]
 ) -> None:
     """Write `card.md` and `metrics.json`. `sections` go by their headings; an empty one is left out."""
-    (folder / "card.md").write_text(render(title, about, sections), encoding="utf-8")
+    parts = [f"# {_text(title)}", _text(about), "For research, not diagnosis."]
+    for heading, blocks in sections.items():
+        if written := [_markdown(block) for block in blocks if len(block)]:
+            parts += [f"## {_text(heading)}", *written]
+    (folder / "card.md").write_text("\n\n".join(filter(None, parts)) + "\n", encoding="utf-8")
     (folder / "metrics.json").write_text(json.dumps(metrics, indent=1), encoding="utf-8")

@@ -18,6 +18,7 @@ MEASURES = {
     "calibration_error": "Calibration error",
     "confident": "Confident",
     "confident_accuracy": "Right when confident",
+    "other_types_confident": "Confident on other types",
     "differential_coverage": "In the differential",
     "differential_size": "Its length",
     "mean_absolute_error": "Mean absolute error",

@@ -7,22 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genomil.evaluation import card as markdown
-from genomil.evaluation.card import Block, measures_table
+from genomil.evaluation.card import Block, measures_table, write_card
+from genomil.mil.profiles import describe
 from genomil.mil.recipe import Card
 from genomil.training.study import Study
 
-SITUATIONS = {
+TRIALS = {
     "full": "As in training",
     "own_flanks": "Files with their own flanking bases",
     "matched_counts": "Channel counts matched to each file",
-    "covariates": "With the optional sample-level inputs",
-    "no_flanks": "No flanking bases",
-    "no_annotation": "No flanks or annotation",
     "no_silent": "No silent mutations",
     "no_indels": "No indels",
-    "panel": "Cut down to a gene panel (simulated)",
 }
+"""The rows of results that are no kind of input, which `describe` words."""
+OTHER_INPUTS = (
+    "The rows after the first are of the same patients, with inputs added, hidden or cut down. Where a "
+    "patient's files were not of that kind, it is simulated."
+)
 ALWAYS_ANSWERS = "It always answers within its own targets, also for a tumor unlike any that it has seen."
 BITS = 11
 """Of each stored probability, whatever its size: about three digits, in a fraction of the space.
@@ -72,15 +73,15 @@ def _sections(card: Card, study: Study, metrics: Mapping[str, Any]) -> dict[str,
     for target, labels in zip(study.targets, study.labels.T, strict=True):
         own = metrics[target.column]
         sizes = [f"{name} ({(labels == code).sum():,})" for code, name in enumerate(target.classes)]
-        inputs = {
-            words: own["situations"][name] for name, words in SITUATIONS.items() if name in own["situations"]
-        }
+        situations = sorted(own["situations"].items(), key=lambda row: (row[0] != "full", row[0] in TRIALS))
+        inputs = {TRIALS.get(name) or describe(name).capitalize(): row for name, row in situations}
         sections[f"Results for {target.column}, out of fold"] = [
             f"Classes: {', '.join(sizes)}." if sizes else "",
             f"Average precision is that of {target.classes[1]}, the positive class."
             if len(sizes) == 2
             else "",
             measures_table("Input", inputs),
+            OTHER_INPUTS if inputs.keys() - TRIALS.values() else "",
             measures_table("Group", own.get("groups", {})),
         ]
     return sections | {"Limits": [[*card.limits, ALWAYS_ANSWERS]]}
@@ -92,8 +93,4 @@ def write_results(
     """Write `predictions.parquet`, `metrics.json` and `card.md`."""
     bits = BITS if len(study.targets[0].classes) > 2 else 23
     _save_predictions(predictions, folder / "predictions.parquet", bits)
-    markdown.write_card(folder, title, card.about, _sections(card, study, metrics), metrics)
-
-
-def write_card(title: str, card: Card, study: Study, metrics: Mapping[str, Any]) -> str:
-    return markdown.render(title, card.about, _sections(card, study, metrics))
+    write_card(folder, title, card.about, _sections(card, study, metrics), metrics)

@@ -54,7 +54,7 @@ def _attention(choice: FoldSelection) -> None:
 
 def _votes(choice: FoldSelection) -> None:
     calls, by_fold = predictions(choice.view)
-    votes = choice.view.remember("votes", None, lambda: tables.votes(by_fold))
+    votes = choice.view.remember("votes", choice.column, lambda: tables.votes(by_fold))
     st.subheader("Calls", anchor=False)
     if alone := len(calls) - len(votes):
         st.caption(

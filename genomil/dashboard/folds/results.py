@@ -8,7 +8,7 @@ import streamlit as st
 
 from genomil.dashboard import labels, pickers, widgets
 from genomil.dashboard.cohort import open_sample
-from genomil.dashboard.folds import labelled
+from genomil.dashboard.folds import labelled, unpaired
 from genomil.dashboard.folds.selection import FoldSelection
 from genomil.evaluation import folds as tables
 from genomil.evaluation.folds import POOLED
@@ -75,6 +75,8 @@ def metrics(choice: FoldSelection, own: Outcomes) -> None:
     widgets.download_table(
         lambda: tables.fold_predictions(outcomes), "fold_predictions", "Each fold's predictions"
     )
+    if not choice.view.opened and choice.view.model.manifest.kind == "mil":
+        unpaired.outside(choice.view.model)
     if not own.classes:
         guide = "Each dot is a tumor; on the line, the prediction is exact."
         widgets.figure(plots.against_truth(own.table), own.by_doubt(), "predicted", guide=guide)
@@ -82,7 +84,10 @@ def metrics(choice: FoldSelection, own: Outcomes) -> None:
 
 @_with_labels
 def side_by_side(choice: FoldSelection, own: Outcomes) -> None:
-    if len(peers := choice.peers()) == 1:
+    if len(peers := choice.peers()) == 1 and choice.view.model.manifest.kind == "caller":
+        unpaired.callers(choice)
+        return
+    if len(peers) == 1:
         st.info(
             f"No other model was tested on the same {choice.unit} and classes, so none can be paired with it."
         )

@@ -11,13 +11,14 @@ import streamlit as st
 
 from genomil.core.errors import InputError
 from genomil.core.recipes import load_recipe
-from genomil.dashboard import catalog, labels, pickers, research, research_tasks, session, widgets
+from genomil.dashboard import catalog, labels, pickers, research, session, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.folds import labelled
 from genomil.dashboard.research import View
 from genomil.evaluation.labelled import against_labels
 from genomil.evaluation.outcomes import Outcomes
 from genomil.genome.tumor_types import full_name
+from genomil.scoring.measuring import calls_by_fold, split
 
 TUMORS_AT_ONCE = 1_000
 """Other sessions get their turn at the worker between parts."""
@@ -45,26 +46,30 @@ def _stored(folder: Path, key: Hashable, target: str | None) -> Outcomes:
     return Outcomes.of(table, prefix, targets[target or first])
 
 
+def stored(model: Entry, target: str | None = None) -> Outcomes:
+    """Of a target in training; by default the first."""
+    return _stored(model.folder, model.key, target)
+
+
 def predictions(view: View) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Of the open files: the model's calls, and each fold's."""
     opened = view.opened
     assert opened is not None
-    parts: list[pd.DataFrame] = view.remember("prediction parts", None, list)
+    inputs = labels.inputs(opened, view.model)
+    key = opened.key, view.model.key, inputs.key
+    parts: list[pd.DataFrame] = session.remember("fold calls", key, list, keep=4)
     for first in range(TUMORS_AT_ONCE * len(parts), len(opened.samples), TUMORS_AT_ONCE):
         part = opened.cohort.select(opened.samples[first : first + TUMORS_AT_ONCE])
         doing = f"Scoring: {first:,} of {len(opened.samples):,} tumors done…"
-        parts.append(
-            session.in_worker(research_tasks.predictions, part, view.model.folder, view.request, doing=doing)
-        )
-    table = pd.concat(parts, ignore_index=True)
-    return table.query("fold < 0").drop(columns="fold"), table.query("fold >= 0")
+        parts.append(session.in_worker(calls_by_fold, part, inputs.options, doing=doing))
+    return split(pd.concat(parts))
 
 
 def _outcomes(view: View, column: str | None) -> Outcomes | None:
     """`column` is a stored target, or for the open files a column of the label table."""
     model, known = view.model, labels.held()
     if view.opened is None:
-        return _stored(model.folder, model.key, column)
+        return stored(model, column)
     if not (known and column):
         return None
 
