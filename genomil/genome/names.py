@@ -1,6 +1,7 @@
 """One name for each chromosome and each build, whatever a file calls them."""
 
 import re
+import unicodedata
 
 BUILDS = ("GRCh37", "GRCh38")
 CHROMOSOMES = (*(str(number) for number in range(1, 23)), "X", "Y", "MT")
@@ -33,7 +34,10 @@ _OTHER_GENOMES = re.compile(
 
 def chromosome_name(text: str) -> str:
     """`chr7`, `07` and `NC_000007.13` are `7`; an alternate contig is the empty string."""
-    text = text.strip().upper()
+    text = unicodedata.normalize("NFKC", text).strip().upper()
+    # A spreadsheet may show 12 as 1.20E+01.
+    if re.fullmatch(r"\d(\.\d+)?E\+0?[01]", text):
+        text = f"{float(text):g}"
     match = re.fullmatch(r"NC_(?:0000+)?(\d+)(?:\.\d+)?", text) or re.fullmatch(
         r"(?:CHR(?:OM(?:OSOME)?)?[ _]?)?0?(\w+)(?:\.0+)?", text
     )

@@ -11,29 +11,35 @@ from genomil.io.vcf.header import COLUMNS, Header
 from genomil.io.vcf.records import read_records
 from genomil.io.vcf.samples import samples_to_load
 
+_RECORD = re.compile(r"(?i)[^\t]+\t\d[^\t]*\t[^\t]*\t[ACGTN]+\t[ACGTN*<.][^\t]*")
 _DESCRIBING = "gene", "consequence", "protein_change", "population_af"
 
 
-def vcf_place(table: RawTable) -> int | None:
-    """Where the VCF's columns start, if the table has them."""
-    first = next((place for place, name in enumerate(table.columns) if name.startswith("Otherinfo")), None)
-    for place in range(first, len(table.columns) - 7) if first is not None and table.head else ():
-        chrom, position, _, ref = table.head[0][place : place + 4]
-        if chrom == table.head[0][0] and position.isdecimal() and re.fullmatch("(?i)[ACGTN]+", ref):
-            return place
-    return None
+def vcf_places(table: RawTable) -> list[int]:
+    """The VCF's columns in their order, if the table has them."""
+    numbers = {
+        place: int(match[1] or 0)
+        for place, name in enumerate(table.columns)
+        if (match := re.fullmatch(r"(?i)other[ _]?info[ _]?(\d{0,5})", name))
+    }
+    if not numbers:
+        return []
+    # Older versions name only the first.
+    places = sorted(numbers, key=numbers.__getitem__)
+    places += [place for place in range(places[-1], len(table.columns)) if not table.columns[place]]
+    for first in range(len(places) - 7):
+        records = [[row[place] for place in places[first : first + 5]] for row in table.head]
+        if 2 * sum(bool(_RECORD.fullmatch("\t".join(cells))) for cells in records) > len(records):
+            return places[first:]
+    return []
 
 
 def read_annovar(
-    table: RawTable, start: int, places: Places, carried: Places, tumors: Collection[str]
+    table: RawTable, vcf: list[int], places: Places, carried: Places, tumors: Collection[str]
 ) -> VariantRows:
     """The header is lost, so the samples go by their columns' names. A pair is told apart by its reads."""
-    own = {name: place for place, name in enumerate(COLUMNS, start) if place < len(table.columns)}
-    samples = {
-        name or f"column {place + 1}": place
-        for place, name in enumerate(table.columns)
-        if place >= start + len(COLUMNS)
-    }
+    own = dict(zip(COLUMNS, vcf, strict=False))
+    samples = {table.columns[place] or f"column {place + 1}": place for place in vcf[len(COLUMNS) :]}
     header = Header([], list(samples))
     samples = {name: samples[name] for name in samples_to_load(table.file, header, tumors)}
     places = {field: found for field, found in places.items() if field in _DESCRIBING}

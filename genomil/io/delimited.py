@@ -67,6 +67,14 @@ def _record(lines: list[str], index: int, delimiter: str, width: int) -> tuple[l
     return (line.split() if delimiter == " " else line.split(delimiter)), 1
 
 
+def records(lines: list[str], delimiter: str, width: int) -> Iterator[list[str]]:
+    index = 0
+    while index < len(lines):
+        cells, taken = _record(lines, index, delimiter, width)
+        index += taken
+        yield cells
+
+
 def split(line: str, delimiter: str) -> list[str]:
     return _record([line], 0, delimiter, 0)[0]
 

@@ -1,6 +1,7 @@
 """Text files: where the header is, and what parts the cells."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO
@@ -56,7 +57,9 @@ def _top(
         searched, top = len(top), top + block
         limits.check(file, searched, limits.HEADER_BYTES, "bytes above the header")
         for match in _LINE.finditer(top, searched):
-            lines.append(match[0].decode(errors="replace").removeprefix("\ufeff"))
+            lines.append(
+                unicodedata.normalize("NFC", match[0].decode(errors="replace").removeprefix("\ufeff"))
+            )
             limits.check(file, len(lines), limits.HEADER_LINES, "lines above the header")
             if _may_be_header(lines[-1], recognize):
                 candidates[len(lines) - 1] = match.end()
@@ -95,8 +98,8 @@ def text_table(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
     body = delimited.uncut(file, chain([first], blocks), delimiter, columns, ending)
 
     def preview() -> Iterator[list[str]]:
-        for match in islice(_LINE.finditer(first), HEAD_ROWS):
-            yield delimited.split(match[0].decode(errors="replace"), delimiter)
+        head = [match[0].decode(errors="replace") for match in islice(_LINE.finditer(first), HEAD_ROWS)]
+        return delimited.records(head, delimiter, len(columns))
 
     return RawTable(
         file,

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from genomil.core.errors import listing
+from genomil.core.errors import InputError, listing
 from genomil.io import fields, parts, sample_column
-from genomil.io.annovar import read_annovar, vcf_place
+from genomil.io.annovar import read_annovar, vcf_places
 from genomil.io.maf import read_maf
 from genomil.io.table import RawTable
 from genomil.io.variant_rows import VariantRows
@@ -31,8 +31,8 @@ def _of_table(
     if "sample" in places:
         for part in parts.split(table, wanted, places["sample"][0], rows) if rows else [table]:
             yield read_maf(part, part.load(wanted), places, carried)
-    elif (start := vcf_place(table)) is not None:
-        yield read_annovar(table, start, places, carried, tumors)
+    elif vcf := vcf_places(table):
+        yield read_annovar(table, vcf, places, carried, tumors)
     else:
         unknown = [] if one_tumor else sample_column.candidates(table, wanted)
         yield read_maf(table, table.load(wanted + unknown), places, carried, unknown)
@@ -50,6 +50,10 @@ def read_variants(
     found: Iterator[VariantRows]
     if is_vcf(table):
         found, guessed = iter([read_vcf(table, tumors=tumors, keep=keep)]), []
+    elif "FORMAT" in table.columns and any(line.startswith("##fileformat=VCF") for line in table.preamble):
+        raise InputError(
+            f"{table.file} is a VCF whose columns have been changed. Give it as its caller wrote it."
+        )
     else:
         places = fields.require(table, fields.find(table, columns))
         found = _of_table(table, places, tumors, keep, rows, one_tumor=columns.get("sample") == "")

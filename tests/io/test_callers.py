@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from genomil import InputError
-from genomil.mutations import TumorNeeded, annotate, read
+from genomil.mutations import TumorNeeded, Upload, annotate, read
 
 
 @pytest.mark.parametrize(
@@ -159,3 +159,9 @@ def test_annovars_table_of_a_pair(maf, mutations):
     assert mutations(cohort, "sample start vaf consequence") == [
         f"tumors {it} 0.25 nonsense" for it in (10, 30)
     ]
+
+
+def test_a_vcf_that_has_lost_a_column_is_not_read_as_a_plain_table(vcf):
+    data = vcf("1 10 A C PASS . GT 0/0", samples="t").data.replace(b"\tID", b"").replace(b"10\t.", b"10")
+    with pytest.raises(InputError, match="columns have been changed"):
+        read(Upload("edited.vcf", data))

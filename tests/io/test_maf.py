@@ -72,7 +72,7 @@ def test_annovars_unnamed_last_columns(maf, mutations):
 
 
 def test_chromosomes_get_one_naming(maf, mutations, account):
-    names = ["chr1", "02", "23", "24", "M", "chrMT", "chrx", "3.0", "NC_000004.12"]
+    names = ["chr1", "02", "23", "24", "M", "chrMT", "chrx", "3.00E+00", "NC_000004.12"]
     names += ["GL000212.1", "chr1_KI270706v1_random"]
     cohort = read(maf(*(f"s {name} {10 * index + 10} A C" for index, name in enumerate(names))))
     assert mutations(cohort, "chrom") == ["1", "2", "3", "4", "X", "X", "Y", "MT", "MT"]
