@@ -8,7 +8,7 @@ from genomil.dashboard.sample import summary, tabs, typed, typical, what_if
 from genomil.dashboard.sample.state import Subject
 
 page.start()
-files, typing, samples = (st.sidebar.container() for _ in range(3))
+typing, files, samples = (st.sidebar.container() for _ in range(3))
 with typing:
     typed.box()
 with st.sidebar:
@@ -27,8 +27,9 @@ with st.container():
     subject = Subject(opened, sample, model)
 with heading:
     summary.name(subject)
-    with st.container():
+    with st.container(width="content"):
         explanation = subject.explanation()
+    st.space("stretch")
     summary.buttons(subject, explanation)
 summary.show(subject, explanation)
 

@@ -82,8 +82,8 @@ class Totals:
 
     def draw(self, plan: Plan, rng: np.random.Generator) -> pd.DataFrame:
         rows = self.contexts[self._of(plan, self.contexts["sample"])]
-        # Each tumor weighs the same, or a few hypermutated ones would set the spectrum.
-        shares = rows["count"] / rows.groupby("sample")["count"].transform("sum")
+        # Tumors weigh by their mutations up to a point, or hypermutated ones would set the spectrum.
+        shares = rows["count"] / rows.groupby("sample")["count"].transform("sum").clip(lower=1000)
         contexts = shares.groupby([rows[part] for part in ("five", "ref", "alt", "three")]).sum()
         known = genes().set_index("gene").query("chrom != 'Y'")
         on_panel = known.index.isin(panels()[plan.panel].genes if plan.panel else cancer_genes())

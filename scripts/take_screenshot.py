@@ -1,4 +1,4 @@
-"""Retake the README's screenshot: `python -m scripts.take_screenshot`. It needs Chromium on the path."""
+"""Retake the docs' pictures: `python -m scripts.take_screenshot`. It needs Chromium on the path."""
 
 import shutil
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.browser import driver
 
-IMAGE = Path(__file__).resolve().parents[1] / "docs" / "images" / "sample.png"
+IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
 
 def main() -> None:
@@ -14,10 +14,14 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         driver.serving(folder) as server,
         driver.chromium(shutil.which("chromium")) as browser,
-        driver.visiting(browser, server.url, height=1000) as page,
+        driver.visiting(browser, server.url, height=900) as page,
     ):
-        page.locator(".st-key-figure-strongest-mutations .barlayer .point").first.wait_for()
-        page.screenshot(path=IMAGE)
+        page.get_by_text("Tumors like this one").wait_for()
+        page.screenshot(path=IMAGES / "sample.png")
+        report = driver.download(page, page.get_by_role("button", name="Report"))
+        with browser.new_page(viewport={"width": 960, "height": 600}) as paper:
+            paper.set_content(report.decode())
+            paper.screenshot(path=IMAGES / "report.png", full_page=True)
 
 
 if __name__ == "__main__":

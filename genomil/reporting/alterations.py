@@ -9,7 +9,12 @@ from genomil.scoring.notes import UNUSED
 
 _COLUMNS = ["name", "kind", "gene", "consequence", "vaf", "hotspot", "chrom", "start", "ref", "alt"]
 _DULL = [UNUSED["silent"], UNUSED["noncoding"]]
-_BY_USER = UNUSED["left_out"]
+
+
+def _interest(rows: pd.DataFrame) -> np.ndarray:
+    """Whatever the evidence, hotspots and genes' events come before passengers, and silent changes last."""
+    known = rows["hotspot"] | rows["kind"].isin(["amplification", "deletion", "fusion"])
+    return known.to_numpy(int) - rows["consequence"].isin(["silent", "noncoding"]).to_numpy(int)
 
 
 def table(explanation: Explanation) -> pd.DataFrame:
@@ -22,16 +27,15 @@ def table(explanation: Explanation) -> pd.DataFrame:
     used = used.sort_values("evidence", ascending=False, kind="stable")
     if len(unused):
         unused = unused[_COLUMNS].assign(reason=unused["reason"].map(UNUSED).astype("str"))
-        used = pd.concat([used, unused.sort_values("hotspot", ascending=False, kind="stable")])
+        used = pd.concat([used, unused.iloc[np.argsort(-_interest(unused), kind="stable")]])
     return used.assign(start=used["start"].where(used["start"] > 0).astype("Int64"))
 
 
 def most_telling(rows: pd.DataFrame, most: int) -> pd.DataFrame:
-    """So many rows of `table`, in its order. Hotspots and gene-level events come before passengers."""
+    """So many rows of `table`, in its order."""
     if len(rows) <= most:
         return rows
-    known = rows["hotspot"].to_numpy() | rows["kind"].isin(["amplification", "deletion", "fusion"]).to_numpy()
-    weight = rows["evidence"].abs().fillna(0).to_numpy() + known - rows["reason"].isin(_DULL).to_numpy()
+    weight = rows["evidence"].abs().fillna(0).to_numpy() + _interest(rows)
     return rows.iloc[np.sort(np.argsort(-weight, kind="stable")[:most])]
 
 

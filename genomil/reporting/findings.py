@@ -1,12 +1,16 @@
 """What stands beside the model's answer, in plain text: counts of like tumors, burden, processes, advice."""
 
+from collections.abc import Callable
+
+import pandas as pd
+
 from genomil.core.notes import percent
 from genomil.explain.burden import burden
 from genomil.explain.exposures import likely_processes
 from genomil.explain.hallmarks import hallmarks
 from genomil.explain.similar import CREDIT, Similar
 from genomil.reporting.provenance import counted
-from genomil.reporting.wording import in_sentence
+from genomil.reporting.wording import in_brief, in_sentence
 from genomil.scoring.explanation import Explanation
 
 Fact = tuple[str, str, list[str]]
@@ -15,44 +19,44 @@ _FEW = 20
 """Of fewer tumors than this, counts are given in place of shares."""
 
 
-def _types(similar: Similar) -> str:
+def _types(similar: Similar, name: Callable[[str], str]) -> str:
     """The commonest types: as many as make up most of the tumors, and three at most."""
     parts, covered = [], 0
     for code, count in list(similar.types.items())[:3]:
         if covered < 0.8 * similar.tumors:
             share = f"{count / similar.tumors:.0%}" if similar.tumors >= _FEW else count
-            parts.append(f"{share} {in_sentence(code)}")
+            parts.append(f"{share} {name(code)}")
         covered += count
     return ", ".join(parts)
 
 
-def alike(similar: list[Similar]) -> dict[int, str]:
-    """For a driver's row, the reference tumors that have it."""
+def alike(similar: list[Similar], names: pd.Series) -> dict[int, str]:
+    """For a driver's row, the reference tumors that have it, or failing that a change of its kind."""
     return {
-        one.rows[0]: f"Of {one.tumors:,} with {one.names[0]}: {_types(one)}"
+        row: f"Of {one.tumors:,} with {'it' if name == names.get(row) else name}: {_types(one, in_brief)}"
         for one in similar
-        if len(one.names) == 1 and one.tumors
+        if len(one.names) == 1
+        for row, name in zip(one.rows, one.names, strict=True)
     }
 
 
 def together(similar: list[Similar]) -> list[str]:
     return [
         f"Of {counted(one.tumors, 'reference tumor')} with {', '.join(one.names[:-1])} and {one.names[-1]}: "
-        f"{_types(one)}."
+        f"{_types(one, in_sentence)}."
         for one in similar
         if len(one.names) > 1 and one.tumors
     ]
 
 
-def prevalence(similar: list[Similar], row: int, call: str) -> str:
-    """How common a driver is in the called type, and in the others."""
-    one = next((one for one in similar if len(one.names) == 1 and row in one.rows), None)
-    if one is None or not one.tested.get(call) or not (own := one.types.get(call, 0)):
+def prevalence(similar: list[Similar], names: pd.Series, call: str) -> str:
+    """How common a driver, one of `names`, is in the called type and in the others."""
+    one = next((one for one in similar if len(one.names) == 1 and one.rows[0] in names.index), None)
+    if one is None or not (own := one.types.get(call, 0)):
         return ""
     others = (one.tumors - own) / (sum(one.tested.values()) - one.tested[call])
-    return (
-        f"{one.names[0]} is in {percent(own / one.tested[call])} of this type, {percent(others)} of others."
-    )
+    what = "Seen" if [*one.names] == names.tolist() else f"{one.names[0]}:"
+    return f"{what} in {percent(own / one.tested[call])} of this type, {percent(others)} of others."
 
 
 def legend(explanation: Explanation, similar: list[Similar]) -> list[str]:
@@ -66,14 +70,14 @@ def legend(explanation: Explanation, similar: list[Similar]) -> list[str]:
 
 def _burden(explanation: Explanation) -> list[Fact]:
     verdict, lab = explanation.verdict, explanation.summary["lab_tmb"]
-    found = burden(explanation.screening, verdict.call)
+    found = burden(explanation.screening, verdict.call or "")
     details = [f"The lab reports {lab:g}."] if lab >= 0 else []
     if found is None:
         return [("Mutation burden", "Not counted", details)] if details else []
     size = f"{found.mutations:,} in {'an assumed ' if found.assumed else ''}{found.megabases:.3g} Mb"
     if found.quantiles and verdict.call:
         low, high = found.quantiles[25], found.quantiles[75]
-        size += f"; {low:.2g} to {high:.2g} is usual in {in_sentence(verdict.call)}"
+        size += f". Usual in {in_sentence(verdict.call)}: {low:.2g} to {high:.2g}"
     tmb = f"{found.tmb:.1f}" if found.tmb < 100 else f"{found.tmb:,.0f}"
     return [("Mutation burden", f"{tmb} per megabase", [f"{size}.", *details])]
 

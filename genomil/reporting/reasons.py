@@ -5,7 +5,6 @@ import pandas as pd
 
 from genomil.core.errors import listing
 from genomil.explain.contrast import NEGLIGIBLE, Contrast, extremes
-from genomil.explain.processes import DRIVERS, processes
 from genomil.explain.similar import Similar
 from genomil.genome.tumor_types import full_name
 from genomil.reporting import findings, provenance
@@ -14,7 +13,8 @@ from genomil.scoring.explanation import Explanation
 from genomil.scoring.verdict import Verdict
 
 WEAK, MODERATE, STRONG = 0.1, 0.5, 1.2
-_SEGMENTS = "Chromosome gains and losses"
+_SEGMENTS, _PASSENGERS = "Chromosome gains and losses", "minor mutations together"
+_MANY = 4
 
 
 def signed(evidence: float) -> str:
@@ -33,22 +33,23 @@ def _strength(evidence: float) -> str:
     return f"{'Strong' if evidence >= STRONG else 'Moderate' if evidence >= MODERATE else 'Weak'} evidence."
 
 
-def _groups(rows: pd.DataFrame) -> pd.Series:
-    """What counts as one reason: a cancer gene's mutations, a gene's event, a pattern, or all segments."""
-    patterns, mutation = processes(rows), rows["kind"] == "mutation"
-    of_gene = mutation & ((patterns == DRIVERS) | (rows["ref"] == "") | rows["hotspot"])
-    groups = ("pattern " + patterns).mask(of_gene, "gene " + rows["gene"].astype("str"))
-    return groups.where(mutation, "event " + rows["name"]).mask(rows["kind"] == "segment", "segments ")
+def _groups(rows: pd.DataFrame, evidence: pd.Series, similar: list[Similar]) -> np.ndarray:
+    """What counts as one reason: a gene's mutations, an event, all segments, or all the passengers."""
+    mutation, drivers = rows["kind"] == "mutation", [row for one in similar for row in one.rows]
+    passenger = mutation & ~rows["hotspot"] & ~rows.index.isin(drivers) & (evidence < MODERATE)
+    kinds = [passenger & (passenger.sum() >= _MANY), rows["kind"] == "segment", mutation]
+    return np.select(
+        kinds, [_PASSENGERS, _SEGMENTS, rows["gene"].to_numpy(object)], rows["name"].to_numpy(object)
+    )
 
 
 def _described(group: str, names: pd.Series, call: str, similar: list[Similar]) -> tuple[str, str]:
-    """`names` are the group's alterations, the strongest first."""
-    kind, _, name = group.partition(" ")
-    if kind == "segments":
-        return _SEGMENTS, f"Above all {', '.join(names.unique()[:3])}."
-    if kind == "pattern":
-        return f"Mutation pattern: {name}", f"{provenance.counted(len(names), 'mutation')} of this kind."
-    return listing(names.tolist(), 2), findings.prevalence(similar, names.index[0], call)
+    """`names` are the group's, the strongest first."""
+    if group == _SEGMENTS:
+        return group, f"Above all {', '.join(names.unique()[:3])}."
+    if group == _PASSENGERS:
+        return f"{len(names):,} {group}", "By their number, kinds and genes."
+    return listing(names.tolist(), 2), findings.prevalence(similar, names, call)
 
 
 def strongest(explanation: Explanation, similar: list[Similar], most: int = 3) -> list[tuple[str, str]]:
@@ -56,10 +57,10 @@ def strongest(explanation: Explanation, similar: list[Similar], most: int = 3) -
     verdict, rows = explanation.verdict, explanation.mutations
     if verdict.call is None:
         return []
-    evidence, groups = verdict.evidence[verdict.call], _groups(rows)
-    found = []
+    evidence, found = verdict.evidence[verdict.call], []
+    groups = _groups(rows, evidence, similar)
     for group, total in evidence.groupby(groups).sum().nlargest(most).items():
-        order = evidence[groups == group].nlargest(len(rows)).index
+        order = evidence[groups == group].sort_values(ascending=False).index
         found.append((total, *_described(group, rows["name"][order], verdict.call, similar)))
     for name, total in verdict.others[verdict.call].items():
         if name in explanation.covariates:

@@ -1,5 +1,7 @@
 """A tumor's answer in plain text, the same on the page and in the report."""
 
+import re
+
 import pandas as pd
 
 from genomil.core.notes import percent
@@ -19,7 +21,17 @@ def in_sentence(code: str) -> str:
     name = NAMES.get(code)
     if name is None:
         return code
-    return name if name.startswith(("B-", "Merkel")) else name[0].lower() + name[1:]
+    name = name if name.startswith(("B-", "Merkel")) else name[0].lower() + name[1:]
+    return " ".join(reversed(name.split(", ")))
+
+
+def in_brief(code: str) -> str:
+    """As pathologists list them: colorectal, breast, melanoma."""
+    if code not in NAMES:
+        return code
+    return re.sub(
+        r"(?<!lung) (adeno)?carcinoma$|^cutaneous or mucosal |^follicular-cell ", "", in_sentence(code)
+    )
 
 
 def standing(verdict: Verdict) -> str:

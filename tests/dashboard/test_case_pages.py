@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from genomil import examples
 from genomil.core.paths import ROOT
 from genomil.dashboard.labels import Labels
 from genomil.mutations import Upload, read_labels
@@ -17,6 +18,10 @@ FAILED = b"""##fileformat=VCFv4.2
 ##reference=GRCh37
 #CHROM	POS	ID	REF	ALT	QUAL	FILTER	INFO
 7	140453136	.	A	T	.	weak	.
+"""
+AMBIGUOUS = b"""##fileformat=VCFv4.2
+#CHROM	POS	ID	REF	ALT	QUAL	FILTER	INFO	FORMAT	A	B
+7	5000000	.	A	T	.	PASS	.	AD	30,20	28,22
 """
 
 
@@ -100,3 +105,33 @@ def test_a_cohort_counts_declined_msi_as_not_assessed_and_routine_notes_as_no_ca
     for tab in "Map", "Oncoplot":
         app = page("cohort", *files, view=tab)
         assert shown(app) and len(app.get("plotly_chart")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("pcgr_coad_grch37.vcf.gz", "MSI-high"), ("cbioportal_study_es_0.maf", "No confident call")],
+)
+def test_real_files_draw_every_tab(data, name, words):
+    app = page("sample", data / "files" / name)
+    for tab in TABS:
+        app.session_state["view"] = tab
+        assert words in shown(app.run())
+
+
+def test_the_page_asks_for_the_tumor_column_and_the_build():
+    app = page("sample", Upload("pair.vcf", AMBIGUOUS))
+    for answer in "B is the tumor", "It is GRCh37":
+        assert app.header[0].value == "One question about your file"
+        labelled(app.button, answer).click().run()
+    assert app.subheader[0].value == "B" and "No answer" in shown(app)
+
+
+def test_an_inherited_variant_is_put_back_and_the_answer_says_so():
+    files = examples.CASES["Simulated tumor-only report"].paths
+    app = page("sample", *files, view="What if")
+    grid = app.dataframe[0].value
+    row = grid.index[grid["reason"] == "likely inherited"][0]
+    assert not grid["use"][row]
+    (edits,) = app.session_state["remembered"]["edits"].values()
+    edits.keep.add(row)
+    assert f"Put back: {grid['name'][row]}." in shown(app.run())

@@ -107,8 +107,11 @@ def test_like_tumors_are_given_as_shares_or_if_few_as_counts():
     assert findings.together([both, one]) == [
         "Of 10 reference tumors with KRAS G12C and STK11 mutation: 9 lung adenocarcinoma."
     ]
-    assert findings.alike([both, one])[4].endswith("70% lung adenocarcinoma, 30% colorectal adenocarcinoma")
-    assert findings.prevalence([both, one], 4, "LUAD") == "KRAS G12C is in 14% of this type, 3% of others."
+    names = pd.Series({4: "KRAS G12C"})
+    assert findings.alike([both, one], names) == {
+        4: "Of 200 with it: 70% lung adenocarcinoma, 30% colorectal"
+    }
+    assert findings.prevalence([both, one], names, "LUAD") == "Seen in 14% of this type, 3% of others."
 
 
 def test_every_alteration_is_in_the_table_or_counted_under_it(cases):

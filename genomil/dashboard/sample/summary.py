@@ -17,6 +17,16 @@ _CONTROLS = {
     "genes": "Name it under Assay.",
 }
 """Where the page answers a note, by the note's option."""
+# The padding is room for a line of edits. Only the what-if shows the unedited answer's height.
+_STYLE = "<style>.st-key-summary { padding-bottom: 1.5rem } .st-key-unedited { display: none }</style>"
+
+
+def _html(explanation: Explanation) -> str:
+    return tables.once(
+        "summary",
+        explanation,
+        lambda: html.part("summary", explanation, tables.similar(explanation), _CONTROLS),
+    )
 
 
 def name(subject: Subject) -> None:
@@ -43,7 +53,13 @@ def show(subject: Subject, explanation: Explanation) -> None:
     simulated = ["Simulated tumor."] if subject.opened.simulated else []
     widgets.showing(" ".join([*simulated, *provenance.edits(explanation)]))
     st.html(html.STYLE)
-    with st.container(key="call"):
-        st.html(html.part("summary", explanation, tables.similar(explanation), _CONTROLS))
+    st.html(_STYLE)
+    with st.container(key="summary", gap=None):
+        with st.container(key="call"):
+            st.html(_html(explanation))
+        if subject.edits:
+            with st.container(key="unedited"):
+                st.html(_html(subject.unedited()))
+    with st.container():
         for note in subject.table_notes:
-            st.caption(text(note))
+            st.warning(text(note))

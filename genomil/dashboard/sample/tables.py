@@ -1,6 +1,7 @@
 """The Sample page's figures and tables, whose downloads say what the user entered and edited."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,6 +12,7 @@ from genomil.explain.similar import Similar, similar_tumors
 from genomil.reporting import provenance
 from genomil.scoring.explanation import Explanation
 
+Result = TypeVar("Result")
 _number = st.column_config.NumberColumn
 COLUMNS: dict[str, Any] = {
     "name": "Alteration",
@@ -28,11 +30,13 @@ COLUMNS: dict[str, Any] = {
 _SENT_WHOLE = 5_000
 
 
+def once(name: str, explanation: Explanation, compute: Callable[[], Result]) -> Result:
+    """`compute()`, reused for this explanation. That is kept along, so that no other gets its id."""
+    return session.remember(name, id(explanation), lambda: (explanation, compute()), keep=2)[1]
+
+
 def similar(explanation: Explanation) -> list[Similar]:
-    # The explanation is kept along, so that no other gets its id.
-    return session.remember(
-        "similar", id(explanation), lambda: (explanation, similar_tumors(explanation.mutations))
-    )[1]
+    return once("similar", explanation, lambda: similar_tumors(explanation.mutations))
 
 
 def with_edits(table: pd.DataFrame, explanation: Explanation) -> pd.DataFrame:

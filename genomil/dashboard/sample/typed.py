@@ -59,9 +59,8 @@ def _replace(file: Upload, place: int, replacement: str) -> None:
 def _as_understood(item: TypedItem) -> str:
     if not item.understood:
         return f":red[:material/help: {text(item.text[:80])}]"
-    meaning = f"{item.name}, not counted" if item.negative else item.name
-    same = meaning.casefold() == item.text.casefold()
-    return ":green[:material/check:] " + text(meaning if same else f"{item.text[:80]} → {meaning}")
+    same = item.name.casefold() == item.text.casefold()
+    return ":green[:material/check:] " + text(item.name if same else f"{item.text[:80]} → {item.name}")
 
 
 def box() -> None:
@@ -69,7 +68,7 @@ def box() -> None:
     words, key = file.data.decode() if file else "", f"typed.{revision}"
     with st.container(gap="xsmall"):
         st.text_area(
-            "Or type the alterations",
+            "Type the alterations",
             words,
             max_chars=_MOST_LETTERS,
             key=key,

@@ -5,13 +5,17 @@ import streamlit as st
 
 from genomil.dashboard.sample import tables
 from genomil.dashboard.sample.state import Edits, Subject
+from genomil.mutations import screening
 from genomil.reporting import alterations, html
 from genomil.scoring.explanation import Explanation
 
 LISTED = 500
-_CAN_RETURN = ["inherited", "formalin", "clustered", "blood", "outside_panel"]
-# The answer above keeps its height as it changes, so that the grid stays under the pointer.
-_STEADY = "<style>.st-key-call { flex: none; height: 22rem !important; overflow-y: auto }</style>"
+# The edited answer lies over the unedited one, whose height it keeps: the grid stays under the pointer.
+_STEADY = """<style>
+.st-key-summary { position: relative }
+.st-key-summary .st-key-unedited { display: block; visibility: hidden }
+.st-key-summary:has(.st-key-unedited) .st-key-call { position: absolute; inset: 0; overflow-y: auto }
+</style>"""
 
 
 def _tick(edits: Edits, key: str, set_aside: pd.Series) -> None:
@@ -32,8 +36,8 @@ def _untick_strongest(edits: Edits, explanation: Explanation) -> None:
 
 
 def _controls(subject: Subject, explanation: Explanation, whole: Explanation) -> None:
-    edits, table = subject.edits, alterations.table(whole)
-    table = table.drop(index=whole.unused.index[~whole.unused["reason"].isin(_CAN_RETURN)])
+    edits, table = subject.edits, tables.once("alterations", whole, lambda: alterations.table(whole))
+    table = table.drop(index=whole.unused.index[~whole.unused["reason"].isin(screening.REASONS)])
     key, unmeasured = f"{hash(subject.key)}.{edits.resets}", bool(table["vaf"].isna().all())
     left, middle, right = st.columns([3, 4, 4], vertical_alignment="bottom")
     part = left.text_input("Find a gene", placeholder="Such as KRAS").strip()
