@@ -25,8 +25,10 @@ def rsqrt(x: np.ndarray) -> np.ndarray:
 
 
 def softmax(x: np.ndarray, axis: int = -1) -> np.ndarray:
-    odds = np.exp(x - x.max(axis=axis, keepdims=True))
-    return odds / odds.sum(axis=axis, keepdims=True)
+    # NumPy reduces a short last axis slowly.
+    x = np.ascontiguousarray(np.moveaxis(x, axis, 0))
+    odds = np.exp(x - x.max(axis=0))
+    return np.moveaxis(odds / odds.sum(axis=0), 0, axis)
 
 
 def unstack(x: np.ndarray) -> list[np.ndarray]:

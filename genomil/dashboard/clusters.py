@@ -8,7 +8,7 @@ import streamlit as st
 from genomil.dashboard import pickers, research, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.research import View
-from genomil.explain.clusters import Clusters, cluster, spread
+from genomil.explain.clusters import cluster, in_repeats, spread
 from genomil.explain.logos import heights
 from genomil.genome.tumor_types import full_name
 from genomil.plots import clusters as plots
@@ -123,11 +123,6 @@ def _logos(
         )
 
 
-def _cluster_logos(clusters: Clusters) -> pd.DataFrame:
-    counts = clusters.logos(4)
-    return counts if counts.empty else counts.assign(title="Cluster " + counts["cluster"].astype(str))
-
-
 def clusters(choice: StoredBag) -> None:
     k = pickers.choice(
         "Number of clusters (K)", range(2, 13), "k", default=6, widget=st.select_slider, width=400
@@ -142,7 +137,7 @@ def clusters(choice: StoredBag) -> None:
             found.summary().round(3),
             found.heat_map(),
             spread(found.instances, ["cluster"]),
-            _cluster_logos(found),
+            found.logos(4),
         ),
     )
     left, right = st.columns([3, 2])
@@ -188,11 +183,9 @@ def top_mutations(choice: StoredBag) -> None:
 
 
 def repeats(choice: StoredBag) -> None:
-    told = choice.instances.query("in_repeat != '' and kind != 'doublet'")
-    if told.empty:
+    if (table := in_repeats(choice.instances)) is None:
         st.info("Repeats are told from flanking bases, which this bag does not have for these tumors.")
         return
-    table = spread(told, ["kind", "in_repeat"])
     guide = (
         "An indel is in a repeat if it has a copy of itself beside it, over three bases or more; "
         "a substitution, "

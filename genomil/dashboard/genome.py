@@ -115,13 +115,7 @@ def _show_bin(name: str) -> None:
 
 
 def _zoom(choice: Tracks, track: pd.DataFrame, name: str, genes: pd.DataFrame | None, gene: str) -> None:
-    table = tracks.places().loc[lambda places: places["bin"] == name]
-    table = (
-        table.join(genes)
-        if genes is not None
-        else table.assign(z=None, low=None, high=None).astype({"z": float, "low": float, "high": float})
-    )
-    table["in_sample"] = table.index.isin([] if choice.sample is None else choice.sample["gene"])
+    table = tracks.genes_of_bin(name, genes, [] if choice.sample is None else choice.sample["gene"])
     chrom, megabase = name.split(":")
     widgets.figure(
         plots.zoom(table, track["z"].get(name), gene),
@@ -207,15 +201,10 @@ def embeddings(choice: Tracks) -> None:
     fold = choice.fold if choice.fold is not None and choice.fold in folds else folds[0]
     table = table[table["fold"] == fold]
     if unit == "bin":
-        shown, guide = tracks.embedding(table, tracks.layout().index), "Each column is a bin, in genome order"
+        shown, guide = tracks.embedding(table, None), "Each column is a bin, in genome order"
     else:
-        order = (
-            tracks.scores(choice.view.results["genes"], choice.head, fold)["z"]
-            .sort_values(ascending=False)
-            .index
-        )
         count = st.select_slider("Genes of most attention", [30, 60, 120, 400], 60, width=400)
-        shown = tracks.alike_together(tracks.embedding(table, order)[:count])
+        shown = tracks.embedding(table, tracks.scores(choice.view.results["genes"], choice.head, fold), count)
         guide = "Each column is a gene, beside those most like it"
     guide += f"; bright rows are the features that its mutations switch on in fold {fold + 1}."
     widgets.figure(
@@ -255,12 +244,11 @@ def against_genes(choice: Tracks) -> None:
 
 
 def events(choice: Tracks) -> None:
-    table = tracks.event_scores(choice.view.results["events"], choice.head, choice.fold)
-    genes, segments = table[table["x"].isna()], table[table["x"].notna()]
+    genes, segments = tracks.event_scores(choice.view.results["events"], choice.head, choice.fold)
     if len(genes):
         widgets.figure(
             plots.top_events(genes),
-            genes.drop(columns="x").reset_index(),
+            genes.reset_index(),
             "events",
             title="Amplifications, deletions and fusions of most attention",
             guide="Each is scored among the others of its bag. The lines span the folds.",

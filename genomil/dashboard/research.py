@@ -13,7 +13,6 @@ from genomil.dashboard import catalog, labels, pickers, research_tasks, session,
 from genomil.dashboard.catalog import Entry
 from genomil.explain.results import Results, load_results
 from genomil.mutations import Cohort
-from genomil.scoring.options import ScoringOptions
 
 Result = TypeVar("Result")
 SOURCES = {"training": "Training results", "files": "Your files"}
@@ -58,9 +57,10 @@ class View:
     """The files that are shown; None for what training stored."""
 
     @property
-    def request(self) -> ScoringOptions:
-        known = labels.held() if self.model.recipe.covariates else None
-        return ScoringOptions(samples=known.table if known else None)
+    def inputs(self) -> labels.SampleInputs:
+        """As on the Sample and Cohort pages."""
+        assert self.opened
+        return labels.inputs(self.opened, self.model)
 
     @property
     def whose(self) -> str:
@@ -71,7 +71,7 @@ class View:
 
     def remember(self, name: str, key: Hashable, compute: Callable[[], Result], *, keep: int = 4) -> Result:
         known = labels.held()
-        source = self.opened and (self.opened.key, known and known.key)
+        source = self.opened and (self.opened.key, known and known.key, self.inputs.key)
         return session.remember(f"research.{name}", (self.model.key, source, key), compute, keep=keep)
 
     @property
@@ -81,7 +81,7 @@ class View:
         load = self.opened.load
 
         def work() -> Results:
-            arguments = _some(load()), self.model.folder, self.request
+            arguments = _some(load()), self.inputs.options
             return session.in_worker(
                 research_tasks.results, *arguments, doing="Running each fold on your files…"
             )
@@ -117,7 +117,7 @@ def choose(models: list[Entry], *, labelled: bool = False) -> tuple[View, upload
         model = pickers.model(models)
     opened = uploads.current(model if can_score(model) else None, place=files)
     usable = can_score(model) and not opened.simulated
-    if usable and (labelled or any(not covariate.optional for covariate in model.recipe.covariates)):
+    if usable and (labelled or model.recipe.covariates):
         with files:
             labels.uploader()
     view = View(model, opened if _source(model, opened) == "files" else None)

@@ -282,7 +282,7 @@ def summarize_attention(ensemble: Ensemble, sources: list[list[Source]]) -> dict
             if needs_flanks(bag):
                 parts += _top_motifs(seen, heads, rng)
             # Training's tables are published, so a rare event stays out of them.
-            parts += _events(seen, heads, FEWEST_HITS if own[0].folds.min() >= 0 else 1)
+            parts += _events(seen, heads, FEWEST_HITS if (own[0].folds >= 0).all() else 1)
             if (attends_to(bag, "gene") or attends_to(bag, "bin")) and placed in ("", bag.name):
                 parts += _track(seen, "bin", heads, None, embedded=attends_to(bag, "bin"))
                 genes = _embedded_genes(ensemble.folds[fold].encoding, bag)
@@ -291,6 +291,3 @@ def summarize_attention(ensemble: Ensemble, sources: list[list[Source]]) -> dict
             for name, table in parts:
                 found.setdefault(name, []).append(table.assign(bag=bag.name, fold=np.int8(fold)))
     return {name: pd.concat(tables, ignore_index=True) for name, tables in found.items()}
-
-
-survey = summarize_attention

@@ -109,7 +109,11 @@ class Clusters:
             for kind in KINDS:
                 if len(part := own[own["kind"] == kind]) >= FEWEST_IN_LOGO:
                     share = part["weight"].sum() / own["weight"].sum()
-                    tables.append(base_counts(part).assign(cluster=number, kind=kind, share=share))
+                    tables.append(
+                        base_counts(part).assign(
+                            cluster=number, kind=kind, share=share, title=f"Cluster {number}"
+                        )
+                    )
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
@@ -144,3 +148,9 @@ def spread(instances: pd.DataFrame, by: list[str], size: int = 200) -> pd.DataFr
         for _, own in instances.sort_values("attention").groupby(by)
     ]
     return pd.concat(parts, ignore_index=True)
+
+
+def in_repeats(instances: pd.DataFrame) -> pd.DataFrame | None:
+    """The `spread` by `kind` and `in_repeat`. None where no flanks tell."""
+    told = instances.query("in_repeat != '' and kind != 'doublet'")
+    return None if told.empty else spread(told, ["kind", "in_repeat"])

@@ -1,5 +1,6 @@
 """Attention along the genome, from the z-scores of genes and 1 Mb bins, and how the folds agree on it."""
 
+from collections.abc import Collection
 from functools import cache
 from itertools import combinations
 
@@ -55,13 +56,16 @@ def scores(stored: pd.DataFrame, head: str | None = None, fold: int | None = Non
     return table.assign(mutations=mutations).dropna(subset="z").round(3)
 
 
-def event_scores(stored: pd.DataFrame, head: str | None = None, fold: int | None = None) -> pd.DataFrame:
-    """`scores` of events, with each one's `kind`; and for a gain or loss its `x` along the genome."""
+def event_scores(
+    stored: pd.DataFrame, head: str | None = None, fold: int | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `scores` and `kind` of genes' events; and those of gains and losses, with `x` along the genome."""
     table = scores(stored.drop_duplicates(["name", "fold"]), head, fold).rename(
         columns={"mutations": "count"}
     )
     parts = table.index.to_series().str.extract(r"(\S*) (.*)")
-    return table.assign(kind=parts[1], x=parts[0].map(layout()["x"])).sort_values("z", ascending=False)
+    table = table.assign(kind=parts[1], x=parts[0].map(layout()["x"])).sort_values("z", ascending=False)
+    return table[table["x"].isna()].drop(columns="x"), table[table["x"].notna()]
 
 
 def track(of_bins: pd.DataFrame, of_genes: pd.DataFrame | None) -> pd.DataFrame:
@@ -89,18 +93,27 @@ def overlay(mutations: pd.DataFrame, on: pd.DataFrame) -> pd.DataFrame:
     return on[["x", "z"]].join(pd.DataFrame(hits), how="inner")
 
 
-def embedding(stored: pd.DataFrame, order: pd.Index) -> pd.DataFrame:
-    """One fold's embeddings of the names in `order` that have one: a column per feature in use."""
-    table = pd.DataFrame(unpacked(stored["features"]), stored["name"])
-    table = table.loc[order[order.isin(table.index)], table.any()]
-    return table.rename(columns=lambda number: f"feature_{number + 1}").rename_axis("name")
+def genes_of_bin(name: str, of_genes: pd.DataFrame | None, mutated: Collection[str] = ()) -> pd.DataFrame:
+    """Their places, with any `scores`, and whether each is `in_sample`."""
+    table = places().loc[lambda genes: genes["bin"] == name]
+    table = table.assign(z=np.nan, low=np.nan, high=np.nan) if of_genes is None else table.join(of_genes)
+    return table.assign(in_sample=table.index.isin(mutated))
 
 
-def alike_together(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows in the order of their hierarchical clustering."""
+def embedding(stored: pd.DataFrame, of_genes: pd.DataFrame | None, count: int = 60) -> pd.DataFrame:
+    """One fold's embeddings, with a column per feature in use.
+
+    Bins come in genome order. With genes' `scores`, the `count` highest come each beside those most like it.
+    """
     from scipy.cluster.hierarchy import leaves_list, ward
 
-    return table.iloc[leaves_list(ward(table.to_numpy()))] if len(table) > 2 and table.shape[1] else table
+    table = pd.DataFrame(unpacked(stored["features"]), stored["name"])
+    order = layout().index if of_genes is None else of_genes["z"].sort_values(ascending=False).index
+    table = table.loc[order[order.isin(table.index)], table.any()]
+    table = table.rename(columns=lambda number: f"feature_{number + 1}").rename_axis("name")
+    if of_genes is None or len(table) <= 2 or not table.shape[1]:
+        return table
+    return table.iloc[leaves_list(ward(table[:count].to_numpy()))]
 
 
 def agreement(stored: pd.DataFrame, head: str | None = None) -> pd.DataFrame:
