@@ -4,6 +4,7 @@ import re
 
 from genomil.core.notes import Note
 from genomil.genome.tumor_types import full_name
+from genomil.scoring.edits import chosen
 from genomil.scoring.explanation import Explanation
 
 ROUTINE = frozenset({"panel", "flankless", "genome"})
@@ -44,13 +45,18 @@ def given(explanation: Explanation) -> list[str]:
     return [f"Given: {'; '.join(facts)}."] if facts else []
 
 
+def _put_back(explanation: Explanation) -> list[str]:
+    both = (explanation.mutations, explanation.unused) if explanation.options.keep else ()
+    return [name for rows in both for name in rows["name"].loc[chosen(rows, explanation.options.keep)]]
+
+
 def edits(explanation: Explanation) -> list[str]:
     """All by which the user has changed the answer, each by name."""
-    options, used, unused = explanation.options, explanation.mutations, explanation.unused
+    options, unused = explanation.options, explanation.unused
     named = {
         "Ruled out": [full_name(name) for name in options.rule_out],
         "Left out": unused["name"][unused["reason"] == "left_out"].tolist(),
-        "Put back": used["name"][used.index.isin(options.keep) | used["name"].isin(options.keep)].tolist(),
+        "Put back": _put_back(explanation),
     }
     lines = [f"{what}: {'; '.join(names)}." for what, names in named.items() if names]
     if options.min_vaf:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from genomil.core.errors import listing
 from genomil.explain.contrast import NEGLIGIBLE, Contrast, extremes
+from genomil.explain.processes import DRIVERS
 from genomil.explain.similar import Similar
 from genomil.genome.tumor_types import full_name
 from genomil.reporting import findings, provenance
@@ -101,7 +102,8 @@ def comparison(contrast: Contrast) -> list[str]:
     """What the contrast's tables show, and no more."""
     rival = contrast.rival
     lines = [_odds(contrast, rival)] if rival else []
-    patterns = contrast.by_process.query("name != @DRIVERS and mutations > 2")
+    patterns = contrast.by_process
+    patterns = patterns[(patterns["name"] != DRIVERS) & (patterns["mutations"] >= _MANY)]
     sides = {
         1: f"for {in_sentence(contrast.name)}",
         -1: f"for {in_sentence(rival)}" if rival else "against it",

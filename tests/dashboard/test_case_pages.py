@@ -39,7 +39,7 @@ def page(name, *files, table=None, **address):
 
 def shown(app):
     """All of the page's text."""
-    assert not app.exception and not app.error
+    assert not app.exception and not app.error, [it.stack_trace for it in app.exception]
     parts = [re.sub(r"<style.*</style>|<[^>]*>", " ", it.proto.body, flags=re.S) for it in app.get("html")]
     parts += [
         it.value for kind in ("markdown", "caption", "header", "warning", "info") for it in app.get(kind)
@@ -109,7 +109,7 @@ def test_a_cohort_counts_declined_msi_as_not_assessed_and_routine_notes_as_no_ca
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("pcgr_coad_grch37.vcf.gz", "MSI-high"), ("cbioportal_study_es_0.maf", "No confident call")],
+    [("pcgr_coad_grch37.vcf.gz", "instability MSI-high"), ("cbioportal_study_es_0.maf", "No confident call")],
 )
 def test_real_files_draw_every_tab(data, name, words):
     app = page("sample", data / "files" / name)
