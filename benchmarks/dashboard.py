@@ -1,16 +1,21 @@
 """The dashboard: its first page and uploads in Chromium, and each control on the server."""
 
+import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import psutil
 
 from benchmarks.common import DATA, print_table
 from tests.browser import driver, wire
@@ -18,6 +23,16 @@ from tests.browser import driver, wire
 OPEN = "Or a file on the server"
 SAMPLE_TABS = ["Why this call", "Why not another", "What if", "Is it typical", "MSI", "What was read"]
 COHORT_TABS = ["Calls", "Map", "Oncoplot"]
+BARS = ".barlayer .point"
+PLAIN = """import plotly.graph_objects as go, streamlit as st
+st.subheader("Plain")
+st.plotly_chart(go.Figure(go.Bar(y=[1, 2])))
+"""
+LAUNCH = (
+    "import sys; from streamlit.web import cli; "
+    "cli.main(['run', sys.argv[1], '--server.port', sys.argv[3], '--server.headless=true', "
+    "'--server.address=127.0.0.1', '--browser.gatherUsageStats=false'])"
+)
 RESEARCH = {
     "clusters": (
         [
@@ -25,7 +40,7 @@ RESEARCH = {
             "class=COAD&fold=2",
             "k=10",
             "heights=Bits",
-            "model=tumor-type&bag=locus",
+            "model=sequence",
             "model=msi",
         ],
         ["Each head's top 5%", "Repeats"],
@@ -51,38 +66,67 @@ def write_inputs(folder: Path) -> None:
     exome = table[table["Tumor_Sample_Barcode"] == (sizes - 200).abs().idxmin()]
     for name, rows in {"exome": exome, "large": table.sample(20_000, random_state=0)}.items():
         rows.assign(Tumor_Sample_Barcode=name).to_csv(folder / f"{name}.maf", sep="\t", index=False)
+    table.sample(500_000, random_state=0).assign(Tumor_Sample_Barcode="huge").to_parquet(
+        folder / "huge.parquet"
+    )
     drawn = sizes[sizes < 500].sample(10_000, replace=True, random_state=0).index
     names = pd.Series([f"tumor{number}" for number in range(len(drawn))], drawn, name="name")
     cohort = table.join(names, on="Tumor_Sample_Barcode", how="inner")
     cohort.assign(Tumor_Sample_Barcode=cohort.pop("name")).to_parquet(folder / "cohort.parquet", index=False)
 
 
-def _drawn(page: Any, heading: str) -> None:
+def _drawn(page: Any, heading: str, what: str = ".case .ruled") -> None:
     """Polled closely: a locator's own waiting backs off to half a second."""
     page.wait_for_function(
-        """name => document.querySelector('h3')?.textContent.startsWith(name)
-            && document.querySelector('.st-key-figure-spectrum:not([data-stale=true]) .barlayer .point')""",
-        arg=heading,
+        """([name, what]) => document.querySelector('h3')?.textContent.startsWith(name)
+            && document.querySelector(what) && !document.querySelector('[data-stale=true]')""",
+        arg=[heading, what],
         polling=30,
     )
 
 
-def in_browser(browser: Any, server: driver.Server, start: float) -> Iterator[list[str]]:
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-        page = context.new_page()
+def _plain_page(browser: Any, folder: Path) -> float:
+    """Seconds from starting Streamlit to one Plotly chart."""
+    (folder / "plain.py").write_text(PLAIN, encoding="utf-8")
+    command = sys.executable, "-c", LAUNCH, str(folder / "plain.py")
+    start = time.perf_counter()
+    with (
+        driver.serving(folder, command=command, stdout=subprocess.DEVNULL) as server,
+        browser.new_page() as page,
+    ):
         page.goto(server.url)
-        page.wait_for_function("document.querySelector('.st-key-call h2')", polling=50)
-        yield ["From `genomil app` to the first page's answer", f"{time.perf_counter() - start:.1f} s", ""]
+        _drawn(page, "Plain", BARS)
+        return time.perf_counter() - start
+
+
+def _first_upload(browser: Any, folder: Path) -> list[float]:
+    """Seconds from `genomil app` to the first page, to an upload's answer, and to its Plotly figures."""
+    marks = [time.perf_counter()]
+    with driver.serving(folder, stdout=subprocess.DEVNULL) as server, browser.new_page() as page:
+        page.goto(server.url)
         _drawn(page, "Simulated")
-        yield ["From `genomil app` to its figures too", f"{time.perf_counter() - start:.1f} s", "4 s"]
-        driver.upload(page, server.data_dir / "exome.maf")
+        marks.append(time.perf_counter())
+        driver.upload(page, folder / "exome.maf")
         _drawn(page, "exome")
-        yield [
-            "From `genomil app` to a first upload's explanation",
-            f"{time.perf_counter() - start:.1f} s",
-            "",
-        ]
-        for name, words, target in ("exome", "200 mutations", "1 s"), ("large", "20,000 mutations", "3 s"):
+        marks.append(time.perf_counter())
+        page.get_by_role("tab", name="Why not another").click()
+        _drawn(page, "exome", BARS)
+        marks.append(time.perf_counter())
+    return [mark - marks[0] for mark in marks[1:]]
+
+
+def from_the_start(browser: Any, folder: Path) -> Iterator[list[str]]:
+    runs = [[_plain_page(browser, folder), *_first_upload(browser, folder)] for _ in range(3)]
+    plain, *ours = map(statistics.median, zip(*runs, strict=True))
+    yield ["A Streamlit page with one Plotly chart", f"{plain:.1f} s", ""]
+    steps = "the first page", "an upload's answer and table of evidence", "its charts, on the next tab"
+    for step, seconds in zip(steps, ours, strict=True):
+        yield [f"From `genomil app` to {step}", f"{seconds:.1f} s", f"{seconds / plain:.1f}"]
+
+
+def uploads(browser: Any, server: driver.Server) -> Iterator[list[str]]:
+    with driver.visiting(browser, server.url) as page:
+        for name, words in ("exome", "200 mutations"), ("large", "20,000 mutations"):
             times, maf = [], (server.data_dir / f"{name}.maf").read_bytes()
             for again in range(3):
                 driver.settle(page)
@@ -91,7 +135,34 @@ def in_browser(browser: Any, server: driver.Server, start: float) -> Iterator[li
                 driver.upload(page, file)
                 _drawn(page, f"{name}{again}")
                 times.append(time.perf_counter() - begun)
-            yield [f"Upload to explanation, {words}", f"{statistics.median(times):.2f} s", target]
+            yield [f"Upload to explanation, {words}", f"{statistics.median(times):.2f} s"]
+
+
+def _open(server: driver.Server, file: str) -> float:
+    with wire.session(server) as session:
+        return session.run().run("", OPEN, file).seconds
+
+
+def shared(server: driver.Server) -> Iterator[list[str]]:
+    yield ["Opening an exome", f"{_open(server, 'exome.maf'):.2f} s"]
+    with ThreadPoolExecutor(1) as other:
+        long, waits = other.submit(_open, server, "huge.parquet"), []
+        while not long.done():
+            waits.append(_open(server, "exome.maf"))
+    yield ["The slowest such, while another visitor opens 500,000 mutations", f"{max(waits):.2f} s"]
+    yield ["Opening those 500,000", f"{long.result():.1f} s"]
+
+
+def memory(folder: Path) -> list[str]:
+    """The server's, after each twenty sessions that came, opened an exome and went."""
+    brief, sizes = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}, []
+    with driver.serving(folder, stdout=subprocess.DEVNULL, env=brief) as server:
+        for _ in range(5):
+            with ThreadPoolExecutor(20) as visitors:
+                list(visitors.map(partial(_open, server), ["exome.maf"] * 20))
+            time.sleep(5)
+            sizes.append(psutil.Process(server.process.pid).memory_info().rss / 2**20)
+    return ["The server's MB, after each twenty sessions", ", ".join(f"{size:.0f}" for size in sizes)]
 
 
 def _row(words: str, session: wire.Session, steps: list[tuple]) -> list[str]:
@@ -138,11 +209,12 @@ def research_pages(server: driver.Server) -> Iterator[list[str]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, driver.chromium(shutil.which("chromium")) as browser:
         write_inputs(Path(folder))
-        start = time.perf_counter()
+        print_table(["In Chromium", "Time", "Times the plain page"], from_the_start(browser, Path(folder)))
         with driver.serving(Path(folder), stdout=subprocess.DEVNULL) as server:
-            print_table(["In Chromium", "Time", "Target"], in_browser(browser, server, start))
+            print_table(["In Chromium, once started", "Time"], uploads(browser, server))
             rows = chain(on_server(server), research_pages(server))
             print_table(["On the server", "Median", "Slowest", "Largest message"], rows)
+            print_table(["Shared by visitors", ""], [*shared(server), memory(Path(folder))])
 
 
 if __name__ == "__main__":

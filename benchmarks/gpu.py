@@ -15,43 +15,36 @@ from benchmarks.predict import renamed
 
 TOLERANCE = 0.001
 PAIR = DATA / "reads/dream1"
-ON_CPU = ["env", "CUDA_VISIBLE_DEVICES=", "JAX_PLATFORMS=cpu"]
+DEVICES = ["cpu", "gpu"]
 
 
-def _device(prefix: list[str]) -> str:
-    code = "from genomil.backend import device; print(device())"
-    return subprocess.run(
-        [*prefix, sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.strip()
-
-
-def _tumor_types(prefix: list[str], cohort: Path, out: Path) -> tuple[float, np.ndarray]:
-    cost = cost_of(*prefix, GENOMIL, "predict", cohort, "--out", out)
+def _tumor_types(device: str, cohort: Path, out: Path) -> tuple[float, np.ndarray]:
+    cost = cost_of(GENOMIL, "predict", f"--device={device}", cohort, "--out", out)
     return cost.seconds, pd.read_csv(out / "predictions.tsv", sep="\t").filter(
         regex="^p_|^msi_probability"
     ).to_numpy()
 
 
-def _somatic_calls(prefix: list[str], out: Path) -> tuple[float, np.ndarray]:
+def _somatic_calls(device: str, out: Path) -> tuple[float, np.ndarray]:
     files = f"--tumor={PAIR}/tumor.bam", f"--normal={PAIR}/normal.bam", f"--reference={PAIR}/ref.fa"
-    cost = cost_of(*prefix, GENOMIL, "call", *files, "--min-probability=0", "--out", out)
+    cost = cost_of(GENOMIL, "call", f"--device={device}", *files, "--min-probability=0", "--out", out)
     with pysam.VariantFile(os.fspath(out)) as calls:
         return cost.seconds, np.array([record.info["PROB"] for record in calls])
 
 
 def main() -> None:
-    devices = {_device(prefix): prefix for prefix in (ON_CPU, [])}
-    if len(devices) < 2:
-        sys.exit(f"No GPU was found: models run on the {next(iter(devices))}.")
+    # In a process of its own, since this one's memory would count toward each command's.
+    if subprocess.run(
+        [sys.executable, "-c", "from genomil.core.backend import ON_GPU; exit(not ON_GPU)"]
+    ).returncode:
+        sys.exit("No GPU was found.")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cohort = renamed(folder / "cohort.parquet", 1)
         runs = {
-            "genomil predict, GDC cohort": [
-                _tumor_types(prefix, cohort, folder) for prefix in devices.values()
-            ],
+            "genomil predict, GDC cohort": [_tumor_types(device, cohort, folder) for device in DEVICES],
             "genomil call, dream1": [
-                _somatic_calls(prefix, folder / f"{n}.vcf.gz") for n, prefix in enumerate(devices.values())
+                _somatic_calls(device, folder / f"{n}.vcf.gz") for n, device in enumerate(DEVICES)
             ],
         }
         gaps = {work: np.abs(cpu - gpu).max() for work, ((_, cpu), (_, gpu)) in runs.items()}
@@ -62,7 +55,12 @@ def main() -> None:
         training = cost_of(GENOMIL, "train", "tumor-type", "--data", DATA, "--out", folder / "model")
         rows.append(["genomil train, five folds of tumor-type", "", f"{training.seconds:.0f}", ""])
         print_table(
-            ["Whole command", *(f"Seconds on the {device}" for device in devices), "Largest difference"], rows
+            [
+                "Whole command",
+                *(f"Seconds on the {device.upper()}" for device in DEVICES),
+                "Largest difference",
+            ],
+            rows,
         )
     subprocess.run([sys.executable, "-m", "benchmarks.sequence_model"], check=True)
     if max(gaps.values()) > TOLERANCE:

@@ -65,5 +65,5 @@ def test_a_wheel_and_a_git_url_install_the_same_working_app(repository, tmp_path
 
 def first_page(chromium, url):
     with driver.chromium(chromium) as browser, driver.visiting(browser, url) as page:
-        driver.expect(page.locator(".st-key-call")).to_contain_text("Lung adenocarcinoma")
-        assert b"<svg" in driver.download(page, page.get_by_role("button", name="Report"))
+        driver.expect(page.locator(".st-key-call")).to_contain_text("Biliary tract carcinoma")
+        assert b"FGFR2::BICC1" in driver.download(page, page.get_by_role("button", name="Report"))

@@ -21,8 +21,6 @@ _STYLE = """<style>
 [data-testid=stMainBlockContainer] { padding: 4rem 2.5rem 3rem; max-width: 1400px }
 [data-testid=stCaptionContainer] { opacity: 0.8 }
 [data-testid=stSidebarHeader] { height: 2rem; margin-bottom: 0 }
-/* The answer keeps its height as it changes, so that the controls below stay under the pointer. */
-.st-key-call { min-height: 22rem }
 [class*=st-key-ticks] [data-testid=stElementToolbar] { display: none }
 </style>"""
 

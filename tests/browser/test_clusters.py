@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests import tumors
-from tests.browser.driver import choose, settle, table_under, upload
+from tests.browser.driver import choose, download, go_to, settle, table_under, upload
 
 
 def test_a_link_opens_the_clusters_and_logos_of_a_class(visit):
@@ -21,6 +21,8 @@ def test_a_link_opens_the_clusters_and_logos_of_a_class(visit):
     page.get_by_role("tab", name="Each head's top 5%").click()
     settle(page)
     assert set(table_under(page, "head-logos")["title"]) == {"SKCM"}
+    pdf = download(page, page.locator(".st-key-download-head-logos-pdf").get_by_role("button").first)
+    assert pdf.startswith(b"%PDF")
 
 
 def test_the_msi_model_attends_to_indels_in_repeats(visit):
@@ -36,3 +38,12 @@ def test_uploaded_tumors_are_clustered_by_their_call(visit):
     expect(page.get_by_role("combobox", name="Tumors called")).to_be_visible()
     settle(page)
     assert "C>T" in table_under(page, "clusters")["changes"][0]
+
+    link = page.url
+    go_to(page, "folds")
+    go_to(page, "clusters")
+    assert "model=sequence" in page.url
+    expect(page.get_by_text("your files (2 tumors)").first).to_be_visible()
+    page.goto(link)
+    expect(page.get_by_text("A link or a reload carries no files")).to_be_visible()
+    expect(page.get_by_text("its training data, out of fold").first).to_be_visible()

@@ -11,7 +11,9 @@ def find(page, gene):
 
 
 def test_a_search_or_a_click_zooms_to_a_bin(visit):
-    page = visit("genome")
+    page = visit("genome?model=bins&gene=her2")
+    expect(page.get_by_text("her2 is now called ERBB2")).to_be_visible()
+    expect(page.locator(".st-key-figure-track")).to_contain_text("ERBB2")
     track = table_under(page, "track")
     assert track["chrom"].nunique() >= 23 and (track["low"] <= track["high"]).all()
     find(page, " idh1")
@@ -21,6 +23,7 @@ def test_a_search_or_a_click_zooms_to_a_bin(visit):
     smad4 = track.index[track["gene"] == "SMAD4"][0]
     page.locator(".st-key-figure-track .points .point").nth(smad4).click(force=True)
     expect(page.get_by_text("Chromosome 18, 51–52 Mb")).to_be_visible()
+    assert "bin=18%3A51" in page.url
     find(page, "<b>none</b>")
     expect(page.get_by_text("There is no protein-coding gene named <b>none</b>")).to_be_visible()
 

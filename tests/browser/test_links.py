@@ -19,5 +19,5 @@ def test_a_link_opens_its_page_on_a_fresh_server(browser, tmp_path, name):
 
 def test_the_first_page_has_an_address_too(visit):
     page = visit("sample?view=What+was+read")
-    expect(page.get_by_text("SHA-256 of lung.maf")).to_be_visible()
+    expect(page.get_by_text("SHA-256 of unknown-primary.maf")).to_be_visible()
     expect(page.get_by_text("Page not found")).to_have_count(0)

@@ -1,19 +1,20 @@
 """Sessions apart, a killed worker, and a locked-down server reached by a direct link."""
 
 import os
+import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from genomil.dashboard.page import PAGES
 from tests import tumors
 from tests.browser import driver, wire
-from tests.browser.driver import NO_FIGURES, choose, open_tab, upload
+from tests.browser.driver import NO_FIGURES, choose, go_to, open_tab, upload
 
 
 def test_sessions_keep_their_own_files_even_of_one_name(visit):
@@ -45,8 +46,8 @@ def test_twenty_sessions_at_once_get_their_own_answers(server):
             together.wait(300)
             session.run("?view=What was read", "Or a file on the server", file.name)
         file.unlink()
-        name, answer, _ = (heading.body for heading in session.of("heading"))
-        assert name == f"patient{number}" and call in answer
+        [answer] = re.findall("<h2.*?</h2>", "".join(part.body for part in session.of("html")), re.DOTALL)
+        assert session.of("heading")[0].body == f"patient{number}" and call in answer
 
     with ThreadPoolExecutor(20) as visitors:
         list(visitors.map(visitor, range(20)))
@@ -63,28 +64,46 @@ def locked(tmp_path_factory):
 
 def test_a_fresh_locked_server_by_direct_link_through_a_killed_worker(visit, locked):
     page = visit("models?view=Train+your+own", server=locked)
-    expect(page.get_by_test_id("stTopNavLink")).to_contain_text([name.title() for name in PAGES])
     expect(page.get_by_text("Training is off on this shared server")).to_be_visible()
     open_tab(page, "Add a model")
     expect(page.get_by_text("Adding and removing models is off")).to_be_visible()
-    page.get_by_test_id("stTopNavLink").first.click()
+    go_to(page, "sample")
     expect(page.locator(".st-key-call")).to_be_visible()
     expect(page.get_by_text("Or a file on the server")).to_have_count(0)
 
     app = psutil.Process(locked.process.pid)
+    while not app.children():
+        time.sleep(0.1)
     (worker,) = app.children()
     worker.suspend()
-    upload(page, tumors.maf("glioma"))
-    expect(page.get_by_test_id("stSpinner").filter(has_not_text="Reading")).to_be_visible()
+    # A tumor too large to be scored in the server itself.
+    rows = tumors.maf("glioma").read_text(encoding="utf-8").splitlines()
+    more = (
+        pd.read_csv(tumors.maf("glioma"), sep="\t", comment="#")
+        .iloc[[0] * 21_000]
+        .assign(Start_Position=range(10**6, 10**6 + 210_000, 10))
+    )
+    more = more.assign(
+        Reference_Allele="C", Tumor_Seq_Allele2="T", CONTEXT="", Variant_Classification="Intron"
+    )
+    upload(
+        page,
+        ("large.maf", ("\n".join(rows) + "\n" + more.to_csv(sep="\t", index=False, header=False)).encode()),
+    )
+    other = visit(NO_FIGURES, server=locked)
+    upload(other, tumors.maf("melanoma"))
+    expect(other.locator(".st-key-call")).to_contain_text("Cutaneous melanoma")
     worker.kill()
-    # Killed while it was still loading, it is replaced with no call lost.
-    answer, again = page.get_by_text("Lower-grade glioma"), page.get_by_role("button", name="Try again")
-    expect(answer.or_(again).first).to_be_visible(timeout=driver.PATIENCE)
+    # If it was still loading, the call went to another worker, and none is lost.
+    answer, again = (
+        page.locator(".st-key-call").get_by_text("glioma"),
+        page.get_by_role("button", name="Try again"),
+    )
+    expect(answer.or_(again).first).to_be_visible()
     if again.count():
-        expect(page.get_by_text("The scoring process stopped")).to_be_visible()
+        expect(page.get_by_text("The work stopped")).to_be_visible()
         again.click()
-    expect(page.locator(".st-key-call")).to_contain_text("Lower-grade glioma", timeout=driver.PATIENCE)
-    assert [child.pid != worker.pid for child in app.children()] == [True]
+    expect(answer.first).to_be_visible()
     assert not any("tensorflow" in region.path for region in app.memory_maps())
 
 
