@@ -1,7 +1,6 @@
 """Each model's card, and adding a model."""
 
 import re
-import uuid
 from pathlib import Path
 
 import streamlit as st
@@ -80,14 +79,11 @@ def show() -> None:
             st.code(files["recipe.toml"], "toml")
 
 
-def _take(key: str) -> None:
-    if not (files := uploads.taken(key)):
-        return
-    st.session_state["adding"] = uuid.uuid4().hex
+def _added(key: str) -> Path | str:
     try:
-        st.session_state["added"] = model_store.add(files)
+        return model_store.add(uploads.taken(key))
     except (InputError, OSError) as error:
-        st.session_state["added"] = str(error)
+        return str(error)
 
 
 def add() -> None:
@@ -98,9 +94,13 @@ def add() -> None:
         "Choose a folder that `genomil train` wrote, or copy it into `models/` in the data folder. "
         "It is checked against its manifest, and no code in it is ever run."
     )
-    key = f"folder.{st.session_state.get('adding')}"
-    st.file_uploader("Model folder", accept_multiple_files="directory", key=key, on_change=_take, args=[key])
-    added = st.session_state.get("added")
+    # Not in a callback: a training's progress reruns the page, which would cut one short.
+    results: list[Path | str] = st.session_state.setdefault("added", [])
+    key = f"folder.{len(results)}"
+    if st.file_uploader("Model folder", accept_multiple_files="directory", key=key):
+        results.append(_added(key))
+        st.rerun()
+    added = results[-1] if results else None
     if isinstance(added, str):
         st.error(text(added))
     elif added and added.exists():

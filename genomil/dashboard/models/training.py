@@ -15,7 +15,12 @@ from genomil.genome.tumor_types import full_name
 
 FEW_VALUES = 5
 """A column of numbers with no more values than this is first offered as classes: 0 and 1, or grades."""
-BAGS = {"context": "sequence context", "events": "copy number and fusions", "change": "kinds of change"}
+BAGS = {
+    "genes": "mutated genes",
+    "context": "sequence context",
+    "events": "copy number and fusions",
+    "change": "kinds of change",
+}
 NO_FLANKS = "The files have no flanking bases: a reference genome under Reading options would add them."
 
 
@@ -93,7 +98,7 @@ def _checked(plan: TrainingPlan, key: tuple) -> list[str]:
             f"{sizes['All'].sum():,} samples will be used. Each fold is scored by a copy of the model "
             "that is trained on the others."
         )
-        widgets.table(sizes, "training-samples", guide=guide, height=min(280, 38 + 35 * len(sizes)))
+        widgets.table(sizes, "training-samples", guide=guide, height="content" if len(sizes) < 8 else 280)
     return classes
 
 
