@@ -76,10 +76,10 @@ def input_gains(study: Study, ensemble: Ensemble, calibrations: Calibrations) ->
         for name, has, bare, richer in _pairs(recipe, study, cases) if len(cases) else ():
             if not len(rows := np.flatnonzero(has & (bare.plain.totals() > 0))):
                 continue
-            led, sure = calls(bare.select(rows), fold)
+            led, sure = calls(bare.select(rows).compact(), fold)
             if len(rows := rows[~sure]):
                 led, labels = led[~sure], study.labels[cases[rows], 0]
-                right = led == labels, calls(richer.select(rows), fold)[0] == labels
+                right = led == labels, calls(richer.select(rows).compact(), fold)[0] == labels
                 values = name, bare.assays["panel"].to_numpy()[rows], np.array(target.classes)[led], 1, *right
                 tables.append(pd.DataFrame(dict(zip(COLUMNS, values, strict=True))))
     if not tables:
