@@ -12,7 +12,7 @@ from genomil.genome.tumor_types import FAMILIES
 from genomil.mil.calibration import InputProfile, differential
 from genomil.mil.features.tumors import Tumors
 from genomil.mil.model import Model
-from genomil.mil.profiles import profile_names, shortcomings
+from genomil.mil.profiles import describe, profile_names, shortcomings
 from genomil.mil.targets import Target, spans
 from genomil.scoring.evidence import Attribution, attribute
 from genomil.scoring.notes import WITHHELD
@@ -82,6 +82,16 @@ class Calls:
         """Each calibration in use, with its tumors."""
         kinds = () if self.target.kind == "number" else dict.fromkeys(self.inputs)
         return [(self.situation(name), np.flatnonzero(self.inputs == name)) for name in kinds]
+
+    @cached_property
+    def described(self) -> list[str]:
+        """`inputs` in words, with only the further inputs that the calibration counts."""
+        words = {}
+        for name in set(self.inputs):
+            kind, *extras = name.split("+")
+            counted = self.situation(name).name.split("+")[1:] if self.target.classes else extras
+            words[name] = describe("+".join([kind, *counted]))
+        return [words[name] for name in self.inputs]
 
     @cached_property
     def _settings(self) -> np.ndarray:

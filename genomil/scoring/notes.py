@@ -59,6 +59,8 @@ UNUSED = {
     **REASONS,
     "noncoding": "outside coding sequence",
     "silent": "silent",
+    "other_gene": "not among the panel genes that the model reads",
+    "unchanged": "too slight a change, or on a sex chromosome",
     "not_read": "not read by this model",
 }
 """Why an alteration was not scored."""

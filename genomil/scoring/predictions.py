@@ -13,7 +13,6 @@ from genomil.genome.tumor_types import TYPES
 from genomil.mil.features.columns import Columns
 from genomil.mil.model import Model, load_model
 from genomil.mil.preparation import prepare
-from genomil.mil.profiles import describe
 from genomil.mutations import Cohort, alteration_names, annotate, hotspots
 from genomil.mutations.covariates import CLINICAL, Covariates, read_covariates
 from genomil.mutations.screening import Screening, screen
@@ -132,6 +131,9 @@ class Predictions:
             & ~rows["coding"].to_numpy()
             & (rows["consequence"] != "promoter").to_numpy(),
             "silent": (rows["consequence"] == "silent").to_numpy(),
+            "other_gene": mutation & self.calls.tumors.assays["panel"].to_numpy()[self._tumor_of],
+            "unchanged": (rows["kind"] == "segment").to_numpy()
+            & any(bag.instances == "segments" for bag in self.model.recipe.bags),
         }
         reasons = np.full(len(rows), "", object)
         reasons[unread] = np.select([flags[unread] for flags in plain.values()], list(plain), "not_read")
@@ -226,13 +228,12 @@ class Predictions:
             columns["differential"] = self._differentials()
         withheld, of_msi = self._withheld_notes
         warnings = [one + other for one, other in zip(withheld, self._cautions, strict=True)]
-        described = {name: describe(name) for name in set(calls.inputs)}
         columns |= {
             "scored_by": [
                 f"fold {fold + 1}, which left this patient out" if fold >= 0 else "all folds"
                 for fold in calls.folds.tolist()
             ],
-            "input": [described[name] for name in calls.inputs],
+            "input": calls.described,
             "warnings": [" ".join(found) for found in warnings],
             "warning_codes": [",".join(dict.fromkeys(note.code for note in found)) for found in warnings],
         }
@@ -313,7 +314,7 @@ class Predictions:
                 options=options,
                 covariates=known.iloc[tumor].dropna().to_dict(),
                 screening=self.screening.tumors.iloc[tumor],
-                input=describe(calls.inputs[tumor]),
+                input=calls.described[tumor],
                 summary=self.table.iloc[tumor],
                 mutations=used,
                 unused=rest,
