@@ -20,8 +20,8 @@ def predict(
     **scoring: Any,
 ) -> None:
     """Call each tumor's type and MSI status."""
-    from genomil.scoring.notes import tally
     from genomil.scoring.predictions import brief
+    from genomil.scoring.warnings import tally
 
     table = genomil.predict(
         files, out=out, evidence=evidence, workers=workers, scheduler=scheduler, say=say, **scoring

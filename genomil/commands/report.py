@@ -16,5 +16,5 @@ def report(
 ) -> None:
     """Write a printable HTML report for each tumor."""
     with bars() as progress:
-        paths = genomil.report(files, out, progress=progress, **scoring)
+        paths = genomil.report(files, out, progress=progress, say=options.say, **scoring)
     typer.echo("\n".join(map(str, paths.values())))

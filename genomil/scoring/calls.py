@@ -46,7 +46,7 @@ class Calls:
     def attribution(self) -> Attribution:
         """It yields the outputs too, so ask for it first to spare a pass."""
         with on_device(self.device):
-            found = attribute(self.model, self.tumors, self.folds)
+            found = attribute(self.model, self.tumors, self.folds, self.used)
         vars(self).setdefault("outputs", found.outputs)
         return found
 
@@ -55,6 +55,11 @@ class Calls:
         """`[folds, tumors, outputs]`, NaN where a fold may not score."""
         with on_device(self.device):
             return self.model.outputs(self.tumors, self.folds)
+
+    @cached_property
+    def used(self) -> pd.Index:
+        """The index of the alterations that the model reads."""
+        return self.tumors.used(self.model.recipe.bags)
 
     def of_target(self, index: int) -> Self:
         other = replace(self, index=index, ruled_out=False)

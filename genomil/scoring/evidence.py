@@ -16,12 +16,10 @@ BY_FOLD_UP_TO = 50_000
 
 @dataclass(frozen=True)
 class Attribution:
-    """In the targets' units, before calibration."""
+    """In the targets' units, before calibration. The alterations are those that the model read."""
 
     outputs: np.ndarray
     """`[folds, tumors, outputs]`, NaN where a fold may not score."""
-    index: pd.Index
-    """The alterations that were read."""
     evidence: np.ndarray
     """`[folds, alterations, outputs]`: each fold's share of the mean. Or `[1, ...]`, the mean itself."""
     attention: np.ndarray
@@ -39,9 +37,9 @@ def _add(total: np.ndarray, places: np.ndarray, values: np.ndarray) -> None:
     total[places] += values
 
 
-def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray) -> Attribution:
-    """`folds` gives the one fold that may score each tumor, or -1 where all may."""
-    recipe, count, index = model.recipe, len(model.folds), tumors.used(model.recipe.bags)
+def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray, index: pd.Index) -> Attribution:
+    """`folds` gives the one fold that may score each tumor, or -1 where all may. `index` is `tumors.used`."""
+    recipe, count = model.recipe, len(model.folds)
     by_fold = len(index) <= BY_FOLD_UP_TO
     places = [index.get_indexer(tumors.rows(bag).columns.index) for bag in recipe.bags]
     outputs = np.full((count, len(tumors), recipe.outputs), np.nan)
@@ -68,4 +66,4 @@ def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray) -> Attribution
                 _add(attention, rows, bag.attention)
                 seen += np.bincount(rows, minlength=len(index))
     attention /= np.maximum(seen, 1)[:, None]
-    return Attribution(outputs, index, parts, attention, others)
+    return Attribution(outputs, parts, attention, others)

@@ -1,11 +1,6 @@
 """What is said about a tumor's answer, by code. docs/usage.md lists the codes."""
 
-from collections import Counter, defaultdict
-
-import pandas as pd
-
 from genomil.core.notes import Note
-from genomil.io.variant_rows import FAILED
 from genomil.mutations.screening import REASONS
 
 ADULT = 18
@@ -41,11 +36,13 @@ CAUTIONS = _notes(
     child=f"The patient is under {ADULT}. The model learned almost only from adults, and lacks most "
     "childhood tumors.",
     genome="This looks like a whole genome. Only its coding positions and the TERT promoter are used.",
-    inherited=("There was no matched normal. Variants that look inherited were set aside.", "keep"),
+    tumor_only="There was no matched normal, so some of the scored variants may be inherited.",
+    inherited=("Variants that look inherited were set aside.", "keep"),
     formalin="Many mutations are C>T at a low allele fraction, as formalin fixation causes.",
     formalin_set_aside=("C>T changes at a low allele fraction were set aside as formalin damage.", "keep"),
     clustered=("Many changes clustered in one gene count as one event.", "keep"),
     blood=("A mutation that may come from the blood (clonal hematopoiesis) was set aside.", "keep"),
+    events_unread="This model reads mutations alone, so the copy number and fusions are not used.",
     flankless=(
         "The file lacks the bases around each mutation, which a reference genome would add.",
         "reference",
@@ -64,51 +61,3 @@ UNUSED = {
     "not_read": "not read by this model",
 }
 """Why an alteration was not scored."""
-
-
-def accounts(account: pd.DataFrame) -> dict[str, Counter[str]]:
-    """A cohort's account, by file."""
-    files: dict[str, Counter[str]] = defaultdict(Counter)
-    for file, reason, rows in account.itertuples(index=False):
-        files[file][reason] += rows
-    return files
-
-
-def _counted(counts: Counter[str]) -> str:
-    return "; ".join(f"{reason}: {count:,}" for reason, count in counts.most_common())
-
-
-def nothing_usable(files: list[Counter[str]], reasons: list[str]) -> Note:
-    """Why a tumor has no answer, from its files' accounts and its alterations' keys of `UNUSED`."""
-    dropped = sum(files, Counter[str]())
-    read, kept = dropped.pop("read", 0), dropped.pop("kept", 0)
-    rows = f"all {read:,} rows" if read > 1 else "its one row"
-    if reasons:
-        cause = f"none of its alterations can be used ({_counted(Counter(UNUSED[one] for one in reasons))})"
-    elif not dropped:
-        cause = "no alteration is listed for it"
-    elif kept:
-        # The account is the file's, so its numbers are other tumors' too.
-        cause = f"none of its rows was kept (its file's were dropped for: {'; '.join(dropped)})"
-    elif list(dropped) == [FAILED]:
-        cause = f"{rows} {FAILED}"
-    else:
-        cause = f"{rows} had to be dropped ({_counted(dropped)})"
-    return Note(f"Nothing to score: {cause}.", "nothing_usable")
-
-
-def tally(table: pd.DataFrame) -> list[Note]:
-    """The warnings in a table of predictions, each once, with how many tumors have it."""
-    codes = table["warning_codes"].str.split(",").explode()
-    known, found = WITHHELD | CAUTIONS, []
-    for code, rows in codes[codes != ""].groupby(codes[codes != ""], sort=False).groups.items():
-        if code in known and code != "nothing_usable":
-            text = f"{len(rows):,} of {len(table):,} tumors: {known[code]}" if len(table) > 1 else known[code]
-            found.append(Note(text, code, option=known[code].option))
-        else:
-            # These are worded for each tumor.
-            found += [
-                Note(f"{table.at[row, 'sample']}: {table.at[row, 'warnings']}", code) for row in rows[:3]
-            ]
-            found += [Note(f"And {len(rows) - 3:,} more such tumors.", code)] if len(rows) > 3 else []
-    return found

@@ -15,6 +15,7 @@ from genomil.core.notes import Note
 from genomil.core.output import atomic_write, resumable
 from genomil.io.tsv import write_tsv
 from genomil.mutations import Cohort
+from genomil.scoring.predictions import brief
 
 Tables = dict[str, pd.DataFrame]
 """By the stem of their file."""
@@ -26,10 +27,6 @@ _MULTIQC_HEADER = b"""\
 # format: 'tsv'
 # plot_type: 'table'
 """
-_MULTIQC_COLUMNS = [
-    *("sample", "call", "probability", "confident", "family", "value"),
-    *("msi_call", "mutations", "tmb", "warning_codes"),
-]
 
 
 @dataclass
@@ -107,7 +104,7 @@ def write_results(
                     write_tsv(pd.read_parquet(folder / "evidence"), file, header=place == 0)
         with atomic_write(out / "genomil_mqc.tsv") as draft, draft.open("wb") as file:
             file.write(_MULTIQC_HEADER)
-            write_tsv(predictions.filter(items=_MULTIQC_COLUMNS), file)
+            write_tsv(brief(predictions).join(predictions[["mutations", "tmb", "warning_codes"]]), file)
         with atomic_write(out / "run.json") as draft:
             draft.write_text(record.json(predictions), encoding="utf-8")
     return predictions

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.arrays import device, on_device
+from genomil.core.errors import listing
 from genomil.core.notes import Note
+from genomil.genome.panels import panel_genes
 from genomil.genome.tumor_types import TYPES
 from genomil.mil.features.columns import Columns
 from genomil.mil.model import Model, load_model
@@ -16,15 +18,19 @@ from genomil.mil.preparation import prepare
 from genomil.mutations import Cohort, alteration_names, annotate, hotspots
 from genomil.mutations.covariates import CLINICAL, Covariates, read_covariates
 from genomil.mutations.screening import Screening, screen
-from genomil.scoring import edits, missing_inputs, notes
+from genomil.scoring import edits, missing_inputs
 from genomil.scoring.calls import Calls
 from genomil.scoring.evidence import BY_FOLD_UP_TO
 from genomil.scoring.explanation import RESEARCH_ONLY, Explanation
+from genomil.scoring.notes import WITHHELD
 from genomil.scoring.options import DEFAULT_MODEL, MSI_MODEL, ScoringOptions
 from genomil.scoring.parts import in_parts, own, part
+from genomil.scoring.usage import Usage
 from genomil.scoring.verdict import verdict
+from genomil.scoring.warnings import cautions, withheld
 
 INDETERMINATE = "indeterminate"
+_DERIVED = "substitution", "sbs96", "context"
 
 
 def brief(table: pd.DataFrame) -> pd.DataFrame:
@@ -39,13 +45,13 @@ def covariates_for(options: ScoringOptions) -> Covariates:
     return read_covariates(options.samples, wanted, **{role: getattr(options, role) for role in CLINICAL})
 
 
-def _raised(flags: dict[str, np.ndarray], texts: dict[str, Note], tumors: int) -> list[list[Note]]:
-    """For each tumor, the notes whose flags are up."""
-    found: list[list[Note]] = [[] for _ in range(tumors)]
-    for code in (code for code in texts if code in flags):
-        for tumor in np.flatnonzero(flags[code]).tolist():
-            found[tumor].append(texts[code])
-    return found
+def option_notes(options: ScoringOptions, covariates: Covariates, samples: list[str]) -> list[Note]:
+    """What was not used of the sample table and the gene list. A table that matches no sample is refused."""
+    notes = covariates.notes(samples)
+    if options.genes is not None and (unknown := panel_genes(options.genes).unknown):
+        text = f"These words of the gene list name no known gene: {listing(unknown, 10)}."
+        notes.append(Note(text, "unknown_genes", option="genes"))
+    return notes
 
 
 class Predictions:
@@ -84,7 +90,7 @@ class Predictions:
         }
         calls = Calls(model, tumors, model.folds_of(self.cohort.samples), doubts, device=self.options.device)
         damage = screening.excluded == "formalin"
-        if damage.any() and damage[tumors.used(model.recipe.bags)].any():
+        if damage.any() and damage[calls.used].any():
             cleaned = replace(screening, excluded=screening.excluded.astype(object).mask(damage, "left_out"))
             calls.undamaged = prepare(model.recipe, self._edited, cleaned, inputs)
         return calls
@@ -105,102 +111,33 @@ class Predictions:
         return replace(self._calls(load_model(MSI_MODEL), no_inputs), declines=True)
 
     @cached_property
-    def _tumor_of(self) -> np.ndarray:
-        """For each of `cohort.alterations`, its tumor's number."""
-        sample = self.cohort.alterations["sample"].cat
-        return pd.Index(self.cohort.samples).get_indexer(sample.categories)[sample.codes]
-
-    def _count(self, alterations: np.ndarray) -> np.ndarray:
-        return np.bincount(self._tumor_of[alterations], minlength=len(self.cohort.samples))
-
-    def _read_by(self, calls: Calls) -> np.ndarray:
-        return self.cohort.alterations.index.isin(calls.tumors.used(calls.model.recipe.bags))
+    def _usage(self) -> Usage:
+        excluded = self.screening.excluded
+        return Usage(self.cohort, self.calls, [excluded[excluded.array != ""], self._left_out])
 
     @cached_property
-    def _scored(self) -> np.ndarray:
-        return self._read_by(self.calls)
-
-    @cached_property
-    def _reasons(self) -> np.ndarray:
-        """For each of `cohort.alterations`, "" or why the model did not read it."""
-        rows, excluded = self.cohort.alterations, self.screening.excluded
-        unread = np.flatnonzero(~self._scored)
-        mutation = (rows["kind"] == "mutation").to_numpy()
-        plain = {
-            "noncoding": mutation
-            & ~rows["coding"].to_numpy()
-            & (rows["consequence"] != "promoter").to_numpy(),
-            "silent": (rows["consequence"] == "silent").to_numpy(),
-            "other_gene": mutation & self.calls.tumors.assays["panel"].to_numpy()[self._tumor_of],
-            "unchanged": (rows["kind"] == "segment").to_numpy()
-            & any(bag.instances == "segments" for bag in self.model.recipe.bags),
-        }
-        reasons = np.full(len(rows), "", object)
-        reasons[unread] = np.select([flags[unread] for flags in plain.values()], list(plain), "not_read")
-        for given in excluded[excluded != ""], self._left_out:
-            reasons[rows.index.get_indexer(given.index)] = given.to_numpy(object)
-        reasons[self._scored] = ""
-        return reasons
-
-    def _withheld(self, calls: Calls) -> list[list[Note]]:
-        found = _raised(calls.withheld, notes.WITHHELD, len(calls.tumors))
-        for tumor in np.flatnonzero(self.calls.withheld["nothing_usable"] & calls.withheld["nothing_usable"]):
-            found[tumor][0] = self._causes[tumor]
-        return found
-
-    @cached_property
-    def _causes(self) -> dict[int, Note]:
-        """Why a tumor has nothing to score."""
-        empty = self.calls.withheld["nothing_usable"]
-        reasons: dict[int, list[str]] = {tumor: [] for tumor in np.flatnonzero(empty).tolist()}
-        for row in np.flatnonzero(empty[self._tumor_of]):
-            reasons[self._tumor_of[row]].append(self._reasons[row])
-        files, dropped = self.cohort.origins["files"], notes.accounts(self.cohort.account)
-        return {
-            tumor: notes.nothing_usable([dropped[file] for file in files[self.cohort.samples[tumor]]], found)
-            for tumor, found in reasons.items()
-        }
-
-    @cached_property
-    def _withheld_notes(self) -> tuple[list[list[Note]], list[list[Note]]]:
-        """The model's, and the MSI model's."""
-        return self._withheld(self.calls), self._withheld(self.msi)
+    def _withheld(self) -> list[list[list[Note]]]:
+        """The model's notes for each tumor, and the MSI model's."""
+        return [withheld(calls, self._usage) for calls in (self.calls, self.msi)]
 
     @cached_property
     def _cautions(self) -> list[list[Note]]:
-        calls, tumors, samples = self.calls, self.screening.tumors, self.cohort.samples
-        flags = {code: self._count(self._reasons == code) > 0 for code in ("inherited", "clustered", "blood")}
-        set_aside = self._count(self._reasons == "formalin") > 0
-        uses_flanks = "no_flanks" in self.model.calibrations.get(calls.target.column, {})
-        flags |= {
-            "child": (self._clinical["age"] < notes.ADULT).to_numpy()
-            & any(name in TYPES for name in calls.names),
-            "genome": (tumors["assay"] == "genome").to_numpy() & self.model.recipe.cohort.coding_only,
-            "formalin": tumors["formalin"].to_numpy() & ~set_aside,
-            "formalin_set_aside": set_aside,
-            "flankless": np.array([name.startswith("no_") for name in calls.inputs]) & uses_flanks,
-        }
-        found = _raised(
-            {code: up & calls.assessed for code, up in flags.items()}, notes.CAUTIONS, len(samples)
-        )
-        places = {sample: place for place, sample in enumerate(samples)}
-        for note in self.covariates.unclear(samples):
-            found[places[note.sample]].append(note)
-        return found
+        unclear = self.covariates.unclear(self.cohort.samples)
+        return cautions(self._usage, self.screening.tumors, self._clinical["age"], unclear)
 
     @cached_property
     def notes(self) -> list[Note]:
-        """What was not used of the sample table. One that matches no sample is refused."""
-        return self.covariates.notes(self.cohort.samples)
+        """Those about the options, and not about one tumor's answer."""
+        return option_notes(self.options, self.covariates, self.cohort.samples)
 
     @cached_property
     def warnings(self) -> pd.DataFrame:
         """A row per tumor and warning: sample, code, text, and whether it `withholds` confidence."""
-        per_tumor = zip(self.cohort.samples, self._withheld_notes[0], self._cautions, strict=True)
+        per_tumor = zip(self.cohort.samples, self._withheld[0], self._cautions, strict=True)
         rows = [
-            (sample, note.code, str(note), note.code in notes.WITHHELD)
-            for sample, withheld, cautions in per_tumor
-            for note in withheld + cautions
+            (sample, note.code, str(note), note.code in WITHHELD)
+            for sample, reasons, others in per_tumor
+            for note in reasons + others
         ]
         return pd.DataFrame(rows, columns=["sample", "code", "text", "withholds"]).astype({"withholds": bool})
 
@@ -215,9 +152,8 @@ class Predictions:
     def table(self) -> pd.DataFrame:
         """A row per tumor, as in `predictions.tsv`."""
         calls, msi, origins = self.calls, self.msi, self.cohort.origins.loc[self.cohort.samples]
-        mutation = (self.cohort.alterations["kind"] == "mutation").to_numpy()
-        first = dict(calls.table().items())
-        columns = {"sample": self.cohort.samples, "mutations": self._count(self._scored & mutation)}
+        usage, first = self._usage, dict(calls.table().items())
+        columns = {"sample": self.cohort.samples, "mutations": usage.count(usage.scored & usage.mutation)}
         columns |= {name: column for name, column in first.items() if not name.startswith("p_")}
         columns["msi_probability"] = np.where(msi.assessed, msi.probabilities[:, 1], np.nan)
         columns["msi_call"] = np.where(msi.confident, np.array(msi.names)[msi.best], INDETERMINATE)
@@ -226,14 +162,14 @@ class Predictions:
             columns |= {f"{target.column}_{name}": it for name, it in calls.of_target(index).table().items()}
         if calls.target.classes:
             columns["differential"] = self._differentials()
-        withheld, of_msi = self._withheld_notes
-        warnings = [one + other for one, other in zip(withheld, self._cautions, strict=True)]
+        reasons, of_msi = self._withheld
+        warnings = [one + other for one, other in zip(reasons, self._cautions, strict=True)]
         columns |= {
             "scored_by": [
                 f"fold {fold + 1}, which left this patient out" if fold >= 0 else "all folds"
                 for fold in calls.folds.tolist()
             ],
-            "input": calls.described,
+            "input": np.where(calls.assessed, calls.described, ""),
             "warnings": [" ".join(found) for found in warnings],
             "warning_codes": [",".join(dict.fromkeys(note.code for note in found)) for found in warnings],
         }
@@ -243,7 +179,7 @@ class Predictions:
                 "family_probability": calls.family_probability,
             }
         columns |= {
-            "events": self._count(self._scored & ~mutation),
+            "events": usage.count(usage.scored & ~usage.mutation),
             "tmb": np.where(calls.assessed, self.screening.tumors["tmb"], np.nan),
             "lab_tmb": origins["lab_tmb"].array,
             "lab_msi": origins["lab_msi"].array,
@@ -253,9 +189,9 @@ class Predictions:
 
     def evidence(self) -> pd.DataFrame:
         """A row per scored alteration, as in `evidence.tsv`: its evidence for its tumor's call."""
-        calls = self.calls
-        found, rows = calls.attribution, self.cohort.alterations[self._scored]
-        places, tumors = found.index.get_indexer(rows.index), self._tumor_of[self._scored]
+        calls, usage = self.calls, self._usage
+        found, rows = calls.attribution, self.cohort.alterations[usage.scored]
+        places, tumors = calls.used.get_indexer(rows.index), usage.tumor[usage.scored]
         evidence, attention = np.zeros((2, len(rows)), np.float32)
         for best in np.unique(calls.best):
             own = calls.best[tumors] == best
@@ -267,7 +203,7 @@ class Predictions:
             attention=attention,
             kind=rows["kind"],
             name=alteration_names(rows),
-            end=rows["end"],
+            end=rows["end"].astype("Int64").mask(rows["end"] == 0),
         )
         return table.reset_index(drop=True)
 
@@ -285,28 +221,25 @@ class Predictions:
             yield from alone._explanations()
 
     def _explanations(self) -> Iterator[Explanation]:
-        calls, msi, alterations = self.calls, self.msi, self.cohort.alterations
+        calls, msi, usage, alterations = self.calls, self.msi, self._usage, self.cohort.alterations
+        # Before anything asks for the outputs, which would take a pass of their own.
         calls.attribution, msi.attribution  # noqa: B018
         rows = alterations.assign(name=alteration_names(alterations), hotspot=hotspots(alterations))
-        scored = self._scored | (self._read_by(msi) & msi.assessed[self._tumor_of])
+        scored = usage.scored | (alterations.index.isin(msi.used) & msi.assessed[usage.tumor])
+        rows = rows.assign(sample=rows["sample"].astype("str"))
         derived = Columns(alterations[scored])
-        mutations = rows[scored].assign(
-            **{name: derived[name].array for name in ("substitution", "sbs96", "context")}
-        )
-        unused = rows[~scored].assign(reason=pd.array(self._reasons[~scored], "str"))
+        mutations = rows[scored].assign(**{name: derived[name].array for name in _DERIVED})
+        unused = rows[~scored].assign(reason=pd.array(usage.reasons[~scored], "str"))
         known = pd.concat([self.covariates.inputs(self.cohort.samples), self._clinical], axis=1)
         options = replace(self.options, samples=None, tumor=None)
         tested = msi.model.metrics[msi.target.column]["groups"]
         with on_device(options.device):
             where = device()
         for tumor, sample in enumerate(self.cohort.samples):
-            used, rest = (
-                part[self._tumor_of[chosen] == tumor].assign(sample=sample)
-                for part, chosen in ((mutations, scored), (unused, ~scored))
-            )
+            used = mutations[usage.tumor[scored] == tumor]
             answer, of_msi = (
-                verdict(one, tumor, used.index, withheld[tumor])
-                for one, withheld in zip((calls, msi), self._withheld_notes, strict=True)
+                verdict(one, tumor, used.index, reasons[tumor])
+                for one, reasons in zip((calls, msi), self._withheld, strict=True)
             )
             yield Explanation(
                 sample=sample,
@@ -317,7 +250,7 @@ class Predictions:
                 input=calls.described[tumor],
                 summary=self.table.iloc[tumor],
                 mutations=used,
-                unused=rest,
+                unused=unused[usage.tumor[~scored] == tumor],
                 verdict=answer,
                 msi=of_msi,
                 msi_tested=answer.call in tested if answer.confident and answer.call in TYPES else None,

@@ -24,7 +24,7 @@ from genomil.scoring import edits
 from genomil.scoring.options import DEFAULT_MODEL, MSI_MODEL, ScoringOptions, with_options
 from genomil.scoring.output import RunRecord, Tables, write_results
 from genomil.scoring.parts import in_parts
-from genomil.scoring.predictions import Predictions, covariates_for
+from genomil.scoring.predictions import Predictions, covariates_for, option_notes
 
 MUTATIONS_AT_ONCE = 400_000
 _PER_TUMOR = 20
@@ -124,13 +124,17 @@ def _record(options: ScoringOptions, evidence: bool) -> RunRecord:
 
 
 def _parts(
-    cohorts: Iterator[Cohort], covariates: Covariates, record: RunRecord, say: Callable[[str], None]
+    sources: Inputs,
+    options: ScoringOptions,
+    covariates: Covariates,
+    record: RunRecord,
+    say: Callable[[str], None],
 ) -> Iterator[Cohort]:
     """Whole tumors, some at a time, so that memory does not grow with their number."""
     accounts, samples = [], []
     held: list[Cohort] = []
     notes: dict[Note, None] = {}
-    for cohort in cohorts:
+    for cohort in _cohorts(sources, options, whole=False):
         accounts.append(cohort.account)
         samples += cohort.samples
         notes |= dict.fromkeys(cohort.notes)
@@ -140,7 +144,7 @@ def _parts(
             yield from held
             held = [part]
     # A note on one sample's row of the table is among that tumor's warnings.
-    record.notes = [*notes, *(note for note in covariates.notes(samples) if not note.sample)]
+    record.notes = [*notes, *(note for note in option_notes(options, covariates, samples) if not note.sample)]
     for line in *summarize(pd.concat(accounts)), *record.notes:
         say(line)
     yield from held
@@ -172,7 +176,7 @@ def predict(
         raise InputError("`evidence` needs `out`. For the table itself, use genomil.score(...).evidence().")
     options = _settled(options)
     covariates, record = covariates_for(options), _record(options, evidence)
-    parts = _parts(_cohorts(sources, options, whole=False), covariates, record, say)
+    parts = _parts(sources, options, covariates, record, say)
     work = partial(_score_part, replace(options, samples=None, reference=None), covariates, evidence)
     run = partial(executor.run, work, workers=workers or (None if scheduler else 1), scheduler=scheduler)
     if out is None:

@@ -124,7 +124,7 @@ def _evidence(calls: Calls, tumor: int, index: pd.Index) -> tuple[np.ndarray, pd
     """A verdict's `fold_evidence`, `attention` and `others`."""
     found, names, fold = calls.attribution, pd.Index(calls.names), calls.folds[tumor]
     toward = calls.centering / calls.temperature[tumor]
-    places = found.index.get_indexer(index)
+    places = calls.used.get_indexer(index)
     read = places >= 0
     shares = found.evidence[fold : fold + 1] if fold >= 0 and len(found.evidence) > 1 else found.evidence
     by_fold = np.zeros((len(shares), len(index), len(names)), np.float32)
