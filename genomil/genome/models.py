@@ -64,6 +64,12 @@ def genes() -> pd.DataFrame:
 
 
 @cache
+def gene_rows() -> dict[str, int]:
+    """Each gene's row of `genes()`."""
+    return {gene: row for row, gene in enumerate(_genes().gene.tolist())}
+
+
+@cache
 def _sizes() -> pd.DataFrame:
     return pd.read_csv(FOLDER / "chromosomes.tsv", sep="\t", index_col="chrom")
 
@@ -138,6 +144,18 @@ def near_grch38(chrom: np.ndarray, position: np.ndarray) -> np.ndarray:
     return position - shifts[np.searchsorted(between, genome_wide(chrom, position))]
 
 
+@cache
+def _coding_parts(build: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each segment's first and last coding offset; and those that have any, with their keys, in order."""
+    model = segments(build)
+    first = np.maximum(model.offset, model.exon_start)
+    last = np.minimum(model.offset + model.end - model.start, model.exon_end)
+    usable = np.flatnonzero(model.chosen & (first < last))
+    keys = genome_wide(model.gene, first)
+    usable = usable[np.argsort(keys[usable])]
+    return first, last, usable, keys[usable]
+
+
 def coding_positions(
     gene: Sequence[str] | pd.Series, offset: ArrayLike, *, build: str = "GRCh38"
 ) -> np.ndarray:
@@ -145,14 +163,9 @@ def coding_positions(
 
     Codon c starts at offset 3 × (c − 1). The position is 0 where the gene models lack that base.
     """
-    model = segments(build)
-    first = np.maximum(model.offset, model.exon_start)
-    last = np.minimum(model.offset + model.end - model.start, model.exon_end)
-    usable = np.flatnonzero(model.chosen & (first < last))
-    keys = genome_wide(model.gene, first)
-    usable = usable[np.argsort(keys[usable])]
+    model, (first, last, usable, keys) = segments(build), _coding_parts(build)
     rows, offsets = pd.Index(_genes().gene).get_indexer(pd.Index(gene)), np.asarray(offset, dtype=np.int64)
-    index = usable[np.searchsorted(keys[usable], genome_wide(rows, offsets), side="right") - 1]
+    index = usable[np.searchsorted(keys, genome_wide(rows, offsets), side="right") - 1]
     along = offsets - model.offset[index]
     position = np.where(model.strand[index] > 0, model.start[index] + along + 1, model.end[index] - along)
     found = (model.gene[index] == rows) & (first[index] <= offsets) & (offsets < last[index])

@@ -6,8 +6,9 @@ from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from genomil.io.strings import BLANKS, key, rewritten, series
+from genomil.io.strings import BLANKS, arrow, key, rewritten, series
 
 CONSEQUENCES = (
     "missense",
@@ -104,5 +105,9 @@ def worst_effects(
 
 def protein_changes(column: pd.Series) -> pd.Series:
     """`protein_change` of each cell. Most are in that form already, and too many differ to visit each."""
-    odd = ~column.str.fullmatch(r"p\.[A-Z*]\d+[A-Z*=]?(fs\*?\d*)?|")
-    return column.mask(odd, rewritten(column[odd], protein_change)) if odd.any() else column
+    cells = arrow(column)
+    odd = pc.invert(pc.match_substring_regex(cells, r"^(p\.[A-Z*]\d+[A-Z*=]?(fs\*?\d*)?)?$"))
+    if not odd.true_count:
+        return column
+    plain = arrow(rewritten(series(cells.filter(odd)), protein_change))
+    return series(pc.replace_with_mask(cells, odd, plain)).set_axis(column.index)

@@ -28,7 +28,8 @@ _NAMES = {
     "call": "call cna cnv cncall cnacall cnvcall copynumbercall copynumberalteration copynumberstatus "
     "cnstatus cnvtype cnatype gistic value",
     "change": "hgvspshort proteinchange hgvsp aminoacidchange aachange aamutation proteineffect protein "
-    "pdot pdotnotation aminoacid aa alteration variant mutation change event finding hgvs",
+    "pdot pdotnotation aminoacid aa alteration variant mutation change event finding hgvs "
+    "alterations variants mutations findings",
     "cdna": "hgvsc cdnachange cdna cdschange cdsmutation cdseffect cdot cdotnotation nucleotidechange coding",
     "type": "variantclassification consequence alterationtype varianttype mutationtype effect type status",
     "vaf": "vaf tumorvaf vafpercent variantallelefrequency variantallelefraction allelefraction "
@@ -57,6 +58,11 @@ def known_columns(cells: Sequence[str]) -> int:
     return min(
         len({_FIELD_OF.get(key(cell)) for cell in cells[:60] if len(cell) < 60} - {None}), SURE_NAMES - 1
     )
+
+
+def names_events(cells: Sequence[str]) -> bool:
+    found = {_FIELD_OF.get(key(cell)) for cell in cells[:60] if len(cell) < 60}
+    return "alleles" not in found and bool(found & {"call", "copies", "log2", "gene_b", "pair"})
 
 
 def is_known(column: str) -> bool:

@@ -13,7 +13,7 @@ from genomil.core.notes import Note
 from genomil.io.event_columns import Columns, is_known, sample_names
 from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, EventRows
 from genomil.io.strings import BLANKS, decimals, key, per_value, series
-from genomil.io.table import RawTable
+from genomil.io.table import RawTable, trimmed
 
 UNCHANGED = "no amplification or deep deletion"
 AMPLIFIED_COPIES, DELETED_COPIES = 6, 0.5
@@ -99,6 +99,12 @@ def read_gene_calls(table: RawTable, text: dict[str, pd.Series]) -> EventRows | 
     return events
 
 
+def holds_calls(table: RawTable, columns: Columns) -> bool:
+    """Whether the first rows are genes' calls. No row is taken."""
+    text = {field: series([row[place] for row in table.head]) for field, place in columns.items()}
+    return "gene" in text and _levels(text) is not None
+
+
 def may_be_matrix(table: RawTable, columns: Columns) -> bool:
     return "gene" in columns and set(columns) <= {"gene", "annotation"} and len(table.columns) > len(columns)
 
@@ -110,6 +116,17 @@ def _holds_values(cells: list[str]) -> bool:
     )
 
 
+def _text(chunks: list[pa.Array]) -> pd.Series:
+    if len({chunk.type for chunk in chunks}) > 1:
+        chunks = [chunk.cast(pa.large_string()) for chunk in chunks]
+    codes = pa.concat_arrays(chunks or [pa.array([], pa.string())]).dictionary_encode(null_encoding="encode")
+    words = [
+        it.decode(errors="replace") if isinstance(it, bytes) else "" if it is None else it
+        for it in codes.dictionary.to_pylist()
+    ]
+    return series(pa.array(trimmed(words), pa.large_string()).take(codes.indices))
+
+
 def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
     """cBioPortal's data_cna.txt and GISTIC's thresholded table. None, with no row taken, for other cells."""
     places = [place for place, name in enumerate(table.columns) if name and not is_known(name)]
@@ -118,9 +135,11 @@ def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
         return None
     names = series([table.columns[place] for place in places])
     frames, levels, assayed, cells = [], [], np.zeros(len(places), bool), 0
-    for batch in table.batches([columns["gene"], *places]):
-        chunks = [chunk for place in places for chunk in batch[str(place)].chunks]
-        words = series(pa.chunked_array(chunks, pa.large_string()))
+    wanted = sorted({0, columns["gene"], *places})
+    # Thousands of columns are cleaned as one.
+    for batch in table.pieces(wanted):
+        piece = dict(zip(wanted, batch.columns, strict=True))
+        words = _text([chunk for place in places for chunk in piece[place].chunks])
         grid = per_value(words, level, np.float32).reshape(len(places), len(batch))
         if (odd := np.isnan(grid.ravel())).any():
             raise InputError(
@@ -128,7 +147,7 @@ def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
                 "Give calls from -2 to 2, as in cBioPortal's data_cna.txt, or the segments."
             )
         sample, row = np.nonzero(np.abs(grid) == AMPLIFIED)
-        gene = series(batch[str(columns["gene"])]).array.take(row)
+        gene = _text(piece[columns["gene"]].chunks).array.take(row)
         frames.append(pd.DataFrame({"sample": names.array.take(sample), "gene": gene}))
         levels.append(grid[sample, row])
         assayed |= (grid != MISSING).any(axis=1)

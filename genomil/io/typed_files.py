@@ -55,7 +55,9 @@ def read_typed_text(file: str, content: Content) -> TypedRows | None:
         data = delimited.as_utf8(stream, peek(stream, TEXT_BYTES)).read(TEXT_BYTES + 1)
     items = parse_typed(data.decode("utf-8", errors="replace")) if len(data) <= TEXT_BYTES else []
     near = sum(item.understood or bool(item.suggestions or item.gene) for item in items)
-    if not near or 3 * near < len(items):
+    lines = [line for line in data.splitlines() if line.strip()]
+    tabular = any(all(line.count(sign) > 2 for line in lines) for sign in (b"\t", b",", b";"))
+    if (3 * near < len(items) and (tabular or not any(item.kind for item in items))) or not near:
         return None
     if unclear := [item for item in items if not item.understood]:
         raise _refusal(file, unclear)

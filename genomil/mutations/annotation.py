@@ -8,7 +8,7 @@ import pandas as pd
 
 from genomil.core.threads import each
 from genomil.genome import BUILDS, genes, reverse_complement, translate
-from genomil.genome.models import genome_wide, segments
+from genomil.genome.models import gene_rows, genome_wide, segments
 from genomil.io import consequences as words
 from genomil.io.strings import per_value, series
 from genomil.mutations.alleles import lengths
@@ -136,7 +136,7 @@ def _on_37(table: pd.DataFrame, builds: pd.Series) -> np.ndarray:
 def _follow_names(table: pd.DataFrame, found: dict[str, np.ndarray]) -> None:
     """Typed mutations with no position are where their names say."""
     rows = np.flatnonzero(table.start.to_numpy() == 0)
-    gene = pd.Index(genes().gene).get_indexer(table.gene.take(rows))
+    gene = [gene_rows()[name] for name in table.gene.take(rows).tolist()]
     found["gene"][rows], found["strand"][rows] = gene, genes().strand.to_numpy()[gene]
     found["codon"][rows] = table.pop("codon").to_numpy()[rows]
     found["decided"][rows] = table.consequence.cat.codes.to_numpy()[rows]
@@ -184,7 +184,7 @@ def annotate(cohort: Cohort) -> Cohort:
     promoter = ~coding & (table.chrom == "5").to_numpy() & (upstream > 0) & (upstream <= _PROMOTER_BASES)
     if promoter.any():
         consequence[promoter], found["strand"][promoter] = words.PROMOTER, -1
-        found["gene"][promoter] = pd.Index(genes().gene).get_loc("TERT")
+        found["gene"][promoter] = gene_rows()["TERT"]
 
     def of_gene(column: str) -> pd.Categorical:
         dtype, codes = _categories(column)

@@ -52,13 +52,14 @@ def _mutations(
     files: list[ParsedFile], names: list[list[str]], samples: pd.Index, account: Account
 ) -> pd.DataFrame:
     table = _stacked_mutations(files, names, samples)
-    source, typed = table[_FILE].to_numpy(), table[table.start.to_numpy() == 0]
-    if len(typed):
-        table, typed = table.drop(typed.index), typed.drop_duplicates(["sample", "gene", "protein_change"])
-    order = merging.distinct(table)
-    distinct = np.r_[table[_FILE].to_numpy()[order], typed[_FILE]]
-    table = merging.merge_adjacent(table, order)
-    table = in_order(pd.concat([table, typed])) if len(typed) else table
+    source, typed = table[_FILE].to_numpy(), table.start.to_numpy() == 0
+    if typed.all():
+        table, distinct = in_order(table), source
+    else:
+        placed = table[~typed] if typed.any() else table
+        order = merging.distinct(placed)
+        distinct, placed = np.r_[source[~typed][order], source[typed]], merging.merge_adjacent(placed, order)
+        table = in_order(pd.concat([placed, table[typed]])) if typed.any() else placed
     rows = [np.bincount(it, minlength=len(files)).tolist() for it in (source, distinct, table[_FILE])]
     for parsed, before, unique, kept in zip(files, *rows, strict=True):
         merged = Counter({"repeated mutation": before - unique, "merged with an adjacent SNV": unique - kept})

@@ -39,12 +39,12 @@ def summarize(account: pd.DataFrame) -> list[str]:
 
 
 def _widened(rows: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    added = {
-        name: pd.Series(_ABSENT.get(name, np.nan), rows.index, other[name].dtype)
-        for name in other
-        if name not in rows
-    }
-    return pd.DataFrame({**rows, **added, "gene": rows.gene.astype("str")}, copy=False)
+    nowhere = np.full(len(rows), -1)
+    columns = {name: column.array for name, column in rows.items()} | {"gene": rows.gene.astype("str").array}
+    for name, column in other.items():
+        if name not in columns:
+            columns[name] = column.array.take(nowhere, allow_fill=True, fill_value=_ABSENT.get(name, np.nan))
+    return pd.DataFrame(columns, rows.index, copy=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ from genomil.mutations.parsed_file import ParsedFile, parse_rows
 from genomil.mutations.typed_rows import parse_typed_rows
 
 SHORT_BYTES, FILES_A_TASK = 2**21, 16
-MANY_FILES = 80
+MANY_FILES = 250
 """Fewer are read sooner than a process starts."""
 
 

@@ -1,25 +1,38 @@
 """Which kind of file this is, by its content, and the reader for it."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+import pandas as pd
 
 from genomil.core.errors import InputError
 from genomil.genome.symbols import current_symbol
 from genomil.io import fields
-from genomil.io.containers import open_table
-from genomil.io.event_columns import Columns, find_columns, known_columns, load_columns, with_sample_column
+from genomil.io.containers import WORKBOOKS, open_table, workbook_tables
+from genomil.io.event_columns import (
+    Columns,
+    find_columns,
+    known_columns,
+    load_columns,
+    names_events,
+    with_sample_column,
+)
 from genomil.io.event_rows import EventRows
 from genomil.io.fusions import holds_fusions, read_fusions
-from genomil.io.gene_calls import may_be_matrix, read_gene_calls, read_matrix
+from genomil.io.gene_calls import holds_calls, may_be_matrix, read_gene_calls, read_matrix
 from genomil.io.lab_reports import read_report
 from genomil.io.segments import holds_segments, read_segments, with_seg_sample
-from genomil.io.sources import Content
-from genomil.io.table import SURE_NAMES, RawTable
+from genomil.io.sources import Content, peek, unpacked
+from genomil.io.table import ROWS_ABOVE_HEADER, SURE_NAMES, RawTable
+from genomil.io.typed import parse_typed
 from genomil.io.typed_files import TypedRows, read_typed_table, read_typed_text
 from genomil.io.variant_rows import VariantRows
 from genomil.io.variants import holds_variants, read_variants
 from genomil.io.vcf.header import is_vcf
 
+_WIDEST_VARIANTS = 300
+"""Searching a wider matrix's values for positions takes longer than reading it."""
 _BY_GENE = "sample", "gene", "call", "change", "cdna", "type", "copies", "vaf", "result", "origin"
 
 
@@ -33,7 +46,10 @@ class ReadOptions(NamedTuple):
 
 def _known(cells: Sequence[str]) -> int:
     known = fields.known_fields(cells)
-    return known if known >= SURE_NAMES else max(known, known_columns(cells))
+    # Of a workbook's sheets, only those of mutations may reach `SURE_NAMES`.
+    if known >= 2 * SURE_NAMES or (known >= SURE_NAMES and not names_events(cells)):
+        return known
+    return max(min(known, SURE_NAMES - 1), known_columns(cells))
 
 
 def _variants(
@@ -45,13 +61,15 @@ def _variants(
 
 
 def _may_be_typed(table: RawTable, columns: Columns) -> bool:
-    """`ALK fusion` and `Gene amplification: MYC` have words that columns have too."""
+    """Typed text has words that columns have too: `ALK fusion`, `No alterations detected`."""
     if table.typed or len(columns) >= SURE_NAMES:
         return False
     spoken = [word for cell in table.columns[:9] for word in cell.split()[:9] if len(word) > 2]
-    return (len(columns) < 2 and "gene" not in columns) or any(
-        current_symbol(word) == word for word in spoken
-    )
+    no_header = "sample" not in columns and (not table.head or (len(columns) < 2 and "gene" not in columns))
+    if no_header or any(current_symbol(word) == word for word in spoken):
+        return True
+    top = [*table.preamble[-ROWS_ABOVE_HEADER:], " ".join(table.columns[:9])]
+    return any(item.kind for item in parse_typed("\n".join(line[:200] for line in top)))
 
 
 def _without_alleles(table: RawTable, columns: Columns, *, one_tumor: bool) -> EventRows | TypedRows | None:
@@ -89,20 +107,18 @@ def read_rows(
     with open_table(file, content, _known) as table:
         columns = find_columns(table, options.columns)
         typed = read_typed_text(file, content) if _may_be_typed(table, columns) else None
-        if not typed and holds_variants(table, options.columns):
+        wide = len(table.columns) > _WIDEST_VARIANTS and may_be_matrix(table, columns)
+        if not typed and not wide and holds_variants(table, options.columns):
             yield from _variants(table, options, rows)
             return
+        # Under a heading such as `Gene Alteration`, typed lines need not be rows of a table.
+        loose = not table.typed and set(columns) <= {"gene", "change", "result", "type"}
         try:
             found = typed or _without_alleles(table, columns, one_tumor=options.columns.get("sample") == "")
         except InputError:
-            # Under a line such as `Gene Alteration`, typed rows need not have as many words.
-            if (
-                table.typed
-                or "sample" in columns
-                or "change" not in columns
-                or not (found := read_typed_text(file, content))
-            ):
+            if not (found := read_typed_text(file, content) if loose and "change" in columns else None):
                 raise
+        found = found or (read_typed_text(file, content) if loose else None)
         if found:
             yield found, table.columns
             return
@@ -116,3 +132,33 @@ def has_mutations(file: str, content: Content, options: ReadOptions) -> bool:
     with open_table(file, content, _known) as table:
         by_segment = is_vcf(table) and all(row[4:5] and row[4][:1] in "<." for row in table.head)
         return not by_segment and holds_variants(table, options.columns)
+
+
+def _holds_events(table: RawTable) -> bool:
+    columns = find_columns(table, {})
+    return "alleles" not in columns and (
+        holds_segments(columns) or holds_fusions(columns) or holds_calls(table, columns)
+    )
+
+
+def _start(content: Path | bytes) -> bytes:
+    if isinstance(content, bytes):
+        return content[:4]
+    with content.open("rb") as stream:
+        return stream.read(4)
+
+
+def further_sheets(file: str, content: Content) -> dict[str, pd.DataFrame]:
+    """A lab's workbook may have sheets of copy number and fusions beside the one that `read_rows` takes."""
+    if isinstance(content, pd.DataFrame) or not _start(content).startswith(WORKBOOKS):
+        return {}
+    with unpacked(file, content) as (stream, _):
+        if peek(stream, 4) not in WORKBOOKS or read_report(file, content):
+            return {}
+        (_, first), *others = workbook_tables(file, stream, _known).items()
+    frames = {}
+    for name, table in others:
+        by_name = _holds_events(first) and {"gene", "change"} <= set(find_columns(table, {}))
+        if table.head and (by_name or _holds_events(table)):
+            frames[f"{file} [{name}]"] = table.load(range(len(table.columns))).set_axis(table.columns, axis=1)
+    return frames

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from genomil.mutations.annotation import ANNOTATED
 from genomil.mutations.assembly import assemble
 from genomil.mutations.cohort import Cohort
 from genomil.mutations.files import FilePart, event_files, parse_files
-from genomil.mutations.formats import ReadOptions
+from genomil.mutations.formats import ReadOptions, further_sheets
 from genomil.mutations.joining import EventFiles
 from genomil.mutations.sample_names import numbered
 
@@ -92,7 +93,8 @@ class _Reading:
         resolved = [resolve(source) for source in ([sources] if single else sources)]  # type: ignore[list-item,union-attr]
         if not resolved:
             raise InputError("No file was given.")
-        names, contents = zip(*resolved, strict=True)
+        sheets = ([file, *further_sheets(*file).items()] for file in resolved)
+        names, contents = zip(*chain.from_iterable(sheets), strict=True)
         files = dict(zip(numbered(names), contents, strict=True))
         held: list[FilePart] = []
         size = 0

@@ -8,9 +8,10 @@ import pandas as pd
 from genomil.core.errors import InputError, listing
 from genomil.core.notes import Note
 from genomil.genome import BUILDS, CHROMOSOMES, coding_positions, genes, reverse_complement
+from genomil.genome.models import gene_rows
 from genomil.io.consequences import CONSEQUENCES
 from genomil.io.event_rows import COPY_NUMBER, FUSION, FUSIONS, MUTATION, EventRows
-from genomil.io.hgvs import interpret, protein_lengths
+from genomil.io.hgvs import interpret
 from genomil.io.strings import series
 from genomil.io.typed import TypedItem
 from genomil.io.typed_files import TypedRows
@@ -18,6 +19,7 @@ from genomil.io.typed_words import MSI, TMB
 from genomil.mutations.parsed_file import ParsedFile
 
 _NO_MODEL = "gene with no model"
+_EVENT = ["sample", "kind", "gene", "partner"]
 _ORDER = ["sample", "chrom", "start", "ref", "alt", "gene", "protein_change"]
 
 
@@ -28,24 +30,27 @@ def _why_unused(item: TypedItem) -> str:
         return "not found or inherited"
     if item.kind in (MSI, TMB):
         return "the lab's MSI or TMB"
-    return _NO_MODEL if item.kind == MUTATION and item.gene not in protein_lengths() else ""
+    return _NO_MODEL if item.kind == MUTATION and item.gene not in gene_rows() else ""
 
 
 def _table(mutations: list[tuple[int, TypedItem]], empty: pd.DataFrame) -> pd.DataFrame:
     items = [item for _, item in mutations]
     gene = series([item.gene for item in items])
-    chrom = genes().set_index("gene").chrom[gene]
+    chrom = genes().chrom.take([gene_rows()[item.gene] for item in items]).tolist()
     columns = {
-        "sample": [sample for sample, _ in mutations],
-        "chrom": pd.Categorical(chrom, CHROMOSOMES),
-        "start": 0,
-        **dict.fromkeys(["ref", "alt", "five", "three"], ""),
-        "vaf": [item.vaf for item in items],
-        "consequence": [CONSEQUENCES.index(interpret(item.gene, item.change).consequence) for item in items],
-        "protein_change": [item.change for item in items],
+        "sample": np.array([sample for sample, _ in mutations], int),
+        "chrom": pd.Categorical.from_codes(list(map(CHROMOSOMES.index, chrom)), dtype=empty.chrom.dtype),
+        "start": np.zeros(len(items), np.int64),
+        **dict.fromkeys(["ref", "alt", "five", "three"], series([""] * len(items))),
+        "vaf": np.array([item.vaf for item in items], np.float32),
+        "consequence": np.array(
+            [CONSEQUENCES.index(interpret(it.gene, it.change).consequence) for it in items], np.int8
+        ),
+        "protein_change": series([item.change for item in items]),
+        "gene": pd.Categorical(gene),
     }
-    table = pd.DataFrame(columns).reindex(columns=empty.columns).astype(empty.dtypes.drop("gene").to_dict())
-    return table.assign(gene=pd.Categorical(gene))
+    unknown = np.full(len(items), np.nan, np.float32)
+    return pd.DataFrame({name: columns.get(name, unknown) for name in empty})
 
 
 def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile, list[EventRows]]:
@@ -55,21 +60,19 @@ def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile,
         raise InputError(
             f"{file} has no sample name in {typed.sample.count(''):,} of its rows. Give each row its own."
         )
-    places, dropped, notes = (
-        {name: place for place, name in enumerate(names)},
-        Counter[str](),
-        list(typed.notes),
-    )
-    facts: dict[str, dict[int, str]] = {MSI: {}, TMB: {}}
+    places = {name: place for place, name in enumerate(names)}
+    dropped, notes = Counter[str](), list(typed.notes)
+    facts: dict[str, dict[str, str]] = {MSI: {}, TMB: {}}
     mutations: dict[tuple, tuple[int, TypedItem]] = {}
-    events = []
+    events: dict[str, list[tuple[str, ...]]] = {}
     for name, item in zip(typed.sample, typed.items, strict=True):
         if item.kind in facts:
-            facts[item.kind][places[name]] = item.change
+            facts[item.kind][name] = item.change
         if reason := _why_unused(item):
             dropped[reason] += 1
         elif item.kind != MUTATION:
-            events.append((name, item.kind, item.gene, item.partner))
+            assay = FUSIONS if item.kind == FUSION else COPY_NUMBER
+            events.setdefault(assay, []).append((name, item.kind, item.gene, item.partner))
         elif (name, item.name) in mutations:
             dropped["repeated mutation"] += 1
         else:
@@ -87,22 +90,28 @@ def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile,
         notes.append(
             Note(f"Not found or inherited, and so not used: {listing(negatives, 10)}.", "negative", file)
         )
-    origins = pd.DataFrame({"sample": names, "typed": True})
-    origins = origins.assign(
-        lab_msi=pd.Series(facts[MSI], dtype="str"), lab_tmb=pd.Series(facts[TMB], dtype=object).astype(float)
+    origins = pd.DataFrame(
+        {
+            "sample": names,
+            "typed": True,
+            "lab_msi": [facts[MSI].get(name, "") for name in names],
+            "lab_tmb": [float(facts[TMB].get(name, "nan")) for name in names],
+        }
     )
-    rows = pd.DataFrame(events, columns=["sample", "kind", "gene", "partner"], dtype="str")
     # A list is silent on what it does not name, so each kind counts as looked for only where it has some.
-    by_assay = (COPY_NUMBER, rows[rows.kind != FUSION]), (FUSIONS, rows[rows.kind == FUSION])
     found = [
-        EventRows(file, own, (assay,), own["sample"].unique().tolist()) for assay, own in by_assay if len(own)
+        EventRows(
+            file, pd.DataFrame(rows, columns=_EVENT), (assay,), list(dict.fromkeys(row[0] for row in rows))
+        )
+        for assay, rows in events.items()
     ]
     table = _table(list(mutations.values()), empty)
     return ParsedFile(file, table, origins, typed.skipped + dropped, notes), found
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:
-    return table.sort_values(_ORDER, kind="stable", ignore_index=True)
+    keys = [table[name].factorize(sort=True)[0] for name in reversed(_ORDER)]
+    return table.take(np.lexsort(keys)).reset_index(drop=True)
 
 
 def place_typed(table: pd.DataFrame, on_37: np.ndarray) -> pd.DataFrame:
@@ -114,17 +123,14 @@ def place_typed(table: pd.DataFrame, on_37: np.ndarray) -> pd.DataFrame:
     gene, old = table.gene.take(rows).tolist(), on_37[rows]
     changes = list(map(interpret, gene, table.protein_change.take(rows).tolist()))
     start, ref, alt = np.zeros(len(rows), np.int64), [""] * len(rows), [""] * len(rows)
-    strands = dict(zip(genes().gene.tolist(), genes().strand.tolist(), strict=True))
+    strands = genes().strand.to_numpy()[[gene_rows()[name] for name in gene]]
     for row, change in enumerate(changes):
         if variant := change.variant:
-            start[row], ref[row], alt[row] = (
-                variant.start37 if old[row] else variant.start38,
-                variant.ref,
-                variant.alt,
-            )
+            start[row] = variant.start37 if old[row] else variant.start38
+            ref[row], alt[row] = variant.ref, variant.alt
         elif change.base:
             ref[row], alt[row] = (
-                it if strands[gene[row]] > 0 else reverse_complement(it) for it in change.base[1:]
+                it if strands[row] > 0 else reverse_complement(it) for it in change.base[1:]
             )
     for build, own in zip(BUILDS, (old, ~old), strict=True):
         if offsets := {row: it.base[0] for row, it in enumerate(changes) if it.base and own[row]}:
@@ -138,5 +144,7 @@ def place_typed(table: pd.DataFrame, on_37: np.ndarray) -> pd.DataFrame:
         protein_change=series([change.name for change in changes]).array,
         codon=[change.codon for change in changes],
     )
+    if len(typed) == len(table):
+        return in_order(typed)
     table = pd.concat([table[table.start > 0].assign(codon=0), typed])
     return in_order(table[(table.start == 0) | ~table.duplicated(_ORDER[:5])])

@@ -87,6 +87,9 @@ def test_a_text_file_is_one_tumor():
     assert first.vaf == pytest.approx(0.18)
     assert cohort.origins[["typed", "lab_msi", "lab_tmb"]].iloc[0].tolist() == [True, "MSS", 3.5]
     assert named(typed("Gene Alteration\nCDKN2A homozygous deletion")) == ["case: CDKN2A deletion"]
+    assert named(typed("Tumor mutation burden 5\nKRAS G12D")) == ["case: KRAS G12D"]
+    with pytest.raises(InputError, match="P17"):
+        read(typed("KRAS G12D\nSample: P17\nTP53 R175H"))
     assert read([typed("ALK fusion", "a.txt"), typed("MYC amp", "b.txt")]).samples == ["a", "b"]
 
 

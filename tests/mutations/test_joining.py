@@ -127,3 +127,19 @@ def test_the_command_shows_events(files, tmp_path):
         "mutation",
         "fusion",
     ]
+
+
+@pytest.mark.parametrize(
+    "mutations", [{"Chr": "7", "Pos": 140453136, "Ref": "A", "Alt": "T"}, {"Protein change": "V600E"}]
+)
+def test_a_workbook_with_a_sheet_for_each_kind(mutations, tmp_path):
+    sheets = {
+        "CNV": {"Gene": "MYC", "Chr": "8", "Start": 1, "End": 9, "Copy number": 12},
+        "Variants": {"Gene": "BRAF"} | mutations,
+        "Fusions": {"Fusion": "EML4-ALK"},
+        "Coverage": {"Gene": "KRAS", "Mean": 812},
+    }
+    with pd.ExcelWriter(tmp_path / "lab.xlsx") as book:
+        for name, row in sheets.items():
+            pd.DataFrame([{"Sample": "a"} | row]).to_excel(book, sheet_name=name, index=False)
+    assert named(tmp_path / "lab.xlsx") == ["a: BRAF V600E", "a: MYC amplification", "a: EML4::ALK"]
