@@ -20,6 +20,7 @@ def predict(
     **scoring: Any,
 ) -> None:
     """Call each tumor's type and MSI status."""
+    from genomil.core.arrays import device, on_device
     from genomil.scoring.predictions import brief
     from genomil.scoring.warnings import tally
 
@@ -29,4 +30,7 @@ def predict(
     typer.echo(brief(table).to_string(index=False, max_rows=SHOWN, na_rep="", float_format="{:.3f}".format))
     for note in tally(table):
         say(note)
+    if scheduler is None and (workers or 1) == 1:
+        with on_device(scoring["device"]):
+            say(f"Scored on the {device()}.")
     say(f"Wrote {out / 'predictions.tsv'}. For research, not diagnosis.")
