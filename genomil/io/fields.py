@@ -112,6 +112,8 @@ def _by_name(columns: Sequence[str], by_key: Places) -> Places:
     for field, names in _NAMES.items():
         if places := next((by_key[name] for name in names.split() if name in by_key), []):
             found[field] = [i for i in places if columns[i].casefold() == columns[places[0]].casefold()]
+    # VEP adds the gene's STRAND to a MAF that has its own.
+    found |= {field: found[field][:1] for field in ("strand", "variant_type") if field in found}
     if "sample" in found and not by_key.keys() & _UNIQUE_SAMPLES:
         owners = [
             by_key[name] for name in _PATIENT.split() if by_key.get(name, found["sample"]) != found["sample"]

@@ -73,6 +73,15 @@ def _variant_allele(text: Text) -> pd.Series:
     return alt.mask(unchanged, text["alt1"]) if unchanged.any() else alt
 
 
+def _contradicted(text: Text, alt: pd.Series) -> np.ndarray:
+    """No loss of one base is missense, so there the dash stands for a missing allele."""
+    dash = per_value(alt, "-".__eq__, bool)
+    if not dash.any():
+        return dash
+    missense = per_value(text["consequence"], lambda word: key(word) == "missensemutation", bool)
+    return dash & missense & per_value(text["ref"], lambda bases: len(bases) == 1, bool)
+
+
 def _counts_from_zero(text: Text, alt: pd.Series) -> bool:
     """As in a BED file, where a single base ends one past its start."""
     if "end" not in text:
@@ -183,6 +192,8 @@ def read_maf(
         drops={},
         zero_based=_counts_from_zero(text, alt),
     )
+    if "consequence" in text and (contradicted := _contradicted(text, alt)).any():
+        variants.drops["missense with no tumor allele"] = contradicted
     if unknown:
         _name_samples(variants, table, {place: cells[place] for place in unknown}, places)
     _follow_verdicts(variants, text, [cells[place] for place in places.get("filter", ())])

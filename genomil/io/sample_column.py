@@ -19,12 +19,13 @@ _OF_VARIANTS = re.compile(
     r"exon|intron|tier|type|class|zyg|transcr|refseq|feature|cosmic|snp|clinv|sift|polyphen|score|qual|depth|"
     r"count|read|freq|impact|strand|band|caller|func|domain|pathog|signif|comment|note|hgvs|codon|protein|"
     r"cdna|allele|info|gene|effect|conseq|level|source|method|filter|status|date|pred|vaf|cover|format|length|"
-    r"oncog|categ|interpret|evidence|amplicon|pool|region|acmg|role|pathway|therap|drug|(?<![a-z])a?[df]p?(?![a-z])"
+    r"oncog|categ|interpret|evidence|amplicon|pool|region|acmg|role|pathway|therap|drug|hgnc|uniprot|hotspot|"
+    r"(?<![a-z])a?[df]p?(?![a-z])"
 )
 _ANNOTATION = re.compile(
     r"(?i)(N[MPRC]_|ENS[GTP]|rs\d|COS[MV]|[VRS]CV\d|[cpg]\.|chr\w+$|exon|intron|tier).*|\d+/\d+|\d*[pq][\d.]+|"
-    r"[ACGT]*[>/][ACGT]+|[ACGT]{3,}|-?\d*[.,]\d*[1-9]\d*(e-?\d+)?%?|yes|no|true|false|snv|snp|mnv|indel|ins|del|"
-    r"het\w*|hom\w*|high|moderate|low|modifier|(likely )?(pathogenic|benign)|vus"
+    r"[ACGT]*[>/][ACGT]+|[ACGT]{3,}|-?\d*[.,]\d*[1-9]\d*(e-?\d+)?%?|yes|no|true|false|[yn]|"
+    r"snv|snp|mnv|indel|ins|del|het\w*|hom\w*|high|moderate|low|modifier|(likely )?(pathogenic|benign)|vus"
 )
 
 
@@ -56,24 +57,32 @@ def _pairs(first: np.ndarray, second: np.ndarray) -> int:
 
 
 def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -> Verdict:
-    """`rows` has each row's chrom, position, ref and alt, and `cells` the candidates' values."""
+    """`rows` has each row's chrom, position, ref, alt and any gene, and `cells` the candidates' values."""
     real = np.flatnonzero(rows.ref != "")
     verdict, groupings = Verdict([], [], []), set()
     if len(real) < 2:
         return verdict
     rows = rows.take(real)
     chrom, site = rows.chrom.factorize()[0], (rows.chrom + ":" + rows.position + rows.alt).factorize()[0]
+    gene = rows.gene.factorize()[0] if "gene" in rows else None
     for place, column in cells.items():
         codes, values = column.take(real).factorize()
-        if len(values) < 2:
+        # What is the same wherever a gene recurs describes the gene.
+        if len(values) < 2 or (
+            gene is not None and site.max() - gene.max() > 3 and _pairs(gene, codes) == gene.max() + 1
+        ):
             continue
-        spans_chromosomes = _pairs(codes, chrom) > len(values)
+        spans_chromosomes, filled = (
+            _pairs(codes, chrom) > len(values),
+            not values.str.lower().isin(BLANKS).any(),
+        )
         if _is_hinted(table, place):
-            if spans_chromosomes and codes.tobytes() not in groupings:
+            if spans_chromosomes and filled and codes.tobytes() not in groupings:
                 verdict.sure.append(place)
             groupings.add(codes.tobytes())
-            verdict.likely.append(place)
-        elif not any(value.casefold() in BLANKS for value in values):
+            # People name each patient in the first of their rows.
+            (verdict.may if values[0].casefold() in BLANKS else verdict.likely).append(place)
+        elif filled:
             in_runs = np.count_nonzero(np.diff(codes)) + 1 == len(values)
             numbered = values.str.fullmatch(r"\S*[A-Za-z]\S*\d\S*|\d+[-_/]\S+|\d{5,}").all()
             shares_mutations = _pairs(codes, site) > site.max() + 1

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -66,6 +66,7 @@ class RawTable:
     """`pieces` gives the columns at some indices, a run of rows at a time, and may be called once.
 
     `preview` gives the first rows, whenever it is called.
+    `optional` are columns that count as blank if they are not text.
     `preamble` has the lines above the header, and `skipped` counts the rows under it that are not data.
     `typed` is false for a text file. `clean` is true where the pieces come from `batches`.
     """
@@ -78,6 +79,7 @@ class RawTable:
     typed: bool = True
     clean: bool = False
     skipped: Counter[str] = field(default_factory=Counter)
+    optional: Collection[int] = ()
     ending: Ending = field(default_factory=Ending)
 
     def __post_init__(self) -> None:
@@ -103,7 +105,7 @@ class RawTable:
         indices = sorted({0, *wanted})
         for piece in self.pieces(indices):
             if not self.clean:
-                cells = {i: self._text(i, column) for i, column in zip(indices, piece.columns, strict=True)}
+                cells = {i: self._cells(i, column) for i, column in zip(indices, piece.columns, strict=True)}
                 piece, data = pa.table({str(i): cells[i] for i in indices}), self._data_rows(cells)
                 piece = piece if data.all() else piece.filter(data)
             yield piece
@@ -131,6 +133,14 @@ class RawTable:
                 f"Remove all but one. Its columns: {listing(self.columns)}."
             )
         return cells[places[0]]
+
+    def _cells(self, index: int, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        try:
+            return self._text(index, column)
+        except InputError:
+            if index not in self.optional:
+                raise
+            return pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(column))])
 
     def _text(self, index: int, column: pa.ChunkedArray) -> pa.ChunkedArray:
         if pa.types.is_float32(column.type) and (pc.max(column).as_py() or 0) > 2**24:

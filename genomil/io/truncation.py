@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from genomil.core.errors import InputError
+from genomil.io.strings import BLANKS
 
 Row = Sequence[str]
 _FORMAT, _INFO, _ALT = 8, 7, 4
@@ -11,7 +12,10 @@ _ROWS_FOR_A_RULE, _TOO_WIDE_TO_TYPE = 10, 15
 
 
 def cut_off(file: str) -> InputError:
-    return InputError(f"{file} is cut off in the middle of its last row. Copy it again.")
+    return InputError(
+        f"{file} is cut off in the middle of its last row. Copy it again or, if you typed it "
+        "and it is whole, fill that row and end it with a line break."
+    )
 
 
 def stops_early(chromosomes: Sequence[str], rows: int) -> bool:
@@ -30,6 +34,8 @@ def _lacks_parts(cell: str, others: Sequence[str]) -> bool:
     """Where all other cells have one shape, this one stops short of it."""
     if not cell:
         return all(others)
+    if cell.casefold() in BLANKS:
+        return False
     for sign in ":,;|":
         counts = {other.count(sign) for other in others}
         if len(counts) == 1 and cell.count(sign) < counts.pop():
@@ -63,7 +69,7 @@ def _cut_record(last: Row, above: Sequence[Row]) -> bool:
         for row in above
         if row[_FORMAT] == last[_FORMAT] and row[_ALT].count(",") == last[_ALT].count(",")
     ]
-    return len(alike) > 1 and cell.rpartition(":")[2] != "." and _lacks_parts(cell.rpartition(":")[2], alike)
+    return len(alike) > 1 and _lacks_parts(cell.rpartition(":")[2], alike)
 
 
 def is_cut(last: Row, above: Sequence[Row], width: int, *, vcf: bool, ended: bool) -> bool:

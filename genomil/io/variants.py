@@ -34,7 +34,7 @@ def _of_table(
     elif vcf := vcf_places(table):
         yield read_annovar(table, vcf, places, carried, tumors)
     else:
-        unknown = [] if one_tumor else sample_column.candidates(table, wanted)
+        table.optional = unknown = [] if one_tumor else sample_column.candidates(table, wanted)
         yield read_maf(table, table.load(wanted + unknown), places, carried, unknown)
 
 

@@ -1,7 +1,7 @@
 """Whether a file's alleles are the right way round, and on the plus strand.
 
 With no reference genome, the witnesses are the bases that are known all the same: those of recurrent
-variants, splice sites and start codons, and those that a row's own protein change implies.
+variants, splice sites and start codons, and those that a row's own protein change or stop implies.
 """
 
 from functools import cache
@@ -15,11 +15,13 @@ from genomil.core.errors import ColumnsNeeded, InputError
 from genomil.genome import BUILDS, CHROMOSOMES, genes, reverse_complement, translate
 from genomil.genome.models import genome_wide, segments
 from genomil.genome.variant_names import HOTSPOT_TUMORS, recurrent_sites
+from genomil.io.consequences import NONSENSE
 from genomil.io.strings import captured, per_value, rewritten
 from genomil.io.variant_rows import VariantRows
 
 _BASES = "ACGT"
 _CODES = {base: code for code, base in enumerate(_BASES)}
+_ANY_ACID = ord("?")
 _ROWS_A_FILE = 2_000
 # A hotspot is enough alone. A single base agrees by chance once in four.
 _HOTSPOT, _RECURRENT, _BASE, _ENOUGH = 4, 2, 1, 4
@@ -57,6 +59,8 @@ def _possible_changes() -> np.ndarray:
     for codon, place, base in product(map("".join, product(_BASES, repeat=3)), range(3), _BASES):
         changed = codon[:place] + base + codon[place + 1 :]
         possible[ord(translate(codon)), ord(translate(changed)), _CODES[codon[place]], _CODES[base]] = True
+    # A row may say only that it gains a stop.
+    possible[_ANY_ACID, ord("*")] = possible[ord("A") :, ord("*")].any(axis=0)
     return possible
 
 
@@ -105,6 +109,9 @@ def _votes(table: pd.DataFrame, build: str) -> Votes:
         captured(table.protein_change, it) for it in (r"^p\.(?P<it>[A-Z*])\d+[A-Z*]$", r"\d(?P<it>[A-Z*])$")
     )
     old, new = (per_value(it, lambda acid: ord(acid or " "), int) for it in acids)
+    said = table.consequence if table.consequence.dtype == np.int8 else table.consequence.cat.codes
+    stops = (said.to_numpy() == NONSENSE) & (old == ord(" "))
+    old, new = np.where(stops, _ANY_ACID, old), np.where(stops, ord("*"), new)
     by_protein = _possible_changes()[old, new, on_gene[:, 0], on_gene[:, 1]]
     named = (strand != 0) & (old != new) & _possible_changes()[old, new].any(axis=(1, 2))
 
@@ -131,7 +138,10 @@ def check_orientation(table: pd.DataFrame, file: np.ndarray, names: list[str], b
         rows = np.flatnonzero(judged & np.equal(builds, build)[file])
         if not len(rows):
             continue
-        part, group = table[["chrom", "start", "ref", "alt", "protein_change"]].take(rows), file[rows]
+        part, group = (
+            table[["chrom", "start", "ref", "alt", "consequence", "protein_change"]].take(rows),
+            file[rows],
+        )
         votes = _votes(part, build)
         swapped = _bears_out(votes, votes.swapped, np.ones(len(rows), bool), group)
         flipped = _bears_out(votes, votes.complemented, votes.minus_gene, group)

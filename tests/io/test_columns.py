@@ -1,8 +1,9 @@
 """Columns whose names are not known."""
 
+import pandas as pd
 import pytest
 
-from genomil.mutations import ColumnsNeeded, read
+from genomil.mutations import ColumnsNeeded, Upload, read
 
 SITES = "1 10 A C", "2 20 A C", "3 30 A C", "4 40 A C"
 
@@ -98,3 +99,15 @@ def test_cosmic_leaves_an_indels_allele_blank(maf, mutations):
     header = "CHROMOSOME GENOME_START GENOMIC_WT_ALLELE GENOMIC_MUT_ALLELE MUTATION_SOMATIC_STATUS"
     rows = "1 10 AG _ Confirmed_somatic", "1 20 _ T _", "1 30 A C Confirmed_germline_variant"
     assert mutations(read(maf(*rows, header=header)), "start ref alt") == ["10 AG -", "20 - T"]
+
+
+def test_a_missense_row_with_only_a_dash_is_no_deletion(maf, account):
+    cohort = read(
+        maf("s 1 10 A - Missense_Mutation", "s 1 20 A - Frame_Shift_Del", more="Variant_Classification")
+    )
+    assert account(cohort) == {"read": 2, "kept": 1, "missense with no tumor allele": 1}
+
+
+def test_columns_that_are_only_looked_at_may_hold_anything():
+    frame = pd.DataFrame({"Chr": [1, 2], "Pos": 10, "Ref": "A", "Alt": "C", "Strand": "+", "STRAND": [1, -1]})
+    assert len(read(Upload("a.parquet", frame.assign(Tags=[["x"], ["y"]]).to_parquet())).table) == 2
