@@ -4,6 +4,7 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from genomil import examples
@@ -19,6 +20,12 @@ _FOLDER = Path(__file__).with_name("templates")
 STYLE = _FOLDER / "parts.css"
 _RELEASE = version("genomil")
 
+
+def _reach(evidence: pd.Series) -> float:
+    """The evidence that a bar's whole track stands for. Its zero is 40% along."""
+    return max(3, evidence.max() / 0.6, -evidence.min() / 0.4)
+
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_FOLDER),
     autoescape=True,
@@ -27,7 +34,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(percent=percent, signed=reasons.signed, full_name=full_name, extremes=extremes)
+_TEMPLATES.filters.update(
+    percent=percent, signed=reasons.signed, full_name=full_name, extremes=extremes, reach=_reach
+)
 _TEMPLATES.globals.update(
     alterations=alterations,
     findings=findings,

@@ -1,10 +1,12 @@
 """Why the answer is what it is, in plain text."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from genomil.core.errors import listing
-from genomil.explain.contrast import NEGLIGIBLE, Contrast, extremes
+from genomil.explain.contrast import NEGLIGIBLE, Contrast
 from genomil.explain.processes import DRIVERS
 from genomil.explain.similar import Similar
 from genomil.genome.tumor_types import full_name
@@ -92,33 +94,28 @@ def _odds(contrast: Contrast, rival: str) -> str:
     return f"{full_name(ahead)} is {times} times as likely as {in_sentence(behind)}{before}."
 
 
-def _side(table: pd.DataFrame, sign: int, least: float) -> pd.DataFrame:
-    """The rows that pull one way, the strongest first, with the size of their evidence."""
-    pulling = table.assign(evidence=sign * table["evidence"])
-    return pulling[pulling["evidence"] >= least].nlargest(3, "evidence")
+def _pulling(table: pd.DataFrame, sign: int, least: float, most: int) -> list[Any]:
+    """Of a contrast's table, the rows that pull one way, the strongest first."""
+    return [row for row in table[::sign][:most].itertuples() if sign * row.evidence >= least]
 
 
 def comparison(contrast: Contrast) -> list[str]:
     """What the contrast's tables show, and no more."""
-    rival = contrast.rival
+    rival, disputed = contrast.rival, []
     lines = [_odds(contrast, rival)] if rival else []
-    patterns = contrast.by_process
+    single, patterns = contrast.by_mutation[["name", "evidence", "disputed"]], contrast.by_process
     patterns = patterns[(patterns["name"] != DRIVERS) & (patterns["mutations"] >= _MANY)]
-    sides = {
-        1: f"for {in_sentence(contrast.name)}",
-        -1: f"for {in_sentence(rival)}" if rival else "against it",
-    }
-    for sign, side in sides.items():
-        if len(single := _side(contrast.by_mutation, sign, 5 * NEGLIGIBLE)):
-            listed = ", ".join(f"{row.name} ({row.evidence:.1f})" for row in single.itertuples())
-            lines.append(f"The strongest alterations {side}: {listed}.")
-        for row in _side(patterns, sign, WEAK).head(1).itertuples():
-            lines.append(
-                f"The strongest pattern {side}: {row.name}, with {row.mutations:,} of the "
-                f"{len(contrast.mutations):,} alterations ({row.evidence:.1f})."
-            )
-    shown = extremes(contrast.by_mutation)
-    if len(disputed := shown["name"][shown["disputed"]]):
+    other = f"For {in_sentence(rival)}" if rival else "Against it"
+    for sign, side in (1, f"For {in_sentence(contrast.name)}"), (-1, other):
+        rows = _pulling(single, sign, 5 * NEGLIGIBLE, 3)
+        disputed += [row.name for row in rows if row.disputed]
+        named = [f"{row.name} ({abs(row.evidence):.1f})" for row in rows]
+        named += [
+            f"{row.mutations:,} of the kind “{row.name}” ({abs(row.evidence):.1f})"
+            for row in _pulling(patterns, sign, WEAK, 1)
+        ]
+        lines += [f"{side}: {', '.join(named)}."] if named else []
+    if disputed:
         lines.append(f"The model is unsure which way these point: {', '.join(disputed)}.")
     return lines or ["No single alteration or pattern moves this much."]
 

@@ -94,8 +94,8 @@ def test_sentences_give_each_side_its_size_and_mark_where_folds_disagree(colon):
     verdict = replace(colon.verdict, fold_evidence=by_fold, logits=logits)
     assert reasons.comparison(Contrast(rows, verdict, "COAD", "PAAD")) == [
         "Colorectal adenocarcinoma is 4.0 times as likely as pancreatic adenocarcinoma.",
-        "The strongest alterations for colorectal adenocarcinoma: KRAS G12D (2.0), APC R876* (0.2).",
-        "The strongest alterations for pancreatic adenocarcinoma: TP53 R175H (0.4).",
+        "For colorectal adenocarcinoma: KRAS G12D (2.0), APC R876* (0.2).",
+        "For pancreatic adenocarcinoma: TP53 R175H (0.4).",
         "The model is unsure which way these point: APC R876*.",
     ]
 
