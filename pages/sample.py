@@ -8,7 +8,7 @@ from genomil.dashboard.sample import summary, tabs, typed, typical, what_if
 from genomil.dashboard.sample.state import Subject
 
 page.start()
-typing, files, samples = (st.sidebar.container() for _ in range(3))
+typing, files, samples = st.sidebar.container(gap="xsmall"), st.sidebar.container(), st.sidebar.container()
 with typing:
     typed.box()
 with st.sidebar:
@@ -17,6 +17,8 @@ with st.container():
     opened = uploads.current(model, place=files, ask=typed.ask)
 if uploads.lost():
     st.stop()
+with typing:
+    typed.offer_adding(opened)
 with samples:
     sample = uploads.sample(opened, place=samples)
     labels.shown()

@@ -29,7 +29,7 @@ def reference_burdens(screening: pd.Series, types: list[str]) -> pd.DataFrame:
         for code in types
         if (found := burden(screening, code)) and found.quantiles
     ]
-    return pd.DataFrame(sorted(rows, key=lambda row: row["median"]))
+    return pd.DataFrame(rows, columns=["label", *_BOX, "percentile", "tumor"]).sort_values("median")
 
 
 @dataclass(frozen=True)

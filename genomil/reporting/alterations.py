@@ -8,13 +8,14 @@ from genomil.scoring.explanation import Explanation
 from genomil.scoring.notes import UNUSED
 
 _COLUMNS = ["name", "kind", "gene", "consequence", "vaf", "hotspot", "chrom", "start", "ref", "alt"]
-_DULL = [UNUSED["silent"], UNUSED["noncoding"]]
+_DULL = [UNUSED[reason] for reason in ("silent", "noncoding", "unchanged")]
 
 
 def _interest(rows: pd.DataFrame) -> np.ndarray:
     """Whatever the evidence, hotspots and genes' events come before passengers, and silent changes last."""
     known = rows["hotspot"] | rows["kind"].isin(["amplification", "deletion", "fusion"])
-    return known.to_numpy(int) - rows["consequence"].isin(["silent", "noncoding"]).to_numpy(int)
+    dull = rows["consequence"].isin(["silent", "noncoding"]) | rows["reason"].isin(_DULL)
+    return known.to_numpy(int) - dull.to_numpy(int)
 
 
 def table(explanation: Explanation) -> pd.DataFrame:

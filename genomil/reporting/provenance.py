@@ -7,7 +7,7 @@ from genomil.genome.tumor_types import full_name
 from genomil.scoring.edits import chosen
 from genomil.scoring.explanation import Explanation
 
-ROUTINE = frozenset({"panel", "flankless", "genome"})
+ROUTINE = frozenset({"flankless", "genome"})
 """Codes of notes on the kind of file, which caution against nothing."""
 _CLINICAL = {
     "sex": "{}",

@@ -64,6 +64,15 @@ def test_a_typed_case_is_corrected_and_the_next_patient_starts_afresh():
     assert "SMAD4" not in shown(app) and labelled(app.selectbox, "Sex").value is None
 
 
+def test_a_typed_finding_is_added_to_an_open_file_only_when_asked():
+    app = page("sample", tumors.maf("panel"))
+    app.text_area[0].set_value("EML4::ALK").run()
+    assert "ALK" not in shown(app)
+    labelled(app.button, "Add to this tumor").click().run()
+    assert app.subheader[0].value == tumors.NAMES["panel"]
+    assert "KRAS G12D" in shown(app) and "EML4::ALK fusion" in shown(app)
+
+
 def test_a_reload_says_that_the_case_is_gone_and_shows_no_other():
     assert page("sample", tumors.maf("panel")).query_params["files"]
     app = page("sample", files="own")

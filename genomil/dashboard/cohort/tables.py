@@ -40,10 +40,13 @@ _IN_BRIEF = {
     "unfiltered": "raw calls",
     "germline": "inherited variants",
     "few": "too few alterations",
-    "inherited": "no normal",
+    "tumor_only": "no normal",
+    "inherited": "inherited set aside",
+    "events_unread": "mutations only",
     "formalin_set_aside": "formalin",
     "blood": "may be from blood",
-    "other_type": "may be another type",
+    "ruled_in": "leads by what was entered",
+    "raised": "raised by what was entered",
     "unclear_covariate": "unclear cell in table",
 }
 

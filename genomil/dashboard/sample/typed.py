@@ -22,15 +22,14 @@ def _items(words: str) -> list[TypedItem]:
     return session.remember("typed items", words, lambda: parse_typed(words), keep=2)
 
 
-def _open(words: str, name: str, *, correction: bool) -> None:
+def _open(words: str, name: str, *, same_case: bool) -> None:
     others = [file for file in uploads.held() if file != _held()]
     st.session_state["typed"] = file = Upload(name, words.encode())
-    if not words.strip():
-        uploads.open_files([])
-    elif correction:
-        uploads.revise_files([file, *others])
+    typed = [file] if words.strip() else []
+    if same_case and (others or typed):
+        uploads.revise_files([*others, *typed])
     else:
-        uploads.open_files([file])
+        uploads.open_files([*typed])
 
 
 def _read(key: str) -> None:
@@ -38,22 +37,28 @@ def _read(key: str) -> None:
     words, file = st.session_state.get(key, ""), _held()
     if file is None:
         if words.strip():
-            _open(words, f"{_UNNAMED}.txt", correction=False)
+            _open(words, f"{_UNNAMED}.txt", same_case=False)
     elif words.encode() != file.data:
         before, after = ({item.text for item in _items(it)} for it in (file.data.decode(), words))
-        correction = 2 * len(before & after) >= len(before)
-        _open(words, file.name if correction else f"{_UNNAMED}.txt", correction=correction)
+        same = 2 * len(before & after) >= len(before) or len(uploads.held()) > 1
+        _open(words, file.name if same else f"{_UNNAMED}.txt", same_case=same)
+
+
+def _add(key: str) -> None:
+    if st.session_state.get(key, "").strip():
+        _open(st.session_state[key], "Typed in.txt", same_case=True)
+        st.session_state["answers"]["join"] = True
 
 
 def _rename(file: Upload, key: str) -> None:
     name = st.session_state[key].strip().replace("/", "-").replace("\\", "-") or _UNNAMED
-    _open(file.data.decode(), f"{name}.txt", correction=True)
+    _open(file.data.decode(), f"{name}.txt", same_case=True)
 
 
 def _replace(file: Upload, place: int, replacement: str) -> None:
     lines = [item.text for item in _items(file.data.decode())]
     lines[place] = replacement
-    _open("\n".join(filter(None, lines)), file.name, correction=True)
+    _open("\n".join(filter(None, lines)), file.name, same_case=True)
 
 
 def _as_understood(item: TypedItem) -> str:
@@ -63,9 +68,13 @@ def _as_understood(item: TypedItem) -> str:
     return ":green[:material/check:] " + text(item.name if same else f"{item.text[:80]} → {item.name}")
 
 
+def _key() -> str:
+    return f"typed.{st.session_state.get('revision')}"
+
+
 def box() -> None:
-    file, revision = _held(), st.session_state.get("revision")
-    words, key = file.data.decode() if file else "", f"typed.{revision}"
+    file, key = _held(), _key()
+    words = file.data.decode() if file else ""
     with st.container(gap="xsmall"):
         st.text_area(
             "Type the alterations",
@@ -79,11 +88,19 @@ def box() -> None:
             on_change=_read if file or not uploads.held() else None,
             args=[key],
         )
-        st.button("Read the list", on_click=_read, args=[key], width="stretch")
+        label = "Read as a new case" if uploads.held() and not file else "Read the list"
+        st.button(label, key="typed.read", on_click=_read, args=[key], width="stretch")
         if file:
             st.markdown("  \n".join(map(_as_understood, _items(words)[:_LISTED])))
-            name, key = file.name.removesuffix(".txt"), f"typed.name.{revision}"
+        if file and len(uploads.held()) == 1:
+            name, key = file.name.removesuffix(".txt"), f"{key}.name"
             st.text_input("Name of the case", name, 80, key, on_change=_rename, args=[file, key])
+
+
+def offer_adding(opened: uploads.Opened) -> None:
+    """For what another test found in the one open tumor, such as a fusion."""
+    if len(opened.samples) == 1 and not opened.simulated and not _held():
+        st.button("Add to this tumor", on_click=_add, args=[_key()], width="stretch")
 
 
 def ask(problem: InputError) -> None:
