@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from genomil.core.recipes import Section
 from genomil.evaluation.card import OutsideSet
 from genomil.mil.features.tumors import common_panel_genes
-from genomil.mil.settings import Bag, Feature, Fit, Head, Share
+from genomil.mil.settings import Bag, Fit, Head, Share
 from genomil.mil.targets import Target
 
 
@@ -153,7 +153,7 @@ class Recipe(Section):
     cohort: Sources
     targets: list[Target] = Field(min_length=1, max_length=32)
     covariates: list[Covariate] = []
-    bags: list[Bag] = Field(default=[Bag(name="genes", features=[Feature(columns=["gene"])])], max_length=8)
+    bags: list[Bag] = Field(default=SMALL_DESIGN, max_length=8)
     unread_genes: list[str] = []
     """The genes of which the network is told when a tumor's panel lacks them."""
     head: Head = Head()
@@ -173,6 +173,8 @@ class Recipe(Section):
                 raise ValueError(f"a {what} is listed twice")
         if not self.bags:
             raise ValueError("there must be a bag")
+        if self.card.outside and not self.keep_weights:
+            raise ValueError("`card.outside` needs `keep_weights`")
         habits = self.habits
         of_panels = habits.small_panel or habits.typed or habits.tumor_only
         if not habits.panel and (of_panels or any(bag.instances == "exome" for bag in self.bags)):

@@ -27,6 +27,7 @@ from genomil.training import presence
 from genomil.training.card import write_results
 from genomil.training.fine_tuning import starting_point
 from genomil.training.fold import TrainingRun, train_fold
+from genomil.training.input_gains import input_gains
 from genomil.training.labels import column
 from genomil.training.out_of_fold import evaluate
 from genomil.training.study import Study, load_study
@@ -140,6 +141,7 @@ def train(
     scheduler: str | None,
     opened: Opened = NOTHING,
 ) -> None:
+    from genomil.training.outside import outside_metrics
     from genomil.training.results import store_results
 
     run = prepare(settings, base, progress, opened)
@@ -151,6 +153,8 @@ def train(
         evaluation = evaluate(study, ensemble)
         progress("Evaluating", 1, 2)
         store_results(study, ensemble, evaluation, draft / "results")
+        if len(gains := input_gains(study, ensemble, evaluation.calibrations)):
+            gains.to_parquet(draft / "results" / "inputs.parquet", index=False)
         save_recipe(recipe, draft / "recipe.toml")
         pd.concat(pd.read_parquet(folder / "history.parquet") for folder in folders).to_parquet(
             draft / "history.parquet", index=False
@@ -162,5 +166,8 @@ def train(
             (draft / "calibration.json").write_bytes(CALIBRATIONS.dump_json(evaluation.calibrations))
             for fold, folder in zip(ensemble.folds, folders, strict=True):
                 fold.save(draft / folder.name)
+        if recipe.card.outside:
+            outside = outside_metrics(draft, recipe.card.outside, base)
+            evaluation.metrics[recipe.targets[0].column]["outside"] = outside
         write_results(draft, recipe.title, recipe.card, study, evaluation.predictions, evaluation.metrics)
         progress("Evaluating", 2, 2)

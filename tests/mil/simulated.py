@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.genome import coding_positions, genes
+from genomil.genome.variant_names import recurrent_sites
 
 DRIVERS = {"lung": "KRAS", "skin": "BRAF", "colon": "APC"}
 RECIPE = {
@@ -67,6 +68,8 @@ def write_cohort(folder, patients=90, seed=0):
         Tumor_Seq_Allele2="T",
         CONTEXT=["".join(rng.choice(list("ACGT"), 5)) + "CGATCA" for _ in range(len(table))],
     )
+    # At these the genome's own base is known, and it need not be C.
+    table = table[~table["Start_Position"].isin(recurrent_sites("GRCh38")["start"])]
     table.to_csv(folder / "cohort.maf", sep="\t", index=False)
     labels = pd.DataFrame(labels, columns=["sample", "tissue", "smoker", "load", "age", "sex"])
     labels.assign(sex=labels["sex"].map({"M": "male", "F": "female"})).to_csv(

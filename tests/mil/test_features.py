@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,9 +13,15 @@ from genomil.mil.features.channels import read_counts, stand_in
 from genomil.mil.features.columns import Columns
 from genomil.mil.features.encoding import Encoding
 from genomil.mil.features.tumors import Rows, Tumors
+from genomil.mil.preparation import ASSAY
 from genomil.mil.recipe import Recipe
 from genomil.mutations.patients import match
-from genomil.training.augmentation import variants
+from genomil.training.augmentation import matched_counts
+
+
+def of_rows(rows):
+    blank = pd.DataFrame(index=range(len(rows.bags)))
+    return Tumors(rows, rows, rows.emptied(), rows.emptied(), blank, blank.assign(**ASSAY))
 
 
 def columns(*rows, strand=1):
@@ -101,7 +109,7 @@ def test_a_vocabulary_knows_only_its_training_patients_and_survives_saving(tmp_p
     genes = {"a": ["X", "Y"], "b": ["X", "Z"], "held out": ["W", "X", "Y"], "again": ["Y"]}
     rows = [(sample, gene, 7) for sample in sorted(genes) for gene in genes[sample]]
     table = pd.DataFrame(rows, columns=["sample", "gene", "codon"]).astype({"sample": "category"})
-    tumors = Tumors.of(table.assign(five="", ref="C", alt="T", three=""), list(genes))
+    tumors = of_rows(Rows.of(table, list(genes)))
     bag = {"name": "a", "features": [{"columns": ["gene", "codon"], "min_patients": 2}]}
     recipe = Recipe(cohort={"mutations": ["-"]}, targets=[{"column": "y"}], bags=[bag])
     # "again" is a second view of the patient of "a", so Y still has one carrier.
@@ -140,6 +148,6 @@ def test_counts_are_matched_to_each_files_own_changes():
     counted = rows(
         *[("a", five, "C", "T", "G") for five in "AT"], ("a", "A", "C", "A", "G"), ("b", "A", "C", "A", "G")
     )
-    tumors = Tumors(filed, counted.times(np.array([3, 1, 5, 4])), pd.DataFrame(index=range(2)))
+    tumors = replace(of_rows(filed), flanked=counted.times(np.array([3, 1, 5, 4])))
     recipe = Recipe(cohort={"counts": ["-"]}, targets=[{"column": "y"}], habits={"matched_counts": 1})
-    assert variants(recipe, tumors)["matched_counts"].flanked.bags.counts.tolist() == [1.5, 0.5, 0, 1]
+    assert matched_counts(recipe, tumors).flanked.bags.counts.tolist() == [1.5, 0.5, 0, 1]
