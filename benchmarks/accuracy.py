@@ -16,7 +16,7 @@ from benchmarks.common import DATA, print_table
 from genomil.evaluation.metrics import calibration_error
 from genomil.mil.model import load_model
 from genomil.mutations import Cohort, annotate
-from genomil.scoring.tumor_types import NAMES
+from genomil.genome.tumor_types import NAMES
 
 BARCODE = "Tumor_Sample_Barcode"
 FLANK_CHECK = ["LGG", "THCA", "PRAD", "CESC", "PCPG"]

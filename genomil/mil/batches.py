@@ -53,6 +53,31 @@ class Loan:
         return replace(self, share=self.share[samples], donors=np.searchsorted(samples, self.donors[samples]))
 
 
+@dataclass(frozen=True)
+class Offsets:
+    """What the inputs that a draw shows say of its labels. It is added to the logits in training alone."""
+
+    has: np.ndarray
+    """`[samples, inputs]`"""
+    hides: np.ndarray
+    """`[habits, inputs]`: whether each habit takes each input away."""
+    weights: np.ndarray
+    """`[inputs + 1, outputs]`, with the bias last."""
+
+    def shown(self, samples: np.ndarray, habits: np.ndarray) -> np.ndarray:
+        """`[draws, inputs]`, from which `[draws, habits]` are on."""
+        return self.has[samples] & ~(habits @ self.hides)
+
+    def __call__(self, samples: np.ndarray, habits: np.ndarray) -> np.ndarray:
+        return (self.shown(samples, habits) @ self.weights[:-1] + self.weights[-1]).astype(np.float32)
+
+
+def habits_on(habits: list[Augmentation], samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """`[draws, habits]`, at random."""
+    shares = [np.take(habit.share, samples, mode="clip") for habit in habits]
+    return rng.random((len(samples), len(habits))) < np.reshape(shares, (len(habits), len(samples))).T
+
+
 def stratified(strata: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Endless batches that mirror the strata's shares. Each pass shows every sample once."""
     queue = np.empty(0, np.intp)
@@ -80,6 +105,7 @@ class Sampler:
     room: list[int] | None = None
     """Blocks per batch, for each bag. Each new shape would cost a compilation."""
     loans: list[Loan] = field(default_factory=list)
+    offsets: Offsets | None = None
 
     def draw(self, chosen: np.ndarray) -> dict[str, Any]:
         size, covariates = len(chosen), self.samples.covariates[chosen]
@@ -91,9 +117,8 @@ class Sampler:
             for which in loan.bags:
                 lenders[which] = np.where(on, donors, lenders[which])
         bags = [own.select(samples) for own, samples in zip(self.samples.bags, lenders, strict=True)]
-        active = []
-        for habit in self.habits:
-            on = self.rng.random(size) < np.broadcast_to(habit.share, len(self.samples))[chosen]
+        active, habits = [], habits_on(self.habits, chosen, self.rng)
+        for habit, on in zip(self.habits, habits.T, strict=True):
             active.append((habit, on, self.rng.uniform(*habit.growth, size)))
             for column, values in habit.covariates.items():
                 covariates[on, column] = values[chosen[on]]
@@ -105,7 +130,7 @@ class Sampler:
         return {
             "bags": [self._blocks(which, own, active) for which, own in enumerate(bags)],
             "covariates": covariates,
-        }
+        } | ({"offsets": self.offsets(chosen, habits)} if self.offsets else {})
 
     def _blocks(
         self, which: int, bags: Bags, active: list[tuple[Augmentation, np.ndarray, np.ndarray]]

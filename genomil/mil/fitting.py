@@ -12,7 +12,7 @@ from genomil.core.arrays import Tensor
 from genomil.core.backend import keras, ops
 from genomil.core.errors import InputError
 from genomil.mil.bags import Samples
-from genomil.mil.batches import Augmentation, Loan, Sampler, stratified
+from genomil.mil.batches import Augmentation, Loan, Offsets, Sampler, stratified
 from genomil.mil.inference import Runner
 from genomil.mil.network import Design, Network
 from genomil.mil.parameters import Weights, fitted
@@ -36,8 +36,7 @@ class Labelled:
     shares: np.ndarray | None = None
     """`[samples]`: how often each view is its patient's choice. By default all are alike."""
     loans: list[Loan] = field(default_factory=list)
-    offsets: np.ndarray | None = None
-    """`[samples, outputs]`: added to the logits in training alone."""
+    offsets: Offsets | None = None
 
 
 def loss_function(targets: list[Target]) -> Callable[[Tensor, Tensor], Tensor]:
@@ -127,6 +126,8 @@ class Trainer:
         first = self.targets[0]
         if first.kind == "classes" and not self.design.head.attention_heads:
             batch["classes"] = (truth[:, :1] == np.arange(first.width)) * truth[:, [len(self.targets)]]
+        if "offsets" in batch:
+            batch["offsets"] *= (truth[:, :1] != OTHER) | (first.kind == "number")
         return float(self.model.train_on_batch(batch, truth))
 
     def fit(
@@ -153,14 +154,14 @@ class Trainer:
             rng,
             room or self.room(training),
             training.loans,
+            training.offsets,
         )
         draws = _draws(training, self.targets, settings, rng)
         curve: list[tuple[int, float, float]] = []
         best, best_loss, since_best, losses = self.model.arrays(), np.inf, 0, []
         for step in range(1, settings.steps + 1):
             for views, truth in islice(draws, self.parts):
-                offsets = {} if training.offsets is None else {"offsets": training.offsets[views]}
-                losses.append(self._step(sampler.draw(views) | offsets, truth))
+                losses.append(self._step(sampler.draw(views), truth))
             report(step)
             if step % -(-settings.steps // CHECKS) and step < settings.steps:
                 continue

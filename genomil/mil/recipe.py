@@ -33,8 +33,6 @@ class Sources(Section):
     folds: int = Field(default=5, ge=2, le=20)
     """Used where the label table has no `fold` column."""
     min_class: int = Field(default=5, ge=2)
-    batches: list[str] = []
-    """Columns that tell where a sample came from. How their mixes of classes differ is not learned."""
     groups: str | None = None
     """A column to break the results down by."""
     compare: list[str] = []

@@ -59,8 +59,6 @@ class Bag(Section):
     """Only what this known panel would report: its genes and the TERT promoter, and no silent changes."""
     optional: bool = False
     """For events and segments: hide them from many training draws, and report the main figures without."""
-    absence_counts: bool = False
-    """Every tumor was tested for these events, so having none may tell classes apart."""
     width: Width = 128
     pooling: Literal["sum", "mean", "dynamic"] = "sum"
     attention_l1: Penalty = 0
@@ -81,8 +79,8 @@ class Bag(Section):
             raise ValueError("a feature is listed twice")
         if self.panel is not None and self.panel not in panels():
             raise ValueError(f"`panel` must be one of {', '.join(panels())}")
-        if (self.optional or self.absence_counts) and self.of_mutations:
-            raise ValueError("`optional` and `absence_counts` are for bags of events or segments")
+        if self.optional and self.of_mutations:
+            raise ValueError("`optional` is for bags of events or segments")
         return self
 
     @property

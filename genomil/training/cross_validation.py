@@ -78,7 +78,7 @@ def _resolved(recipe: Recipe, study: Study) -> Recipe:
             values = {*study.tumors.covariates[covariate.column].dropna(), *covariate.usual.values()}
             covariate = covariate.model_copy(update={"values": sorted(values)})
         covariates.append(covariate)
-    for name in filter(None, [recipe.cohort.groups, *recipe.cohort.compare, *recipe.cohort.batches]):
+    for name in filter(None, [recipe.cohort.groups, *recipe.cohort.compare]):
         column(study.cases, name)
     return recipe.model_copy(update={"targets": study.targets, "covariates": covariates})
 

@@ -18,8 +18,8 @@ def starting_point(recipe: Recipe, base: Path) -> tuple[Recipe, Model | None]:
         return recipe, None
     beside = base / recipe.start_from
     start = load_model(beside if (beside / MANIFEST).is_file() else recipe.start_from)
-    # These two speak of the cohort, not of the network.
-    bags = [bag.model_copy(update={"optional": False, "absence_counts": False}) for bag in start.recipe.bags]
+    # The main figures count all that the user has given.
+    bags = [bag.model_copy(update={"optional": False}) for bag in start.recipe.bags]
     if "bags" in recipe.model_fields_set and any(bag not in bags + start.recipe.bags for bag in recipe.bags):
         raise InputError("A recipe with `start_from` takes its bags from that model: leave them out.")
     taken = {name: getattr(start.recipe, name) for name in ("head", "habits", "unread_genes")} | {

@@ -55,7 +55,7 @@ class TrainingRun:
 
     @cached_property
     def inputs(self) -> list[presence.Input]:
-        return presence.inputs_of(self.recipe, self.tumors, pd.factorize(self.study.views["source"])[0])
+        return presence.inputs_of(self.recipe, self.tumors, self.study.views)
 
     @cached_property
     def variants(self) -> dict[str, tuple[Tumors, float]]:
@@ -63,12 +63,10 @@ class TrainingRun:
         recipe, habits, found = self.recipe, self.recipe.habits, {}
         if habits.degraded_segments:
             found["degraded"] = replace(self.tumors, segments=self.study.degraded), habits.degraded_segments
-        real = ~self.study.views["simulated"].to_numpy()
         hidden = {
             one.name: (one.without, presence.HIDDEN_OPTIONAL if one.optional else presence.HIDDEN)
             for one in self.inputs
-            if (one.optional or replace(one, possible=one.possible & real).varies)
-            and len(one.bags) < len(recipe.bags)
+            if one.without and (one.optional or one.varies) and len(one.bags) < len(recipe.bags)
         }
         for name, change in augmentation.HABITS.items():
             if share := getattr(habits, name):
@@ -128,37 +126,28 @@ def _labelled(
 
     recipe, study = run.recipe, run.study
     case, simulated = (study.views[name].to_numpy() for name in ("case", "simulated"))
-    real = np.zeros(len(case))
-    real[views] = ~simulated[views] / np.bincount(case, ~simulated)[case[views]]
-    batches = study.cases[recipe.cohort.batches].iloc[case]
-    rng = np.random.default_rng(seed)
-    care = presence.precautions(recipe, run.inputs, labels[case], real, batches, run.likeness, rng)
-
-    # A simulated view counts as the one that it was made from, and borrows all but mutations as that does.
-    parent = np.where(simulated, study.first_views[case], np.arange(len(case)))
-    loans = []
-    for loan in care.loans:
-        barred = simulated & any(recipe.bags[which].of_mutations for which in loan.bags)
-        loans.append(
-            replace(loan, share=loan.share[parent] * ~barred, donors=loan.donors[parent]).select(views)
-        )
-    habits, eventful = [], (run.tumors.events.totals() > 0) | run.tumors.assays["has_segments"].to_numpy()
-    for name, (variant, share) in run.variants.items():
-        shares = np.maximum(share, care.hidden.get(name, np.zeros(len(case)))[parent])
-        shares *= {"no_mutations": eventful, "typed": ~simulated}.get(name, True)
-        habits.append(
-            augmentation.as_augmentation(encoding, run.tumors, samples, variant, shares).select(views)
-        )
     tumor_only = recipe.habits.tumor_only * np.bincount(case, simulated)[case]
-    return Labelled(
-        samples.select(views),
-        labels[case[views]],
-        case[views],
-        habits + augmentation.growth(recipe, run.tumors),
-        shares=np.where(simulated, tumor_only, real * (1 - tumor_only))[views],
-        loans=loans,
-        offsets=care.offsets[parent[views]],
-    )
+    shares = np.where(simulated, tumor_only, (1 - tumor_only) / np.bincount(case, ~simulated)[case])
+    shares *= np.isin(np.arange(len(case)), views)
+    rng, own = np.random.default_rng(seed), labels[case[views]]
+    uneven, loans = presence.lend(recipe, run.inputs, labels[case], shares, run.likeness, rng)
+
+    eventful = (run.tumors.events.totals() > 0) | run.tumors.assays["has_segments"].to_numpy()
+    suited = {"no_mutations": eventful, "typed": ~simulated}
+    habits = [
+        augmentation.as_augmentation(
+            encoding, run.tumors, samples, variant, share * suited.get(name, np.ones(len(case)))
+        ).select(views)
+        for name, (variant, share) in run.variants.items()
+    ] + augmentation.growth(recipe, run.tumors)
+    names = [*run.variants, *[""] * (len(habits) - len(run.variants))]
+    has = np.reshape([one.has[views] for one in uneven], (len(uneven), len(views))).T.astype(bool)
+    hides = np.reshape(
+        [np.isin(names, [one.name, *one.also_hidden_by]) for one in uneven], (len(uneven), len(names))
+    ).T.astype(bool)
+    offsets = presence.offsets(recipe, has, hides, habits, own, shares[views], rng)
+    loans = [loan.select(views) for loan in loans]
+    return Labelled(samples.select(views), own, case[views], habits, shares[views], loans, offsets)
 
 
 def train_fold(

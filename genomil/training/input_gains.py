@@ -34,10 +34,12 @@ def _pairs(
             replace(bare, covariates=bare.covariates.assign(**{column: given})),
         )
     if "events" in extras:
-        # A tumor in which none was found counts too, so all of a batch that has any are taken as tested.
-        batches = [study.views["source"].to_numpy()[views]]
-        batches += [study.cases[name].to_numpy()[cases] for name in recipe.cohort.batches]
-        tested = pd.Series(whole.events.totals() > 0).groupby(batches, dropna=False).transform("any")
+        # A tumor in which none was found counts too, so all of a file that has any are taken as tested.
+        tested = (
+            pd.Series(whole.events.totals() > 0)
+            .groupby(study.views["source"].to_numpy()[views])
+            .transform("any")
+        )
         yield "events", tested.to_numpy(), bare, replace(bare, events=whole.events)
     if "segments" in extras:
         segmented = whole.assays["has_segments"]

@@ -3,26 +3,33 @@
 Where only the melanomas came with flanks, flanks would mean melanoma. Three things prevent that:
 - Each input that only some tumors have is hidden from a share of the draws.
 - A class that lacks an input borrows it from similar tumors, so that the network learns to be neutral there.
-- What the present inputs and the batch say of the class is added to the logits in training alone, so that
+- What the inputs in a draw say of the class is added to the logits in training alone, so that
   the network has nothing to gain by learning it.
 """
 
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from genomil.mil.batches import Loan
+from genomil.mil.batches import Augmentation, Loan, Offsets, habits_on
 from genomil.mil.features.columns import SOURCES, SUBSTITUTIONS, extra_columns
 from genomil.mil.features.tumors import Tumors, needs_flanks
 from genomil.mil.recipe import Recipe
+from genomil.mil.settings import Bag
 from genomil.mil.targets import Target, loss_weights
 from genomil.training import augmentation
 
 HIDDEN, HIDDEN_OPTIONAL = 0.3, 0.4
-DONORS = 30
+DONORS, DRAWS = 30, 50_000
 NEVER = -30.0
 """The offset of a class that no tumor with these inputs has."""
+_CUTS = ("panel", "small_panel", "typed")
+_COMES_WITH = dict.fromkeys(["no_promoter", "no_flanks", "no_silent"], "panel")
+_COMES_WITH |= dict.fromkeys(["fusions", "copy number"], "events")
+"""The inputs that are borrowed along with another."""
 
 
 @dataclass(frozen=True)
@@ -32,40 +39,39 @@ class Input:
     name: str
     """That of the habit that hides it, where there is one."""
     has: np.ndarray
-    without: Tumors
+    without: Tumors | None
+    """The tumors with it hidden."""
+    also_hidden_by: tuple[str, ...] = ()
     bags: list[int] = field(default_factory=list)
     columns: list[int] = field(default_factory=list)
     """With `bags`: where the network reads it. An input that has neither cannot be lent."""
     possible: np.ndarray | bool = True
     """The tumors that could have it."""
     optional: bool = False
-    telling: bool = False
-    """Whether having it is a finding."""
 
     @property
     def varies(self) -> bool:
         return bool(self.has.any() and (~self.has & self.possible).any())
 
 
-def _of_mutations(recipe: Recipe, tumors: Tumors, files: np.ndarray) -> list[Input]:
+def _of_mutations(recipe: Recipe, tumors: Tumors, files: np.ndarray, exome: np.ndarray) -> list[Input]:
     """The kinds of mutation that a file may leave out, and the columns that it may leave blank."""
-    plain, found = tumors.plain, []
+    plain = tumors.plain
     if not (mutated := plain.totals() > 0).any():
         return []
+
+    def filed(rows: np.ndarray | pd.Series) -> np.ndarray:
+        return np.isin(files, files[plain.totals(np.asarray(rows)) > 0])
+
+    def part(name: str, has: np.ndarray, *hidden_by: str, possible: np.ndarray = mutated) -> Input:
+        without = augmentation.HABITS[name](recipe, tumors)
+        return Input(name, has & possible, without, ("no_mutations", *hidden_by), possible=possible)
+
+    silent = filed(plain.columns["consequence"] == "silent")
+    found = [part("no_indels", filed(plain.columns.indel)), part("no_silent", silent, *_CUTS, possible=exome)]
     used = {name for bag in recipe.bags if bag.of_mutations for it in bag.features for name in it.columns}
-    exome = mutated & ~tumors.assays["panel"].to_numpy()
-    kinds = {
-        "no_indels": (plain.columns.indel, mutated),
-        "no_silent": (plain.columns["consequence"] == "silent", exome),
-    }
-    for name, (rows, possible) in kinds.items():
-        has = np.isin(files, files[plain.totals(np.asarray(rows)) > 0]) & possible
-        found.append(Input(name, has, augmentation.HABITS[name](recipe, tumors), possible=possible))
     if used & {"consequence", "protein_change", "impact", "effect", "site", "domain"}:
-        has = tumors.assays["annotated"].to_numpy() & mutated
-        found.append(
-            Input("no_annotation", has, augmentation.no_annotation(recipe, tumors), possible=mutated)
-        )
+        found.append(part("no_annotation", tumors.assays["annotated"].to_numpy()))
     blankable = {SOURCES.get(name, name) for name in used} & {
         "vaf",
         "ref_count",
@@ -74,58 +80,58 @@ def _of_mutations(recipe: Recipe, tumors: Tumors, files: np.ndarray) -> list[Inp
     }
     for name in sorted(blankable | set(extra_columns(recipe.bags))):
         values = plain.columns[name]
-        known = values.notna() & ~values.isin(["", ".", "NA"])
-        without = augmentation.with_columns(tumors, **{name: values.where(np.zeros(len(values), bool))})
-        has = plain.totals(known.to_numpy()) > 0
-        found.append(Input("no_fractions" if name == "vaf" else name, has, without, possible=mutated))
+        has = plain.totals((values.notna() & ~values.isin(["", ".", "NA"])).to_numpy()) > 0
+        if name == "vaf":
+            found.append(part("no_fractions", has, "typed"))
+        else:
+            without = augmentation.with_columns(tumors, **{name: values.where(np.zeros(len(values), bool))})
+            found.append(Input(name, has, without, ("no_mutations",), possible=mutated))
     return found
 
 
-def inputs_of(recipe: Recipe, tumors: Tumors, files: np.ndarray) -> list[Input]:
-    """`files` numbers each tumor's file."""
-    assays, names = (
-        tumors.assays,
-        [*recipe.covariate_names[: -len(recipe.assay_inputs) or None], *recipe.assay_inputs],
-    )
+def inputs_of(recipe: Recipe, tumors: Tumors, views: pd.DataFrame) -> list[Input]:
+    """Of these views' tumors."""
+    assays, real = tumors.assays, ~views["simulated"].to_numpy()
+    names = [one.column for one in recipe.covariates for _ in range(one.width)] + list(recipe.assay_inputs)
 
     def columns(*wanted: str) -> list[int]:
         return [place for place, name in enumerate(names) if name in wanted]
 
-    def bags(*kinds: str) -> list[int]:
-        return [which for which, bag in enumerate(recipe.bags) if bag.instances in kinds]
+    def bags(wanted: Callable[[Bag], bool]) -> list[int]:
+        return [which for which, bag in enumerate(recipe.bags) if wanted(bag)]
 
-    mutated, of_mutations = assays["has_mutations"].to_numpy(), bags("mutations", "exome")
+    mutated, of_mutations = assays["has_mutations"].to_numpy(), bags(lambda bag: bag.of_mutations)
     exome = mutated & ~(assays["panel"].to_numpy() & bool(recipe.habits.panel))
     without = augmentation.no_mutations(recipe, tumors)
-    found = [Input("no_mutations", mutated, without, of_mutations, columns("no_mutations"))]
+    found = [Input("no_mutations", mutated, without, (), of_mutations, columns("no_mutations"))]
+    cuts = "no_mutations", *_CUTS
     if recipe.habits.panel:
-        wide = [which for which in of_mutations if not recipe.bags[which].panel]
-        cut = augmentation.panel(recipe, tumors)
-        found.append(Input("panel", exome, cut, wide, columns("panel", "no_promoter"), possible=mutated))
-    if flanked := [which for which, bag in enumerate(recipe.bags) if needs_flanks(bag)]:
-        has = tumors.flanked.totals() > 0
-        found.append(Input("no_flanks", has, augmentation.no_flanks(recipe, tumors), flanked, possible=exome))
-    for kind, has in ("events", tumors.events.totals() > 0), ("segments", assays["has_segments"].to_numpy()):
-        if own := bags(kind):
-            without = getattr(augmentation, f"no_{kind}")(recipe, tumors)
-            optional, telling = (
-                all(getattr(recipe.bags[at], it) for at in own) for it in ("optional", "absence_counts")
-            )
-            found.append(
-                Input(kind, has, without, own, columns(f"has_{kind}"), optional=optional, telling=telling)
-            )
-            if kind == "events" and not telling:
-                fusion = (tumors.events.columns["kind"] == "fusion").to_numpy()
-                for name, rows in ("fusions", fusion), ("copy number", ~fusion):
-                    without = replace(tumors, events=tumors.events.times(~rows))
-                    found.append(Input(name, tumors.events.totals(rows) > 0, without, possible=has))
-    for one in recipe.covariates:
-        has, without = (
-            tumors.covariates[one.column].notna().to_numpy(),
-            augmentation.no_covariates(tumors, [one.column]),
+        wide, flags = bags(lambda bag: bag.of_mutations and not bag.panel), columns("panel", "no_promoter")
+        found.append(
+            Input("panel", exome, augmentation.panel(recipe, tumors), cuts, wide, flags, mutated & real)
         )
+    if "no_promoter" in recipe.assay_inputs:
+        found.append(Input("no_promoter", assays["no_promoter"].to_numpy(), None, ("no_mutations",)))
+    if flanked := bags(needs_flanks):
+        has, without = tumors.flanked.totals() > 0, augmentation.no_flanks(recipe, tumors)
+        found.append(Input("no_flanks", has, without, (*cuts, "no_annotation"), flanked, possible=exome))
+    if own := bags(lambda bag: bag.instances == "segments"):
+        has, without = assays["has_segments"].to_numpy(), augmentation.no_segments(recipe, tumors)
+        optional = all(recipe.bags[which].optional for which in own)
+        found.append(Input("segments", has, without, (), own, columns("has_segments"), optional=optional))
+    if own := bags(lambda bag: bag.instances == "events"):
+        has, without = tumors.events.totals() > 0, augmentation.no_events(recipe, tumors)
+        found.append(
+            Input("events", has, without, (), own, optional=all(recipe.bags[it].optional for it in own))
+        )
+        fusion = (tumors.events.columns["kind"] == "fusion").to_numpy()
+        for name, rows in ("fusions", fusion), ("copy number", ~fusion):
+            found.append(Input(name, tumors.events.totals(rows) > 0, None, ("events",), possible=has))
+    for one in recipe.covariates:
+        has = tumors.covariates[one.column].notna().to_numpy()
+        without = augmentation.no_covariates(tumors, [one.column])
         found.append(Input(one.column, has, without, columns=columns(one.column), optional=one.optional))
-    return found + _of_mutations(recipe, tumors, files)
+    return found + _of_mutations(recipe, tumors, pd.factorize(views["source"])[0], exome)
 
 
 def strata_of(target: Target, labels: np.ndarray) -> np.ndarray:
@@ -164,7 +170,7 @@ def spectra(recipe: Recipe, tumors: Tumors) -> np.ndarray:
     return np.sqrt(np.column_stack([*counts, rows.totals(rows.columns.indel), 2 * rows.totals()]))
 
 
-def loan(
+def _loan(
     one: Input, share: np.ndarray, donors: np.ndarray, likeness: np.ndarray, rng: np.random.Generator
 ) -> Loan:
     """Tumors with a `share` borrow from the `donors` that are most like them."""
@@ -179,98 +185,91 @@ def loan(
     return Loan(share, chosen, one.bags, one.columns)
 
 
-def _offsets(
-    target: Target, labels: np.ndarray, marks: np.ndarray, weights: np.ndarray, power: float
+def _regression(
+    target: Target, labels: np.ndarray, shown: np.ndarray, weights: np.ndarray, power: float
 ) -> np.ndarray:
-    """`[tumors, width]`: what the marks say of this target, beyond the prior that answers assume."""
+    """`[inputs + 1, width]`: what the draws' inputs say of a target, beyond the prior of its answers."""
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LinearRegression, LogisticRegression
 
     known = np.isfinite(labels) if target.kind == "number" else labels >= 0
+    labels, shown, weights = labels[known], shown[known], weights[known]
+    found = np.zeros((shown.shape[1] + 1, len(target.classes) or 1))
     if target.kind == "number":
-        if not marks.size:
-            return np.zeros((len(labels), 1))
-        fitted = LinearRegression().fit(marks[known], labels[known], weights[known]).predict(marks)
-        return (fitted - np.average(labels[known], weights=weights[known]))[:, None]
-    codes, width = labels[known].astype(int), len(target.classes)
-    patterns, places = np.unique(marks, axis=0, return_inverse=True)
-    counts = np.zeros((len(patterns), width))
-    np.add.at(counts, (places[known], codes), weights[known])
-    seen = counts.sum(axis=0) > 0
-    prior = np.log(np.where(seen, counts.sum(axis=0), 1))
-    found = np.tile(prior, (len(patterns), 1))
-    if len(patterns) > 1 and seen.sum() > 1:
-        rows, classes = np.nonzero(counts)
-        model = LogisticRegression(C=1e4 / counts.sum(), max_iter=1000).fit(
-            patterns[rows], classes, counts[rows, classes]
-        )
-        found[:, seen] = model.predict_log_proba(patterns)
-        for side in patterns, ~patterns:
-            found[side.astype(float) @ (side.T @ counts == 0) * seen > 0] = NEVER
-    found -= power * prior
-    found = (found - found.max(axis=1, keepdims=True))[places] * known[:, None]
+        if shown.size:
+            line = LinearRegression().fit(shown, labels, weights)
+            found[:, 0] = *line.coef_, line.intercept_ - np.average(labels, weights=weights)
+        return found
+    cells = pd.DataFrame(shown).assign(code=labels.astype(int), weight=weights / weights.sum())
+    cells = cells.groupby(list(cells.columns[:-1]), as_index=False).sum()
+    patterns, codes = cells.iloc[:, :-2].to_numpy(bool), cells["code"].to_numpy()
+    members = np.eye(found.shape[1], dtype=bool)[codes]
+    seen = members.any(axis=0)
+    found[-1] = prior = np.log(np.where(seen, cells["weight"] @ members, 1e-4))
+    if patterns.size and seen.sum() > 1:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = LogisticRegression(C=1e5, max_iter=200).fit(patterns, codes, cells["weight"])
+        fitted = np.vstack([model.coef_.T, model.intercept_])
+        found[:, seen] = fitted if seen.sum() > 2 else fitted * [0, 1]
+        # However faint, a push toward the classes that have an input would add up over the steps.
+        found[:-1] += NEVER * (~(patterns.T @ members) & seen & patterns.any(axis=0)[:, None])
+    found[-1] -= power * prior
     return np.diff(found) if target.kind == "binary" else found
 
 
-@dataclass(frozen=True)
-class Precautions:
-    """For one fold's training tumors."""
-
-    hidden: dict[str, np.ndarray]
-    """By input: the tumors from which it is always hidden."""
-    loans: list[Loan]
-    offsets: np.ndarray
-    """`[tumors, outputs]`"""
-
-
-def precautions(
+def lend(
     recipe: Recipe,
     inputs: list[Input],
     labels: np.ndarray,
-    weights: np.ndarray,
-    batches: pd.DataFrame,
+    shares: np.ndarray,
     likeness: np.ndarray,
     rng: np.random.Generator,
-) -> Precautions:
-    """Arrays have a row per view. `weights` are its share of its patient, and 0 outside training."""
-    training = weights > 0
-    labels = np.where(training[:, None], labels, np.nan)
+) -> tuple[list[Input], list[Loan]]:
+    """The inputs whose presence differs by class, as the loans leave them; and the loans.
+
+    Arrays have a row per view. `shares` are those of its patient's draws, and 0 outside training.
+    """
+    labels = np.where(shares[:, None] > 0, labels, np.nan)
     strata = [strata_of(target, own) for target, own in zip(recipe.targets, labels.T, strict=True)]
-    hidden, loans, marks, passengers = {}, [], [], []
-    lent = {name: np.zeros(len(weights), bool) for name in ("panel", "no_flanks")}
+    uneven, loans, passengers = [], [], []
+    sources: dict[str, np.ndarray] = {}
     for one in inputs:
-        has, shares = one.has, weights * one.possible
-        if one.name == "no_flanks":
-            # A borrowed exome brings its flanks.
-            has, shares = has | lent["panel"], weights * (one.possible | lent["panel"])
-        donors = np.flatnonzero(one.has & training)
+        own, source = np.arange(len(shares)), sources.get(_COMES_WITH.get(one.name, ""))
+        source = own if source is None else source
+        one = replace(one, has=one.has[source], possible=np.broadcast_to(one.possible, len(own))[source])
+        weights = shares * one.possible
+        donors = np.flatnonzero(one.has & (weights > 0) & (source == own))
         if one.name == "panel" and recipe.habits.other_passengers and len(donors):
-            passengers = [
-                loan(one, recipe.habits.other_passengers * one.has * training, donors, likeness, rng)
-            ]
-        if one.telling or not any(differs(has, own, shares) for own in strata):
+            swapped = recipe.habits.other_passengers * one.has * (shares > 0)
+            passengers = [_loan(one, swapped, donors, likeness, rng)]
+        if not any(differs(one.has, classes, weights) for classes in strata):
             continue
-        short = np.any([lacking(has, own, shares) for own in strata], axis=0)
+        short = np.any([lacking(one.has, classes, weights) for classes in strata], axis=0) & ~one.has
+        short &= rng.random(len(short)) < np.clip(np.average(one.has, weights=weights), 0.3, 0.6)
         if short.any() and (one.bags or one.columns):
-            rate = np.clip(np.average(has, weights=shares), 0.3, 0.6)
-            lent[one.name] = short & ~has & (rng.random(len(has)) < rate)
-            if lent[one.name].any():
-                loans.append(loan(one, lent[one.name].astype(float), donors, likeness, rng))
-            has = has | lent[one.name]
-        elif short.any():
-            hidden[one.name] = has & (rng.random(len(has)) < 0.5) & _alone(has, strata, shares)
-            has = has & ~hidden[one.name]
-        marks.append(has)
-    marked = np.column_stack(
-        [np.zeros((len(weights), 0), bool), *marks, *(pd.get_dummies(it) for _, it in batches.items())]
-    )
-    weighed = loss_weights(recipe.targets, labels, recipe.fit.balance, weights) * weights[:, None]
-    offsets = [
-        _offsets(target, labels[:, at], marked.astype(bool), weighed[:, at], recipe.fit.prior_power)
+            loans.append(_loan(one, short.astype(float), donors, likeness, rng))
+            sources[one.name] = np.where(short, loans[-1].donors[:, 0], own)
+            one = replace(one, has=one.has | short)
+        uneven.append(one)
+    return uneven, loans + passengers
+
+
+def offsets(
+    recipe: Recipe,
+    has: np.ndarray,
+    hides: np.ndarray,
+    habits: list[Augmentation],
+    labels: np.ndarray,
+    shares: np.ndarray,
+    rng: np.random.Generator,
+) -> Offsets:
+    """Fitted on simulated draws of the training views. `has` and `hides` are as in `Offsets`."""
+    found = Offsets(has, hides, np.zeros(0))
+    views = np.tile(np.arange(len(has)), -(-DRAWS // len(has)))
+    shown = found.shown(views, habits_on(habits, views, rng))
+    weights = loss_weights(recipe.targets, labels, recipe.fit.balance, shares) * shares[:, None]
+    parts = [
+        _regression(target, labels[views, at], shown, weights[views, at], recipe.fit.prior_power)
         for at, target in enumerate(recipe.targets)
     ]
-    return Precautions(hidden, loans + passengers, np.hstack(offsets).astype(np.float32))
-
-
-def _alone(has: np.ndarray, strata: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
-    """The tumors of classes that hardly ever come without the input, and so would never meet the others."""
-    return np.any([lacking(~has, own, weights) for own in strata], axis=0)
+    return replace(found, weights=np.hstack(parts))

@@ -39,7 +39,9 @@ def write_labs(folder, size, seed):
     labels["age"] = np.where(labels["lab"] == "ages", rng.integers(30, 80, len(labels)), np.nan)
     parts = [(labels.loc[labels.index.repeat(6)], on_panel)]
     parts.append((labels.loc[labels.index[labels["lab"] != "panels"].repeat(30)], elsewhere))
-    rows = pd.concat([part.assign(gene=rng.choice(pool, len(part))) for part, pool in parts], ignore_index=True)
+    rows = pd.concat(
+        [part.assign(gene=rng.choice(pool, len(part))) for part, pool in parts], ignore_index=True
+    )
     table = {
         "Tumor_Sample_Barcode": rows["sample"],
         "NCBI_Build": "GRCh38",
@@ -52,7 +54,9 @@ def write_labs(folder, size, seed):
         "tumor_f": np.where(rows["lab"] == "fractions", rng.uniform(0.15, 0.35, len(rows)), np.nan),
     }
     table = pd.DataFrame(table)
-    table[~table["Start_Position"].isin(recurrent_sites("GRCh38")["start"])].to_csv(folder / "cohort.maf", sep="\t", index=False)
+    table[~table["Start_Position"].isin(recurrent_sites("GRCh38")["start"])].to_csv(
+        folder / "cohort.maf", sep="\t", index=False
+    )
     fused = labels.loc[labels["lab"] == "fusions", ["sample"]].assign(gene_a="ALK", gene_b="EML4")
     fused.to_csv(folder / "fusions.tsv", sep="\t", index=False)
     labels.to_csv(folder / "labels.csv", index=False)
