@@ -14,9 +14,9 @@ from sklearn.metrics import average_precision_score
 import genomil
 from benchmarks.common import DATA, print_table
 from genomil.evaluation.metrics import calibration_error
+from genomil.genome.tumor_types import NAMES
 from genomil.mil.model import load_model
 from genomil.mutations import Cohort, annotate
-from genomil.genome.tumor_types import NAMES
 
 BARCODE = "Tumor_Sample_Barcode"
 FLANK_CHECK = ["LGG", "THCA", "PRAD", "CESC", "PCPG"]
