@@ -49,6 +49,28 @@ def _mismatch(events: EventRows, names: list[str]) -> InputError:
     )
 
 
+class _Tumors:
+    """One part's tumors, by their names and those of their files."""
+
+    def __init__(self, tumors: list[Tumor]) -> None:
+        self.by_name: dict[str, list[str]] = {}
+        files: dict[str, list[str]] = {}
+        for tumor in tumors:
+            self.by_name.setdefault(tumor.spelled or tumor.name, []).append(tumor.name)
+            files.setdefault(tumor.file, []).append(tumor.name)
+        self._by_stem: dict[str, list[str]] = {}
+        self._by_start: dict[str, list[str]] = {}
+        for file, names in files.items():
+            for index, starts in (self._by_stem, {stem(file), _short(file)}), (self._by_start, _starts(file)):
+                for start in starts:
+                    index.setdefault(start, []).extend(names)
+
+    def of_file(self, file: str) -> list[str]:
+        """One name must start with the whole of the other: `lung_1` and `lung_2` are not alike."""
+        found = (self.by_name.get(start) or self._by_stem.get(start) for start in _starts(file))
+        return next(filter(None, found), None) or self._by_start.get(_short(file), [])
+
+
 class EventFiles:
     """Files with events alone, whose rows wait for the part of the reading that has their tumors."""
 
@@ -60,46 +82,46 @@ class EventFiles:
 
     def take(self, tumors: list[Tumor], *, last: bool) -> list[EventRows]:
         """The rows of these tumors, under their final names. The last part also gets all the rest."""
-        files = list(self.files.values())
-        self._seen += [tumor.name for tumor in tumors]
         taken = []
-        if not self._seen:
-            founders = self._founders()
-            for events in founders:
-                taken.append(self._rows(events, self._own_names(events), last=True))
-                spelled = [""] if names_no_sample(events.samples) else events.samples
-                tumors += [
-                    Tumor(*pair, events.file) for pair in zip(taken[-1].samples, spelled, strict=False)
-                ]
-            tumors = list({tumor.name: tumor for tumor in tumors}.values())
-            self._seen = [tumor.name for tumor in tumors]
-            files = [events for events in files if events.assayed != founders[0].assayed]
-        by_name: dict[str, list[str]] = {}
-        by_file: dict[str, list[str]] = {}
-        for tumor in tumors if files else ():
-            by_name.setdefault(tumor.spelled or tumor.name, []).append(tumor.name)
-            for start in _starts(tumor.file):
-                by_file.setdefault(start, []).append(tumor.name)
+        if not tumors and not self._seen:
+            taken, tumors = self._found_tumors()
+        self._seen += [tumor.name for tumor in tumors]
         lone = tumors[0] if last and len(self._seen) == 1 and tumors else None
-        for events in files:
-            names, notes = self._match(events, by_name, by_file, lone)
+        known, founders = _Tumors(tumors), {events.file for events in taken}
+        for events in (events for file, events in self.files.items() if file not in founders):
+            names, notes = self._match(events, known, lone)
             placed = self._placed.setdefault(events.file, set())
             placed.update(names)
-            if last and events.samples and not placed:
-                raise _mismatch(events, self._seen)
             if last and (rest := [name for name in events.samples if name not in placed]):
+                self._check_spelling(events, rest)
                 names |= {name: name for name in rest}
                 notes.append(self._rest_note(events.file, rest))
             taken.append(self._rows(replace(events, notes=events.notes + notes), names, last=last))
         _check_one_profile(taken)
         return taken
 
-    def _founders(self) -> list[EventRows]:
+    def _check_spelling(self, events: EventRows, rest: list[str]) -> None:
+        """A tumor spelled two ways must not become two."""
+        if not (placed := self._placed[events.file]):
+            raise _mismatch(events, self._seen)
+        others = {key(name): name for name in self._seen if name not in placed}
+        for name in [name for name in rest if key(name) in others][:1]:
+            raise InputError(
+                f"{events.file} has the sample {name}, and the other files have {others[key(name)]}. "
+                "Spell the names alike."
+            )
+
+    def _found_tumors(self) -> tuple[list[EventRows], list[Tumor]]:
         """With no file of mutations, the kind of file that has the most tumors names them."""
         sizes = Counter[tuple[str, ...]]()
         for events in self.files.values():
             sizes[events.assayed] += 2 * len(events.samples) - names_no_sample(events.samples)
-        return [events for events in self.files.values() if events.assayed == sizes.most_common(1)[0][0]]
+        taken, tumors = [], {}
+        for events in (it for it in self.files.values() if it.assayed == sizes.most_common(1)[0][0]):
+            names, unnamed = self._own_names(events), names_no_sample(events.samples)
+            taken.append(self._rows(events, names, last=True))
+            tumors |= {name: Tumor(name, "" if unnamed else name, events.file) for name in names.values()}
+        return taken, list(tumors.values())
 
     def _own_names(self, events: EventRows) -> dict[str, str]:
         if not names_no_sample(events.samples):
@@ -111,15 +133,13 @@ class EventFiles:
         return {events.samples[0]: events.file if shared else _short(events.file)}
 
     def _match(
-        self,
-        events: EventRows,
-        by_name: dict[str, list[str]],
-        by_file: dict[str, list[str]],
-        lone: Tumor | None,
+        self, events: EventRows, known: _Tumors, lone: Tumor | None
     ) -> tuple[dict[str, str], list[Note]]:
         """The tumor of each of a file's samples that is in this part."""
         file, unnamed = events.file, names_no_sample(events.samples)
-        found = {name: by_name[name] for name in events.samples if name in by_name and not unnamed}
+        found = {
+            name: known.by_name[name] for name in events.samples if name in known.by_name and not unnamed
+        }
         for name in [name for name, tumors in found.items() if len(tumors) > 1][:1]:
             raise InputError(
                 f"{file} has the sample {name}, which could be any of {listing(found[name], 5)}. "
@@ -132,7 +152,7 @@ class EventFiles:
         if lone and (unnamed or self.join or not lone.spelled):
             tumors = [lone.name]
         elif unnamed:
-            tumors = next(filter(None, (by_name.get(it) or by_file.get(it) for it in _starts(file))), [])
+            tumors = known.of_file(file)
         if len(tumors) != 1:
             return {}, []
         whose = "" if unnamed else f" (sample {events.samples[0]})"

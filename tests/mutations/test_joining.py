@@ -69,6 +69,8 @@ def test_a_file_that_matches_no_sample_shows_both_spellings(maf):
     with pytest.raises(InputError, match=r"it has lung-31, and the other files have Lung_31"):
         read(files)
     assert named(files, join=True) == ["Lung_31: BRAF V600E", "Lung_31: MYC amplification"]
+    with pytest.raises(InputError, match="has the sample b-2, and the other files have B_2"):
+        read([maf("a 1 10 A C", "B_2 1 10 A C"), table(CALLS, "a MYC amp", "b-2 MYC amp")])
     with pytest.raises(InputError, match="matches no sample"):
         read([files[1], table(FUSIONS, "Lung_31 EML4 ALK", name="f.tsv")])
 
@@ -88,6 +90,8 @@ def test_among_several_tumors_the_files_name_decides(maf):
     assert read([*tumors, profile("p11.call.cns")]).origins.has_segments.tolist() == [False, True]
     with pytest.raises(InputError, match="names no sample"):
         read([*tumors, profile("p2.cns")])
+    with pytest.raises(InputError, match="names no sample"):
+        read([maf(f"TUMOR {BRAF}", more="Build", name="lung_1.maf"), tumors[0], profile("lung_2.cns")])
     with pytest.raises(InputError, match=r"Both p1\.cns and p2\.cns"):
         read([tumors[0], profile("p1.cns"), profile("p2.cns")])
     assert read([profile("p1.cns"), profile("p2.cns")]).samples == ["p1", "p2"]
