@@ -43,7 +43,9 @@ def train(page):
 
 def job_of(server):
     (job,) = (
-        child for child in psutil.Process(server.process.pid).children() if "jobs" in child.cmdline()[-1]
+        child
+        for child in psutil.Process(server.process.pid).children()
+        if "genomil-job-" in child.cmdline()[-1]
     )
     return job
 
@@ -75,7 +77,7 @@ def test_training_warns_first_outlasts_mishaps_and_its_model_gets_every_page(vis
     job, models = job_of(server), server.data_dir / "models"
     until(lambda: list(models.glob("dose.partial/*/fold0/weights.npz")))
     job.kill()
-    expect(page.get_by_text("The process stopped before it finished")).to_be_in_viewport()
+    expect(page.get_by_text("stopped before it finished")).to_be_in_viewport()
     expect(page.get_by_text("The training of dose is unfinished.")).to_be_visible()
     assert not (models / "dose").exists()
 

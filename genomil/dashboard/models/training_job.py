@@ -1,5 +1,8 @@
 """Training on the session's files. This runs in the worker or a job, and imports no Streamlit."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -80,6 +83,18 @@ def recipe(
     }
 
 
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """The notes name samples: they are for the page, not for the server's log."""
+    logger = logging.getLogger("genomil")
+    logger.disabled = True
+    try:
+        yield
+    finally:
+        logger.disabled = False
+
+
+@_unlogged()
 def check(plan: TrainingPlan) -> Check:
     from genomil.training.cross_validation import prepare
 
@@ -91,6 +106,7 @@ def check(plan: TrainingPlan) -> Check:
     return Check(study.notes, sizes, target.classes, [bag.name for bag in prepared.recipe.bags])
 
 
+@_unlogged()
 def run(plan: TrainingPlan, out: Path, scratch: Path, progress: Progress) -> None:
     from genomil.training.cross_validation import train
 
