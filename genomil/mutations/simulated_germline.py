@@ -10,6 +10,7 @@ from genomil.core.notes import Note
 from genomil.genome import CHROMOSOMES, coding_positions, genes
 from genomil.genome.common_variants import common_variants
 from genomil.genome.panels import coding_lengths, panels
+from genomil.genome.variant_names import recurrent_sites
 from genomil.mutations.annotation import annotate
 from genomil.mutations.assays import USUAL_PANEL
 from genomil.mutations.cohort import Cohort
@@ -57,7 +58,9 @@ def _private(
         "copies": rng.choice([1, 2], len(tumor), p=[0.9, 0.1]),
         "consequence": rng.choice(["missense", "nonsense"], len(tumor), p=[0.97, 0.03]),
     }
-    return pd.DataFrame(rows).query("start > 0")
+    # Its bases are made up, and would contradict the known ones of a recurrent site.
+    private = pd.DataFrame(rows)
+    return private[(private.start > 0) & ~private.start.isin(recurrent_sites(build).start)]
 
 
 def with_simulated_germline(
