@@ -157,11 +157,12 @@ def annotate(cohort: Cohort) -> Cohort:
     origins = cohort.origins.assign(build=builds)
     events, more = place_segments(cohort.events, origins)
     if typed:
+        unsettled = origins.index.isin(table["sample"][table.start == 0].unique()) & (builds == "")
         table = place_typed(table, _on_37(table, builds))
         index = table.index
         # Typed mutations alone have no build of their own, but their positions now do.
-        stated = builds.replace("", BUILDS[1]).where(origins.typed, origins.stated)
-        origins = origins.assign(stated=stated, build=stated.where(origins.typed, builds))
+        builds = builds.mask(unsettled, BUILDS[1])
+        origins = origins.assign(stated=builds.where(origins.typed | unsettled, origins.stated), build=builds)
     on_37 = _on_37(table, builds)
     removed, added = lengths(table.ref), lengths(table.alt)
     start = genome_wide(table.chrom.cat.codes.to_numpy(), table.start.to_numpy() - (removed > 0))

@@ -82,7 +82,7 @@ class EventFiles:
 
     def take(self, tumors: list[Tumor], *, last: bool) -> list[EventRows]:
         """The rows of these tumors, under their final names. The last part also gets all the rest."""
-        taken = []
+        taken: list[EventRows] = []
         if not tumors and not self._seen:
             taken, tumors = self._found_tumors()
         self._seen += [tumor.name for tumor in tumors]
@@ -116,7 +116,8 @@ class EventFiles:
         sizes = Counter[tuple[str, ...]]()
         for events in self.files.values():
             sizes[events.assayed] += 2 * len(events.samples) - names_no_sample(events.samples)
-        taken, tumors = [], {}
+        taken = []
+        tumors: dict[str, Tumor] = {}
         for events in (it for it in self.files.values() if it.assayed == sizes.most_common(1)[0][0]):
             names, unnamed = self._own_names(events), names_no_sample(events.samples)
             taken.append(self._rows(events, names, last=True))

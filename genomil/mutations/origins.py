@@ -43,7 +43,9 @@ def collect_origins(
                 genomes = f"{before['file']} is on {before['stated']}, {parsed.file} is on {facts['stated']}"
                 raise InputError(f"Files on different genomes cannot be joined: {genomes}.")
             both = (*before["files"], parsed.file)
-            tumors[name] = facts | before | {"files": both, "file": ", ".join(both), "has_mutations": True}
+            typed = facts.get("typed", False) and before.get("typed", True)
+            ours = {"files": both, "file": ", ".join(both), "has_mutations": True, "typed": typed}
+            tumors[name] = facts | before | ours
     for it in events:
         facts = dict.fromkeys(it.assayed, True) | (
             {"segments_build": it.stated_build} if SEGMENTS in it.assayed else {}

@@ -110,7 +110,9 @@ def test_names_and_positions_agree(build, rows, maf):
     names = ["MYD88 L265P", "TERT promoter", "BRAF V600E", "PTEN codon 34 mutation"]
     assert named(source, build=build) == [f"case: {name}" for name in names]
     assert hotspots(by_position).tolist() == [True, True, True, False]
-    assert len(annotate(read([source, text], build=build, join=True)).table) == 4
+    joined = annotate(read([text, source], build=build, join=True))
+    assert len(joined.table) == 4
+    assert not joined.origins.typed.any()
 
 
 def test_a_sheet_of_genes_and_protein_changes():
