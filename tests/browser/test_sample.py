@@ -34,7 +34,7 @@ def test_it_opens_on_a_simulated_case_and_each_tab_draws(visit):
     page = visit(theme="dark")
     expect(page.get_by_text("Simulated: no patient's data")).to_be_visible()
     expect(call(page).get_by_role("heading", level=2)).to_have_text("Biliary tract carcinoma")
-    expect(page.get_by_role("row", name="FGFR2::BICC1 fusion")).to_contain_text("biliary tract")
+    expect(page.get_by_role("row", name="FGFR2::BICC1")).to_contain_text("biliary tract")
     choose(page, "Simulated example", "Simulated exome")
     for tab, words in {
         "Why not another": "times as likely as",

@@ -70,7 +70,7 @@ def test_a_typed_finding_is_added_to_an_open_file_only_when_asked():
     assert "ALK" not in shown(app)
     labelled(app.button, "Add to this tumor").click().run()
     assert app.subheader[0].value == tumors.NAMES["panel"]
-    assert "KRAS G12D" in shown(app) and "EML4::ALK fusion" in shown(app)
+    assert "KRAS G12D" in shown(app) and "EML4::ALK" in shown(app)
 
 
 def test_a_reload_says_that_the_case_is_gone_and_shows_no_other():

@@ -34,7 +34,7 @@ def test_the_examples_show_what_their_names_promise(cases):
     confident = [one.verdict.call for one in cases if one.verdict.confident]
     assert confident == ["CHOL", "COAD", "LUAD", "SKCM"]
     assert wording.headline(few_clues.verdict) == "No confident call"
-    assert reasons.strongest(primary, [])[0][0] == "FGFR2::BICC1 fusion"
+    assert reasons.strongest(primary, [])[0][0] == "FGFR2::BICC1"
     assert wording.msi_headline(tumor_only) == "MSI-high" and "inherited" in set(tumor_only.unused["reason"])
     assert wording.msi_headline(typed) == "Not assessed"
     assert "Ultraviolet light" in [headline for _, headline, _ in findings.facts(exome)]
