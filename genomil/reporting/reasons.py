@@ -16,7 +16,7 @@ from genomil.scoring.explanation import Explanation
 from genomil.scoring.verdict import Verdict
 
 WEAK, MODERATE, STRONG = 0.1, 0.5, 1.2
-_SEGMENTS, _PASSENGERS = "Chromosome gains and losses", "minor mutations together"
+_SEGMENTS, _PASSENGERS = "Chromosome gains and losses", "the passengers"
 _MANY = 4
 
 
@@ -46,12 +46,17 @@ def _groups(rows: pd.DataFrame, evidence: pd.Series, similar: list[Similar]) -> 
     )
 
 
-def _described(group: str, names: pd.Series, call: str, similar: list[Similar]) -> tuple[str, str]:
-    """`names` are the group's, the strongest first."""
+def _described(group: str, rows: pd.DataFrame, call: str, similar: list[Similar]) -> tuple[str, str]:
+    """`rows` are the group's, the strongest first."""
+    names = rows["name"]
     if group == _SEGMENTS:
         return group, f"Above all {', '.join(names.unique()[:3])}."
     if group == _PASSENGERS:
-        return f"{len(names):,} {group}", "By their number, kinds and genes."
+        changes = rows["substitution"][rows["ref"] != ""].value_counts().head(1)
+        commonest = [
+            f"The commonest change is {name} ({count:,})." for name, count in changes.items() if count > 1
+        ]
+        return f"The pattern of {len(rows):,} other mutations", " ".join(commonest)
     return listing(names.tolist(), 2), findings.prevalence(similar, names, call)
 
 
@@ -64,7 +69,12 @@ def strongest(explanation: Explanation, similar: list[Similar], most: int = 3) -
     groups = _groups(rows, evidence, similar)
     for group, total in evidence.groupby(groups).sum().nlargest(most).items():
         order = evidence[groups == group].sort_values(ascending=False).index
-        found.append((total, *_described(group, rows["name"][order], verdict.call, similar)))
+        found.append(
+            (
+                total,
+                *_described(group, rows.loc[order, ["name", "ref", "substitution"]], verdict.call, similar),
+            )
+        )
     for name, total in verdict.others[verdict.call].items():
         if name in explanation.covariates:
             fact = provenance.covariate(name, explanation.covariates[name])

@@ -21,10 +21,10 @@ _ROWS = 20
 _share = partial(st.column_config.ProgressColumn, format="%d%%", min_value=0, max_value=100, width=115)
 _number = st.column_config.NumberColumn
 _COLUMNS: dict[str, Any] = {
-    "sample": "Sample",
+    "sample": st.column_config.Column("Sample", width=170),
     "label": "Your label",
     "label_probability": _share("Its probability"),
-    "call": "Likeliest",
+    "call": st.column_config.Column("Likeliest", width=220),
     "value": _number("Estimate", format="%.3g"),
     "error": _number("Error", format="%+.3g"),
     "probability": _share("Probability"),

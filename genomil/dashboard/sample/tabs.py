@@ -7,7 +7,6 @@ from genomil.dashboard import pickers
 from genomil.dashboard.sample import tables
 from genomil.dashboard.widgets import text
 from genomil.explain.contrast import Contrast, extremes
-from genomil.genome.tumor_types import full_name
 from genomil.plots import sample as plots
 from genomil.reporting import alterations, html, provenance, reasons, wording
 from genomil.scoring.explanation import Explanation
@@ -60,7 +59,7 @@ def why_not(explanation: Explanation) -> None:
             name = pickers.tumor_class(classes, "Why", default=verdict.call)
         with right:
             rival = pickers.tumor_class([code for code in classes if code != name], "and not", "against")
-        axis = f"← {full_name(rival)[:32]} · {full_name(name)[:32]} →"
+        axis = f"← {wording.in_brief(rival)[:24]} · {wording.in_brief(name)[:24]} →"
     contrast = Contrast(explanation.mutations, verdict, name, rival)
     st.markdown("\n".join(f"- {text(line)}" for line in reasons.comparison(contrast)))
     left, right = st.columns(2, gap="medium")

@@ -27,6 +27,7 @@ def _map(explanation: Explanation, atlas: Atlas) -> None:
         "neighbors",
         title="Among reference tumors",
         guide="Tumors lie close when the model gives them like probabilities, and the star is this one. "
+        "Point at a code for its name. "
         + text(f"Its {NEIGHBORS} nearest neighbors were in truth: {listed}."),
     )
 
