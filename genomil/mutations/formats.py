@@ -72,8 +72,14 @@ def _may_be_typed(table: RawTable, columns: Columns) -> bool:
     return any(item.kind for item in parse_typed("\n".join(line[:200] for line in top)))
 
 
+def _has_bases(table: RawTable) -> bool:
+    """Alleles under unknown names are worth asking about, since they say more than a protein change."""
+    columns = (set(cells) - {"", "-"} for cells in zip(*table.head, strict=True))
+    return any(cells and not "".join(cells).strip("ACGT") for cells in columns)
+
+
 def _without_alleles(table: RawTable, columns: Columns, *, one_tumor: bool) -> EventRows | TypedRows | None:
-    if "alleles" in columns and {"chrom", "start", "position"} & set(columns):
+    if "alleles" in columns:
         return None
     if may_be_matrix(table, columns) and (matrix := read_matrix(table, columns)):
         return matrix
@@ -92,9 +98,9 @@ def _without_alleles(table: RawTable, columns: Columns, *, one_tumor: bool) -> E
     text = load_columns(table, columns, *_BY_GENE)
     if "gene" in text and (calls := read_gene_calls(table, text)):
         return calls
-    # A table with positions is worth asking about: its alleles may stand under other names.
-    named = {"change", "cdna", "type", "result"} & set(columns) and not {"start", "position"} & set(columns)
-    return read_typed_table(table, text) if named else None
+    placed = {"start", "position"} & set(columns)
+    named = {"change", "cdna"} & set(columns) or ("type" in columns and not placed)
+    return read_typed_table(table, text) if named and not _has_bases(table) else None
 
 
 def read_rows(

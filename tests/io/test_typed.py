@@ -142,3 +142,9 @@ def test_a_sheets_unclear_row_is_named():
 def test_symbols():
     names = ["her2", "MLL2", "9-Sep", "c11ORF65", "HIST1H3B", "no such gene"]
     assert list(map(current_symbol, names)) == ["ERBB2", "KMT2D", "SEPTIN9", "C11orf65", "H3C2", ""]
+
+
+def test_alleles_under_unknown_names_are_asked_about():
+    assert named(table("Gene Position Protein", "KRAS 12:25398284 G12D")) == ["events: KRAS G12D"]
+    with pytest.raises(InputError, match="no column for"):
+        read(table("Gene Wo Vorher Nachher Protein", "KRAS 25398284 C T G12D"))
