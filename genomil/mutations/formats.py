@@ -118,7 +118,9 @@ def read_rows(
             yield from _variants(table, options, rows)
             return
         # Under a heading such as `Gene Alteration`, typed lines need not be rows of a table.
-        loose = not table.typed and set(columns) <= {"gene", "change", "result", "type"}
+        loose = (
+            not table.typed and set(columns) <= {"gene", "change", "result", "type"} and not _has_bases(table)
+        )
         try:
             found = typed or _without_alleles(table, columns, one_tumor=options.columns.get("sample") == "")
         except InputError:
