@@ -34,7 +34,7 @@ class Labelled:
     """`[samples]`, where a patient has several views. Each draw of the patient shows one of them."""
     habits: list[Augmentation] = field(default_factory=list)
     shares: np.ndarray | None = None
-    """`[samples]`: how often each view is its patient's choice. By default all are alike."""
+    """`[samples]`: how often a pass shows each view. By default it shows one view of each patient."""
     loans: list[Loan] = field(default_factory=list)
     offsets: Offsets | None = None
 
@@ -72,10 +72,13 @@ def _draws(
     patients = np.arange(len(training.samples)) if training.patients is None else training.patients
     views = np.argsort(patients, kind="stable")
     _, firsts, view_counts = np.unique(patients[views], return_index=True, return_counts=True)
-    truth = _truth(targets, training.labels[views[firsts]], fit.balance)
-    edges = np.cumsum([0, *(np.ones(len(views)) if training.shares is None else training.shares[views])])
+    shares = np.repeat(1 / view_counts, view_counts) if training.shares is None else training.shares[views]
+    edges = np.cumsum([0, *shares])
+    lows, highs = edges[firsts], edges[firsts + view_counts]
+    turns = np.repeat(np.arange(len(firsts)), np.rint(highs - lows).astype(int))
+    truth = _truth(targets, training.labels[views[firsts[turns]]], fit.balance)
     for chosen in stratified(truth[:, 0] * (targets[0].kind != "number"), fit.batch, rng):
-        drawn = rng.uniform(edges[firsts[chosen]], edges[firsts[chosen] + view_counts[chosen]])
+        drawn = rng.uniform(lows[turns[chosen]], highs[turns[chosen]])
         yield views[np.searchsorted(edges, drawn, "right") - 1], truth[chosen]
 
 

@@ -116,6 +116,8 @@ class Fit(Section):
     """1 gives every class the same total weight; 0 gives every patient the same."""
     prior_power: Share = 1
     """Answers assume classes as frequent as they weigh in training, to this power. 0 makes all as likely."""
+    exome_draws: int = Field(default=1, ge=1, le=20)
+    """How often a pass shows a patient who has an exome, where one with a panel is shown once."""
     max_instances: int = Field(default=512, ge=1)
     """A larger bag is sampled down to about this many at each step, with weights to match."""
     validation: float = Field(default=0.15, ge=0, le=0.5)

@@ -128,7 +128,8 @@ def _labelled(
     case, simulated = (study.views[name].to_numpy() for name in ("case", "simulated"))
     tumor_only = recipe.habits.tumor_only * np.bincount(case, simulated)[case]
     shares = np.where(simulated, tumor_only, (1 - tumor_only) / np.bincount(case, ~simulated)[case])
-    shares *= np.isin(np.arange(len(case)), views)
+    exome = np.bincount(case, run.tumors.assays["has_mutations"] & ~run.tumors.assays["panel"])[case] > 0
+    shares *= np.isin(np.arange(len(case)), views) * np.where(exome, recipe.fit.exome_draws, 1)
     rng, own = np.random.default_rng(seed), labels[case[views]]
     uneven, loans = presence.lend(recipe, run.inputs, labels[case], shares, run.likeness, rng)
 

@@ -135,7 +135,7 @@ def _by_sample(rows: pd.DataFrame, count: int) -> pd.DataFrame:
     return rows.assign(sample=pd.Categorical.from_codes(rows["sample"], pd.RangeIndex(count).astype(str)))
 
 
-def _with_counts(tumors: Tumors, counts: pd.DataFrame, samples: np.ndarray) -> Tumors:
+def with_counts(tumors: Tumors, counts: pd.DataFrame, samples: np.ndarray) -> Tumors:
     """Each view gets its own copy of its patient's counts, so that they can be matched to its file."""
     shared = Rows.of(counts, samples.tolist()).bags
     table = counts.iloc[shared.members()[0]]
@@ -221,7 +221,7 @@ def load_study(
     degraded = Rows.of(pieces, [str(int(name) + len(used)) for name in of_events], pieces["count"])
     if counts is not None:
         cut = tumors.assays["panel"].to_numpy() & bool(recipe.habits.panel)
-        tumors = _with_counts(tumors, counts, np.where(cut, "", of_counts))
+        tumors = with_counts(tumors, counts, np.where(cut, "", of_counts))
     for note in notes:
         logging.getLogger("genomil").warning(note)
     return Study(
