@@ -1,5 +1,6 @@
 """Results kept for one browser session, and gone with it."""
 
+import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from genomil.mutations import Cohort
 Result = TypeVar("Result")
 _SHORT = 20_000
 """Mutations that are scored in a fraction of a second. A tumor costs as much as 20 do."""
+_one_at_a_time = threading.Lock()
 
 
 def remember(name: str, key: Hashable, compute: Callable[[], Result], *, keep: int = 1) -> Result:
@@ -32,9 +34,10 @@ def _is_short(cohort: Cohort) -> bool:
 
 
 def in_worker(function: Callable[..., Result], *args: Any, doing: str = "Scoring…", **kwargs: Any) -> Result:
-    """`worker.call`, with a spinner. Work on a small cohort is done here, where it waits for no other."""
+    """`worker.call`, with a spinner. Work on a small cohort is done here, where no long call holds it up."""
     with st.spinner(doing, show_time=True):
         if any(isinstance(argument, Cohort) and _is_short(argument) for argument in args):
-            with on_device("cpu"):
+            # Threads would only take turns at the interpreter, each with its own copy of what it loads.
+            with _one_at_a_time, on_device("cpu"):
                 return function(*args, **kwargs)
         return worker.call(function, *args, **kwargs)
