@@ -165,3 +165,11 @@ def test_a_vcf_that_has_lost_a_column_is_not_read_as_a_plain_table(vcf):
     data = vcf("1 10 A C PASS . GT 0/0", samples="t").data.replace(b"\tID", b"").replace(b"10\t.", b"10")
     with pytest.raises(InputError, match="columns have been changed"):
         read(Upload("edited.vcf", data))
+
+
+def test_the_column_left_over_beside_the_tumors_is_the_normal(vcf, mutations):
+    records = f"1 10 A C . . GT:AD {SOMATIC} 0/1:5,5", f"1 20 A C . . GT:AD {INHERITED} 0/1:5,5"
+    assert mutations(read(vcf(*records, samples="a b c"), tumor=["b", "c"]), "sample start") == [
+        "b 10",
+        "c 10",
+    ]

@@ -133,4 +133,4 @@ class Header:
     def filtered(self) -> bool | None:
         """Whether FilterMutectCalls has been run, where the header tells."""
         status = " ".join(self.values("filtering_status"))
-        return "have been filtered" in status or "unfiltered" not in status if status else None
+        return ("have been filtered" in status or "unfiltered" not in status) if status else None

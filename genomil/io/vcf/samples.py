@@ -66,7 +66,8 @@ def assign_roles(
 
     if not chosen and header.values("tumor_sample") and (normals or len(dna) > 2 or header.by("mutect")):
         # Mutect2 has named only the last of several tumors.
-        tumors = [name for name in dna if name in tumors or (name in rest and share(name) > 0)]
+        least = 0 if normals else 0.25
+        tumors = [name for name in dna if name in tumors or (name in rest and share(name) > least)]
     elif not tumors and (normals or len(rest) == 1):
         tumors = rest
     elif not tumors and rest:
@@ -79,8 +80,9 @@ def assign_roles(
     if samples and not tumors:
         raise _which_tumor(file, samples)
     rest = [name for name in rest if name not in tumors]
-    if len(dna) == 2 == len(header.samples) - len(set(samples) - set(dna)) and not normals:
-        normals, rest = rest, []
+    # The one column left over is the normal. Beside several tumors, it must carry less than each.
+    if len(rest) == 1 and not normals and (len(dna) == 2 or share(rest[0]) < min(map(share, tumors))):
+        normals = rest
     if len(tumors) > 1:
         text = f"{file} has {len(tumors)} tumors; each record counts as a row for each."
         notes.append(Note(text, "several_tumors", file, option="tumor"))
