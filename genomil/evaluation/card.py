@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from pydantic import Field
@@ -12,7 +12,7 @@ from pydantic import Field
 from genomil.core.recipes import Section
 from genomil.evaluation.metrics import MEASURES
 
-Block = str | list[str] | pd.DataFrame
+Block: TypeAlias = str | list[str] | pd.DataFrame
 """A paragraph, a bulleted list or a table. All of it is plain text, never Markdown."""
 
 

@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from genomil.dashboard import labels, pickers, widgets
-from genomil.dashboard.cohort import open_sample
+from genomil.dashboard import labels, page, pickers, uploads, widgets
 from genomil.dashboard.folds import labelled, unpaired
 from genomil.dashboard.folds.selection import FoldSelection
 from genomil.evaluation import folds as tables
@@ -162,7 +161,8 @@ def sample_list(choice: FoldSelection, table: pd.DataFrame, name: str, guide: st
     )
     widgets.download_table(table, name)
     for row in picked.selection.rows if select else ():
-        open_sample(table["sample"].iloc[row], choice.view.model)
+        uploads.choose(table["sample"].iloc[row])
+        st.switch_page(page.script("sample"), query_params={"model": choice.view.model.name})
 
 
 @_with_labels

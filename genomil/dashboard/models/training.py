@@ -73,7 +73,7 @@ def _plan(opened: uploads.Opened, table: labels.Labels) -> TrainingPlan:
     inputs = known if use else known[[]]
     start = (like.name if like.shipped else str(like.folder)) if like and tune else None
     recipe = training_job.recipe(
-        like and like.recipe, start, target=target, inputs=inputs.columns.tolist(), steps=steps
+        like.recipe if like else None, start, target=target, inputs=inputs.columns.tolist(), steps=steps
     )
     return TrainingPlan(opened.cohort, table.table.assign(**inputs), recipe)
 
