@@ -1,11 +1,12 @@
 """`genomil.call`: scan the pair in parallel, score the candidates, and write the VCF."""
 
 import hashlib
+import json
 import shutil
 from collections import Counter, deque
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -14,7 +15,9 @@ import numpy as np
 import pandas as pd
 
 from genomil import executor
-from genomil.caller import pair_check, prior, vcf
+from genomil.caller import error_model, pair_check, prior, vcf
+from genomil.caller.error_counts import ErrorCounts
+from genomil.caller.error_model import ErrorModel
 from genomil.caller.model import Caller, load
 from genomil.caller.reads import pileup
 from genomil.caller.reads import regions as bed
@@ -22,6 +25,7 @@ from genomil.caller.reads.pairs import AlignedPair, PileupPair
 from genomil.caller.reads.regions import Regions
 from genomil.caller.recipe import RULES, Rules
 from genomil.caller.scan import Candidates, megabases, scan
+from genomil.core import arrays
 from genomil.core.errors import InputError
 from genomil.core.notes import Note
 from genomil.core.output import atomic_write, resumable
@@ -30,9 +34,9 @@ from genomil.genome.reference import Reference
 
 File = str | PathLike[str]
 MAX_WORKERS = 6
-"""By default. One process scores for all of them, and with more the run could pass 3 GB."""
+"""By default: with more, the run could pass 3 GB."""
 CHUNK_BASES = 2_000_000
-_AHEAD = 12  # enough tasks to keep the workers busy while Keras loads
+_SMALL_BYTES = 2**25  # a tumor of less is called sooner than a worker starts
 _WORTH_KEEPING = 50  # finished tasks
 
 
@@ -54,7 +58,19 @@ class _Task:
     rules: Rules
     flank: int
     scorer: Caller | None
-    """Set on a cluster, whose workers score for themselves."""
+    """None where this machine's GPU scores, which one process holds for all."""
+    device: str
+
+
+@dataclass
+class _Totals:
+    """What is kept of the finished tasks while their candidates lie on disk."""
+
+    parts: list[Path] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    errors: ErrorCounts = field(default_factory=ErrorCounts.empty)
+    oriented: np.ndarray = field(default_factory=error_model.no_orientation_counts)
+    contigs: dict[str, None] = field(default_factory=dict)
 
 
 def call(
@@ -70,6 +86,7 @@ def call(
     min_probability: float = 0.01,
     mutation_rate: float | None = None,
     force: bool = False,
+    device: str = "auto",
     chunk: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -79,8 +96,9 @@ def call(
 
     Give `tumor`, `normal` and `reference`, or a `pileup`. Candidates below `min_probability` are not
     written. `rules` ("default" or "paper") replaces the model's own, and `mutation_rate`, per megabase, the
-    rates estimated from the tumor. `force` calls a pair that looks swapped or unrelated. `chunk` is a
-    task's size: bases, or bytes of a pileup. Neither it nor `workers` changes the result.
+    rates estimated from the tumor. `force` calls a pair that looks swapped or unrelated. `device` is "auto",
+    "cpu" or "gpu". `chunk` is a task's size: bases, or bytes of a pileup. Neither it nor `workers` changes
+    the result.
     """
     out, pair, caller = Path(out), open_pair(tumor, normal, reference, pileup), load(model)
     vcf.check_name(out)
@@ -94,27 +112,38 @@ def call(
     files = [Path(path) for path in (tumor, normal, reference, pileup) if path]
 
     with ExitStack() as stack:
+        # A cluster's GPUs are on its workers.
+        stack.enter_context(arrays.on_device("cpu" if scheduler and device == "gpu" else device))
         genome = stack.enter_context(Reference(pair.reference)) if pair.reference else None
         if genome and not scheduler:
             # A read-only FASTA without an index is indexed once, not by every task.
             pair = replace(pair, reference=genome.indexed)
         names, wanted, pieces = _plan(pair, Path(regions) if regions else None, chunk)
         scratch = stack.enter_context(_scratch(out, _key(files, wanted, caller.version, chosen, chunk)))
+        scorer = None if arrays.uses_keras() and not scheduler else caller
         tasks = (
-            (_Task(pair, *piece, chosen, caller.network.flank, caller if scheduler else None), reached)
+            (_Task(pair, *piece, chosen, caller.network.flank, scorer, device), reached)
             for piece, reached in pieces
         )
-        workers = workers or min(executor.cores(), MAX_WORKERS)
+        small = files[0 if tumor else -1].stat().st_size < _SMALL_BYTES
+        workers = workers or (1 if small else min(executor.cores(), MAX_WORKERS))
         with closing(_parts(tasks, caller, scratch, workers, scheduler, progress)) as finished:
-            parts, counts, histogram, seen = _totals(finished, force=force)
-        notes = pair_check.check(counts, force=force)
-        rates = prior.stated(mutation_rate) if mutation_rate else prior.estimate(histogram, megabases(counts))
-        contigs = genome.contigs if genome else dict.fromkeys(seen)
-        header = vcf.CallsHeader(vcf.sample_names(*names), contigs, caller.version, rates, notes)
-        passing = vcf.write(
-            out, header, vcf.in_order(_likely(part, rates, min_probability) for part in parts)
+            totals = _add_up(finished, force=force)
+        notes, size = pair_check.check(totals.counts, force=force), megabases(totals.counts)
+        errors = ErrorModel.fit(totals.errors, totals.oriented, size)
+        notes += errors.notes()
+        if mutation_rate:
+            rates = prior.stated(mutation_rate)
+        else:
+            histograms = (prior.histogram(it, errors.doubts(it)) for it in map(pd.read_parquet, totals.parts))
+            rates = prior.estimate(sum(histograms, prior.empty_histogram()), size)
+        contigs = genome.contigs if genome else totals.contigs
+        header = vcf.CallsHeader(
+            vcf.sample_names(*names), contigs, caller.version, chosen, rates, errors, notes
         )
-    return Summary(out, counts["candidates"], passing, megabases(counts), notes)
+        likely = (_likely(pd.read_parquet(part), errors, rates, min_probability) for part in totals.parts)
+        passing = vcf.write(out, header, vcf.in_order(likely))
+    return Summary(out, totals.counts["candidates"], passing, size, notes)
 
 
 def open_pair(
@@ -190,13 +219,11 @@ def _parts(
             progress("Calling", *reached)
             yield part, pd.read_parquet(part)
 
-    with closing(
-        executor.run(_work, unfinished(), workers=workers, scheduler=scheduler, ahead=_AHEAD)
-    ) as results:
+    with closing(executor.run(_work, unfinished(), workers=workers, scheduler=scheduler)) as results:
         for result in results:
             yield from ready()
             with atomic_write(queue[0][0]) as draft:
-                (_score(result, caller) if isinstance(result, Candidates) else result).to_parquet(draft)
+                (score(result, caller) if isinstance(result, Candidates) else result).to_parquet(draft)
             yield from ready()
     yield from ready()
 
@@ -208,38 +235,40 @@ def _work(task: _Task) -> Candidates | pd.DataFrame:
         assert task.block
         windows = task.pair.windows(task.block, task.regions)
     found = scan(windows, rules=task.rules, flank=task.flank)
-    return _score(found, task.scorer) if task.scorer else found
+    if not task.scorer:
+        return found
+    with arrays.on_device(task.device):
+        return score(found, task.scorer)
 
 
-def _score(found: Candidates, caller: Caller) -> pd.DataFrame:
+def score(found: Candidates, caller: Caller) -> pd.DataFrame:
+    """The candidates with their `stratum` and `log_odds`. The scan's counts ride along in `attrs`."""
     log_odds = prior.unit_log_odds(found.table, caller.logits(found.features), caller.rates)
     table = found.table.assign(stratum=prior.strata(found.table), log_odds=log_odds)
-    table.attrs = {"counts": dict(found.counts), "contigs": found.contigs}
+    errors = [counts.tolist() for counts in found.errors]
+    # As one string, since pandas copies `attrs` at every step.
+    table.attrs = {"scan": json.dumps({"counts": found.counts, "errors": errors, "contigs": found.contigs})}
     return table
 
 
-def _totals(
-    finished: Iterator[tuple[Path, pd.DataFrame]], *, force: bool
-) -> tuple[list[Path], Counter[str], np.ndarray, list[str]]:
-    """The parts, their counts for `pair_check`, their histogram for `prior`, and their contigs."""
-    parts, counts, histogram = [], Counter[str](), prior.histogram(np.empty(0, int), np.empty(0))
-    contigs: dict[str, None] = {}
+def _add_up(finished: Iterator[tuple[Path, pd.DataFrame]], *, force: bool) -> _Totals:
+    totals = _Totals()
     for part, scored in finished:
-        parts.append(part)
-        witnesses = scored[scored["tumor_alt"] >= prior.MIN_RATE_READS]
-        histogram += prior.histogram(witnesses["stratum"].to_numpy(), witnesses["log_odds"].to_numpy())
-        before = counts["either"]
-        counts.update(scored.attrs["counts"], candidates=len(scored))
-        if before < pair_check.ENOUGH_SITES <= counts["either"]:
-            pair_check.check(counts, force=force)
-        for contig in scored.attrs["contigs"]:
-            if contig in contigs and contig != next(reversed(contigs)):
+        own, before = json.loads(scored.attrs["scan"]), totals.counts["either"]
+        totals.parts.append(part)
+        totals.oriented += error_model.orientation_counts(scored)
+        totals.counts.update(own["counts"], candidates=len(scored))
+        for total, counts in zip(totals.errors, own["errors"], strict=True):
+            total += counts
+        if before < pair_check.ENOUGH_SITES <= totals.counts["either"]:
+            pair_check.check(totals.counts, force=force)
+        for contig in own["contigs"]:
+            if contig in totals.contigs and contig != next(reversed(totals.contigs)):
                 raise InputError(f"The pileup is not sorted: contig {contig} comes in several pieces.")
-            contigs[contig] = None
-    return parts, counts, histogram, list(contigs)
+            totals.contigs[contig] = None
+    return totals
 
 
-def _likely(part: Path, rates: np.ndarray, least: float) -> pd.DataFrame:
-    table = pd.read_parquet(part)
-    table["probability"] = prior.probability(table["stratum"].to_numpy(), table["log_odds"].to_numpy(), rates)
-    return table[table["probability"] >= least]
+def _likely(table: pd.DataFrame, errors: ErrorModel, rates: np.ndarray, least: float) -> pd.DataFrame:
+    table["probability"] = prior.probability(table, errors.doubts(table), rates)
+    return table.loc[table["probability"] >= least, vcf.COLUMNS]

@@ -1,8 +1,9 @@
 """The tumor's alleles at each position, and the rules that make one a candidate."""
 
 import numpy as np
-from numba import njit
 
+from genomil.caller.error_counts import CLASSES, base_class
+from genomil.caller.reads.jit import jit
 from genomil.caller.reads.observations import BASES, DELETION, REVERSE, UNKNOWN, PileupColumns, Window
 from genomil.caller.recipe import Rules
 
@@ -11,21 +12,24 @@ INDEL_QUALITY = 35
 MAX_USEFUL_QUALITY = 41
 """Summed qualities of overlapping mates overstate: both read the same molecule, errors included."""
 _MAX_ALLELES = 64
+_MAX_SLIDE = 64  # with the indel itself, within a window's margin
 
 COUNTS = ["tumor_depth", "tumor_ref", "tumor_alt", "normal_depth", "normal_ref", "normal_alt"]
+ALT_CLASSES, DEPTH_CLASSES = ([f"{what}{index}" for index in range(CLASSES)] for what in ("alt", "depth"))
+"""The tumor's reads by `base_class`."""
 ALLELE = np.dtype(
     [(name, "i8") for name in ("position", "base", "allele", "source", "reverse", *COUNTS)]
-    + [("evidence", "f8")]
+    + [("evidence", "f8"), ("classes", "i4", (2 * CLASSES,))]
 )
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def column(columns: PileupColumns, index: int, max_reads: int) -> np.ndarray:
     start = columns.starts[index]
     return columns.observations[start : min(columns.ends[index], start + max_reads)]
 
 
-@njit(cache=True)
+@jit()
 def evidence(reads: np.ndarray, allele: int) -> float:
     """log10 likelihood ratio of `allele` at the fraction seen, against errors at the stated qualities."""
     count, errors = 0, 0.0
@@ -43,7 +47,7 @@ def evidence(reads: np.ndarray, allele: int) -> float:
     )
 
 
-@njit(cache=True)
+@jit()
 def count_variants(reads: np.ndarray, base: int, found: np.ndarray) -> int:
     """Write each allele but the reference and its count into the rows of `found`. Returns how many."""
     size = 0
@@ -61,12 +65,12 @@ def count_variants(reads: np.ndarray, base: int, found: np.ndarray) -> int:
     return size
 
 
-@njit(cache=True)
+@jit()
 def allele_scratch() -> np.ndarray:
     return np.empty((_MAX_ALLELES, 2), np.int64)
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _tally(
     tumor: PileupColumns,
     normal: PileupColumns,
@@ -89,7 +93,9 @@ def _tally(
             row.tumor_depth, row.tumor_alt, row.normal_depth = len(reads), count, len(others)
             for read in reads:
                 row.tumor_ref += read.allele == base
+                row.classes[CLASSES + base_class(read)] += 1
                 if read.allele == allele:
+                    row.classes[base_class(read)] += 1
                     row.source = read.source
                     row.reverse += read.flags & REVERSE
             for read in others:
@@ -136,18 +142,27 @@ def failures(rows: np.ndarray, rules: Rules) -> dict[str, np.ndarray]:
     }
 
 
-def to_vcf_allele(window: Window, position: int, allele: int, source: int) -> tuple[int, str, str]:
-    """An allele as in a VCF: its 1-based position on the contig, REF and ALT."""
+def to_vcf_allele(window: Window, position: int, allele: int, source: int) -> tuple[int, str, str, int]:
+    """Its 1-based position on the contig, REF, ALT, and how far right an indel could lie just as well."""
     base, start, length = BASES[window.bases[position]], window.start + position, allele >> 3 & 4095
     if allele <= UNKNOWN:
-        return start + 1, base, BASES[allele]
+        return start + 1, base, BASES[allele], 0
     deleted = allele & 7 == DELETION
     if deleted:
         moved = window.sequence(start + 1, start + 1 + length).ljust(length, "N")
     else:
         moved = window.tumor.inserted(source, length)
+    after = start + 1 + (length if deleted else 0)
+    last = start + slide(moved, window.sequence(after, after + _MAX_SLIDE))
     while start > 0 and base == moved[-1] != "N":
         start, moved = start - 1, base + moved[:-1]
         base = window.sequence(start, start + 1) or "N"
     longer = "".join(letter if letter in BASES else "N" for letter in base + moved)
-    return (start + 1, longer, longer[0]) if deleted else (start + 1, longer[0], longer)
+    ref, alt = (longer, longer[0]) if deleted else (longer[0], longer)
+    return start + 1, ref, alt, last - start
+
+
+def slide(moved: str, after: str) -> int:
+    """By how many of the bases that follow it an indel of these bases could move right."""
+    unlike = (at for at, (a, b) in enumerate(zip(after, moved + after, strict=False)) if a != b or a == "N")
+    return next(unlike, len(after))

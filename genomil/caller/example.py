@@ -93,7 +93,7 @@ def main() -> None:
     )
     # The rest are inherited, or recur in a few reads of both samples as errors of one place do.
     shared = list(zip(changes[1::2], np.resize([0.5, 0.04, 1.0, 0.03], len(changes)), strict=False))
-    pair = write_pair(FOLDER, {CONTIG: bases}, [(50, {CONTIG: somatic + shared}), (35, {CONTIG: shared})])
+    write_pair(FOLDER, {CONTIG: bases}, [(50, {CONTIG: somatic + shared}), (35, {CONTIG: shared})])
     records = [
         f"{CONTIG}\t{position}\t.\t{ref}\t{alt}\t.\tPASS\t."
         for change, _ in somatic
@@ -101,7 +101,7 @@ def main() -> None:
     ]
     header = "##fileformat=VCFv4.2", "##source=simulated", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
     (FOLDER / "truth.vcf").write_text("\n".join([*header, *records, ""]), encoding="utf-8")
-    call(**vars(pair), out=FOLDER / "calls.vcf", min_probability=0, workers=1)
+    call(**vars(files()), out=FOLDER / "calls.vcf", min_probability=0)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ well as from alignments, so that both give the same calls.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from genomil.caller.candidates import MAX_USEFUL_QUALITY, allele_scratch, column, count_variants, evidence
+from genomil.caller.reads.jit import jit
 from genomil.caller.reads.observations import (
     DELETION,
     INDELS,
@@ -88,7 +88,7 @@ def paper_matrix(matrix: np.ndarray) -> np.ndarray:
     return np.concatenate([counts, np.where(phred > 0, 10 ** (-phred / 10), 0)], axis=-1)
 
 
-@njit(cache=True)
+@jit()
 def _summarize(histogram: np.ndarray, count: int, into: np.ndarray) -> None:
     """STATISTICS of the counted qualities, interpolated as NumPy does. Leaves the histogram empty."""
     ranks = 0.5 * (count - 1), 0.75 * (count - 1), 0.25 * (count - 1)
@@ -110,7 +110,7 @@ def _summarize(histogram: np.ndarray, count: int, into: np.ndarray) -> None:
             break
 
 
-@njit(cache=True)
+@jit()
 def _describe(
     reads: np.ndarray,
     base: int,
@@ -142,7 +142,7 @@ def _describe(
     more[3], more[4] = ends / depth, stranded / depth
 
 
-@njit(cache=True)
+@jit()
 def _commonest(reads: np.ndarray, base: int, found: np.ndarray) -> int:
     size = count_variants(reads, base, found)
     variant, most = -1, 0
@@ -152,12 +152,12 @@ def _commonest(reads: np.ndarray, base: int, found: np.ndarray) -> int:
     return variant
 
 
-@njit(cache=True)
+@jit()
 def _log_likelihood(count: float, total: float, fraction: float) -> float:
     return count * np.log(fraction + 1e-9) + (total - count) * np.log(1 - fraction + 1e-9)
 
 
-@njit(cache=True)
+@jit()
 def _contrast(count: float, total: float, other: float, other_total: float) -> float:
     """Log-likelihood gained by giving two sets of reads a fraction each instead of one in common."""
     apart = _log_likelihood(count, total, count / max(total, 1))
@@ -166,7 +166,7 @@ def _contrast(count: float, total: float, other: float, other_total: float) -> f
     return max(0.0, apart - _log_likelihood(count + other, both, (count + other) / max(both, 1)))
 
 
-@njit(cache=True)
+@jit()
 def _periodic(bases: np.ndarray, at: int, period: int) -> int:
     """How many bases around `at` are the same as the base `period` further on."""
     left = right = 0
@@ -177,7 +177,7 @@ def _periodic(bases: np.ndarray, at: int, period: int) -> int:
     return left + right
 
 
-@njit(cache=True)
+@jit()
 def _sequence_facts(bases: np.ndarray, at: int, allele: int, into: np.ndarray) -> None:
     length = indel_length(allele)
     into[0], into[1], into[2] = allele & 7 == INSERTION, allele & 7 == DELETION, np.log1p(length)
@@ -191,7 +191,7 @@ def _sequence_facts(bases: np.ndarray, at: int, allele: int, into: np.ndarray) -
         into[7] = np.log1p(_periodic(bases, at + 1, length))
 
 
-@njit(cache=True)
+@jit()
 def _nearby_facts(differences: np.ndarray, at: int, reach: int, depth: int, into: np.ndarray) -> None:
     """Stray mismatches, positions with an allele too rare to be inherited, and indels."""
     mismatches = minor = indels = 0
@@ -211,7 +211,7 @@ def _nearby_facts(differences: np.ndarray, at: int, reach: int, depth: int, into
     )
 
 
-@njit(cache=True)
+@jit()
 def _read_facts(tumor: np.ndarray, normal: np.ndarray, row: np.record, strand: int, into: np.ndarray) -> None:
     count, allele = row.tumor_alt, row.allele
     sums = np.zeros((2, 5))  # variant and other reads: all, on the strand, at an end, and both qualities
@@ -235,7 +235,7 @@ def _read_facts(tumor: np.ndarray, normal: np.ndarray, row: np.record, strand: i
         into[10] = sums[0, 4] / count - sums[1, 4] / sums[1, 0]
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _fill(
     rows: np.ndarray,
     firsts: np.ndarray,

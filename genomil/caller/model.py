@@ -1,4 +1,4 @@
-"""A trained caller: its folder, and its folds run over candidates. Keras is imported at the first run."""
+"""A trained caller: its folder, and its folds run over candidates."""
 
 import json
 from collections.abc import Callable
@@ -13,15 +13,17 @@ from pydantic import ValidationError
 from genomil import folders
 from genomil.caller import weights as arrays
 from genomil.caller.features import Features
+from genomil.caller.network import forward
 from genomil.caller.prior import STRATA
 from genomil.caller.recipe import Architecture, CallerRecipe
 from genomil.caller.weights import Weights
+from genomil.core.arrays import Tensor, namespace, out_of_memory, uses_keras
 from genomil.core.errors import InputError
 from genomil.core.recipes import load_recipe
 
 DEFAULT = "caller"
-BATCH = 256
-"""Every batch is padded to this size: one shape to compile, and the same results however work is split."""
+NUMPY_BATCH, GPU_BATCH = 64, 1024
+"""Every batch is padded to one size: one shape to compile, and the same results however work is split."""
 EARLY_EXIT_LOGIT = -3.0
 """Below this logit from the first fold, the others are not asked. Most candidates end there."""
 
@@ -56,6 +58,8 @@ def load(model: str | Path | None = None) -> Caller:
     manifest = folders.verify(folder)
     if manifest.kind != "caller":
         raise InputError(f"Model {folder.name} reads mutations, not reads. Give a somatic caller.")
+    if not manifest.has_weights:
+        raise InputError(f"Model {folder.name} holds results, but no weights. Train its recipe to use it.")
     try:
         recipe = CallerRecipe.model_validate(load_recipe(folder / "recipe.toml"))
         folds = [
@@ -91,23 +95,28 @@ def attention(weights: Weights, inputs: Features, network: Architecture) -> np.n
 
 
 def _batched(weights: Weights, inputs: Features, network: Architecture, *, attend: bool) -> np.ndarray:
-    count, size = len(inputs.matrix), 16 if attend else BATCH
+    count, on_keras = len(inputs.matrix), uses_keras()
     if not count:
         return np.empty(0, np.float32)
-    from genomil.core.backend import ops
+    run = _compiled(network, attend) if on_keras else partial(_output, network, attend)
+    size = 16 if attend else GPU_BATCH if on_keras else NUMPY_BATCH
+    while True:
+        batches = (inputs.take(np.arange(start, start + size) % count) for start in range(0, count, size))
+        try:
+            return np.concatenate([run(weights, *batch) for batch in batches])[:count]
+        except Exception as error:
+            if size == 1 or not out_of_memory(error):
+                raise
+            size //= 2
 
-    run, tensors = (
-        _compiled(network, attend),
-        {name: ops.convert_to_tensor(it) for name, it in weights.items()},
-    )
-    batches = (inputs.take(np.arange(start, start + size) % count) for start in range(0, count, size))
-    return np.concatenate([run(tensors, *batch) for batch in batches])[:count]
+
+def _output(network: Architecture, attend: bool, weights: Weights, matrix: Tensor, facts: Tensor) -> Tensor:
+    found, layers = forward(weights, matrix, facts, network=network, all_rows=attend)
+    return namespace(found).stack(layers, axis=1) if attend else found
 
 
 @lru_cache(maxsize=8)
 def _compiled(network: Architecture, attend: bool) -> Callable[..., Any]:
-    from genomil.caller.network import forward
-    from genomil.core.backend import compiled, ops
+    from genomil.core.backend import compiled
 
-    run = partial(forward, network=network, all_rows=attend)
-    return compiled(lambda *inputs: ops.stack(run(*inputs)[1], axis=1) if attend else run(*inputs)[0])
+    return compiled(partial(_output, network, attend))

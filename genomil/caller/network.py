@@ -1,14 +1,11 @@
-"""The TransSSVs Transformer, as a function of named weights, so that one compiled graph serves every fold."""
+"""The TransSSVs Transformer, as a function of named weights, on NumPy or on Keras."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
 from genomil.caller.recipe import Architecture
-from genomil.core.backend import ops
-
-Tensor = Any
+from genomil.core.arrays import Tensor, namespace
 
 
 def positions(length: int, width: int) -> np.ndarray:
@@ -30,6 +27,7 @@ def forward(
 
     Only the center leaves the last layer, so its other rows are worked out only for `all_rows`.
     """
+    ops = namespace(weights["calibration"])
 
     def dense(name: str, values: Tensor) -> Tensor:
         kernel = weights[f"{name}.kernel"]
@@ -64,7 +62,8 @@ def forward(
         name = f"encoder{layer}"
         asking = sites if all_rows or layer < network.layers - 1 else sites[:, flank : flank + 1]
         queries, keys = by_head(dense(f"{name}.query", asking)), by_head(dense(f"{name}.key", sites))
-        attention.append(ops.softmax(ops.einsum("bhqd,bhkd->bhqk", queries, keys) * (width // heads) ** -0.5))
+        scores = ops.matmul(queries, ops.swapaxes(keys, 2, 3))
+        attention.append(ops.softmax(scores * (width // heads) ** -0.5))
         signal = ops.matmul(attention[-1], by_head(dense(f"{name}.value", sites)))
         signal = ops.reshape(ops.transpose(signal, (0, 2, 1, 3)), (-1, asking.shape[1], width))
         sites = norm(f"{name}.first_norm", asking + dropout(dense(f"{name}.mix", signal)))
@@ -76,10 +75,3 @@ def forward(
     for layer in range(len(network.head)):
         hidden = ops.relu(dense(f"head{layer}", hidden))
     return dense("logit", hidden)[:, 0], attention
-
-
-def focal_loss(somatic: Tensor, logits: Tensor, *, alpha: float, gamma: float) -> Tensor:
-    """The paper's loss for each candidate."""
-    right = (2 * somatic - 1) * logits
-    weight = somatic * alpha + (1 - somatic) * (1 - alpha)
-    return weight * ops.exp(-gamma * ops.softplus(right)) * ops.softplus(-right)

@@ -13,6 +13,7 @@ MIN_READS = 4
 ENOUGH_SITES = 5000
 """A pair is judged as soon as this many variants are seen, and again at the end."""
 MIN_DEPTH = 12
+_FEW_SITES, _FEW_DIFFERENCES = 20, 7
 _BLOCK = 15  # sites within 2**15 bases may share a lost haplotype, so they count as one witness
 
 
@@ -70,9 +71,29 @@ def check(counts: Counter[str], *, force: bool) -> list[Note]:
             "the tumor holds another person's DNA, or tumor and normal are swapped."
         )
         return [Note(doubt, "contaminated_or_swapped")]
+    lost, gained = counts["normal only"], counts["tumor only"] + counts["pure tumor only"]
+    if lost - gained >= max(gained, 2.5 * (lost + gained) ** 0.5, 1):
+        doubt = (
+            f"The tumor and the normal may be swapped: {_differences(counts)}. Otherwise the tumor has lost "
+            "one copy of these regions."
+        )
+        return [Note(doubt, "possibly_swapped")]
     if not counts["covered"]:
         return [Note("Hardly any position has enough reads in both the tumor and the normal.", "no_coverage")]
+    if counts["either"] < _FEW_SITES:
+        doubt = (
+            f"With {counts['either']} variants, the pair is too small to check for a swap or for two people."
+        )
+        return [Note(doubt, "pair_unchecked")]
+    if lost + gained < _FEW_DIFFERENCES:
+        doubt = f"The samples differ too little to check that they are not swapped: {_differences(counts)}."
+        return [Note(doubt, "pair_unchecked")]
     return []
+
+
+def _differences(counts: Counter[str]) -> str:
+    lost, gained = counts["normal only"], counts["tumor only"]
+    return f"the normal has {lost:,} of the variants to itself, and the tumor {gained:,}"
 
 
 def _fault(counts: Counter[str]) -> str | None:
@@ -89,8 +110,5 @@ def _fault(counts: Counter[str]) -> str | None:
             f"the tumor's {counts['tumor']:,} are not in the normal."
         )
     if counts["blocks lost"] >= 8 + 4 * counts["blocks gained"]:
-        return (
-            f"The tumor and the normal seem to be swapped: {counts['normal only']:,} variants are only in "
-            f"the normal, and {counts['tumor only']:,} only in the tumor."
-        )
+        return f"The tumor and the normal seem to be swapped: {_differences(counts)}."
     return None

@@ -12,6 +12,7 @@ from scipy.special import betaln, expit
 from genomil.caller.truth import is_indel
 
 FRACTION_EDGES = 0.1, 0.25
+FRACTION_WIDTHS = np.diff([0.02, *FRACTION_EDGES, 1])
 STRATA = [
     f"{kind} {fraction}"
     for kind in ("SNVs", "indels")
@@ -20,8 +21,10 @@ STRATA = [
 MIN_RATES, MAX_RATE = np.array([1, 2, 5, 0.5, 1, 2]), 500.0
 """Bounds on the strata's rates per megabase. Lower ones would ask more certainty than training can show."""
 _SPILL = 0.25  # chance puts at least this share of a stratum's mutations into the next range of fractions
-MIN_RATE_READS = 3
+_MIN_READS = 3
 """Only candidates with this many reads count toward a rate, which a noisy library would else inflate."""
+_ERROR_MARGIN = 10
+"""Toward a rate, errors count as this much commoner than found, so that misjudged ones cannot raise it."""
 _HETEROZYGOUS_RATE = 700, 100  # a person's SNVs and indels in a megabase
 _HETEROZYGOUS_FRACTION = 0.48, 0.42  # alignment favors the reference
 _LEVELS = np.linspace(-25, 15, 801)
@@ -47,10 +50,25 @@ def unit_log_odds(sites: pd.DataFrame, logits: np.ndarray, trained_rates: np.nda
     return -np.logaddexp(np.log(trained_rates)[stratum] - logits, inherited)
 
 
-def histogram(stratum: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-    """All that `estimate` needs of some candidates. Histograms add up, so no list of a genome's is kept."""
-    counts = np.zeros((len(STRATA), len(_LEVELS)), np.int64)
-    np.add.at(counts, (stratum, np.searchsorted(_LEVELS[:-1], log_odds)), 1)
+def doubted(log_odds: np.ndarray, *doubts: np.ndarray) -> np.ndarray:
+    """`unit_log_odds`, held to what the pair's own errors allow: see `error_model`.
+
+    The doubts are not summed, since the network has learned of some errors too.
+    """
+    return -np.max([-log_odds, *doubts], axis=0)
+
+
+def empty_histogram() -> np.ndarray:
+    return np.zeros((len(STRATA), len(_LEVELS)), np.int64)
+
+
+def histogram(sites: pd.DataFrame, doubts: np.ndarray) -> np.ndarray:
+    """All that `estimate` needs of scored candidates. Histograms add up, so no list of a genome's is kept."""
+    counts = empty_histogram()
+    levels = np.searchsorted(
+        _LEVELS[:-1], doubted(sites["log_odds"].to_numpy(), *doubts + np.log(_ERROR_MARGIN))
+    )
+    np.add.at(counts, (sites["stratum"].to_numpy(), levels), sites["tumor_alt"].to_numpy() >= _MIN_READS)
     return counts
 
 
@@ -75,5 +93,6 @@ def stated(rate: float) -> np.ndarray:
     return rate * np.outer([0.9, 0.1], [0.15, 0.25, 0.6]).ravel()
 
 
-def probability(stratum: np.ndarray, log_odds: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    return expit(log_odds + np.log(rates)[stratum]).round(4)
+def probability(sites: pd.DataFrame, doubts: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    log_odds = doubted(sites["log_odds"].to_numpy(), *doubts)
+    return expit(log_odds + np.log(rates)[sites["stratum"].to_numpy()]).round(4)

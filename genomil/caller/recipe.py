@@ -116,6 +116,10 @@ class Simulation(Section):
     """A VCF of inherited variants to keep clear of. With donors, its samples are named as the files are."""
     spacing: int = Field(default=300, ge=100)
     """Bases between added mutations."""
+    errors: float = Field(default=0.0, ge=0, le=0.1)
+    """Up to this share of each pair's bases is misread, whatever its quality."""
+    damage: float = Field(default=0.0, ge=0, le=0.2)
+    """Half the tumors have formalin or oxidation damage, at up to this share of the bases that it strikes."""
 
     @model_validator(mode="after")
     def _can_be_made(self) -> Self:
@@ -142,6 +146,8 @@ class CallerRecipe(Section):
     title: str = "Somatic caller"
     notes: str = ""
     """Paragraphs for the model card."""
+    keep_weights: bool = True
+    """False stores the results alone."""
     rules: Rules = Rules()
     network: Architecture = Architecture()
     training: Training = Training()

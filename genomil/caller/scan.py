@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genomil.caller import candidates, features, pair_check
-from genomil.caller.candidates import COUNTS
+from genomil.caller import candidates, error_counts, features, pair_check
+from genomil.caller.candidates import ALT_CLASSES, COUNTS, DEPTH_CLASSES
+from genomil.caller.error_counts import ErrorCounts
 from genomil.caller.features import Features
 from genomil.caller.reads.observations import UNKNOWN, Window
 from genomil.caller.recipe import Rules
-from genomil.caller.truth import SITE
 
 STRIDE = 128
 """One position in this many is looked at to tell how much of the genome the pair covers."""
@@ -20,9 +20,10 @@ _OBSERVATIONS_AT_ONCE = 2**22
 
 
 class Candidates(NamedTuple):
-    table: pd.DataFrame  # SITE, as in a VCF, and COUNTS
+    table: pd.DataFrame  # SITE, as in a VCF; an indel's `slide`; COUNTS, ALT_CLASSES and DEPTH_CLASSES
     features: Features
     counts: Counter[str]  # see `pair_check`
+    errors: ErrorCounts
     contigs: list[str]
 
     @property
@@ -37,37 +38,39 @@ def megabases(counts: Counter[str]) -> float:
 
 def scan(windows: Iterable[Window], *, rules: Rules, flank: int) -> Candidates:
     """The candidates among the wanted positions of some windows."""
-    sites: list[tuple[str, int, str, str]] = []
+    sites: list[tuple[str, int, str, str, int]] = []
     kept, parts = [np.empty(0, candidates.ALLELE)], []
     counts: Counter[str] = Counter()
-    contigs = []
+    errors, contigs = ErrorCounts.empty(), []
     for window in windows:
-        rows = _candidates(window, rules, counts)
+        rows = _candidates(window, rules, counts, errors)
         for batch in _batches(window, rows["position"], 2 * flank + 1):
             parts.append(features.extract(window, rows[batch], flank=flank, max_reads=rules.max_reads))
-        sites += name(window, rows)
+        sites += vcf_alleles(window, rows)
         kept.append(rows)
         contigs.append(window.contig)
-    return Candidates(table(sites, np.concatenate(kept)), features.join(parts, flank), counts, contigs)
+    return Candidates(
+        table(sites, np.concatenate(kept)), features.join(parts, flank), counts, errors, contigs
+    )
 
 
-def name(window: Window, rows: np.ndarray) -> list[tuple[str, int, str, str]]:
+def vcf_alleles(window: Window, rows: np.ndarray) -> list[tuple[str, int, str, str, int]]:
     return [
         (window.contig, *candidates.to_vcf_allele(window, *row))
         for row in rows[["position", "allele", "source"]].tolist()
     ]
 
 
-def table(sites: list[tuple[str, int, str, str]], rows: np.ndarray) -> pd.DataFrame:
-    frame = pd.DataFrame(sites, columns=SITE).astype(
-        {"contig": str, "position": "int64", "ref": str, "alt": str}
-    )
-    return frame.assign(**{column: rows[column] for column in COUNTS})
+def table(sites: list[tuple[str, int, str, str, int]], rows: np.ndarray) -> pd.DataFrame:
+    kinds = {"contig": str, "position": "int64", "ref": str, "alt": str, "slide": "int64"}
+    counts = {column: rows[column] for column in COUNTS}
+    classes = pd.DataFrame(rows["classes"], columns=[*ALT_CLASSES, *DEPTH_CLASSES])
+    return pd.DataFrame(sites, columns=list(kinds)).astype(kinds).assign(**counts).join(classes)
 
 
-def _candidates(window: Window, rules: Rules, counts: Counter[str]) -> np.ndarray:
+def _candidates(window: Window, rules: Rules, counts: Counter[str], errors: ErrorCounts) -> np.ndarray:
     worth = np.zeros(len(window.bases), bool)
-    worth[-window.start % STRIDE :: STRIDE] = True
+    worth[-window.start % error_counts.STRIDE :: error_counts.STRIDE] = True
     for sample, least in (window.tumor, rules.min_reads), (window.normal, pair_check.MIN_READS):
         worth[np.flatnonzero(sample.differences.ravel() >= least) // sample.differences.shape[1]] = True
     everywhere = np.flatnonzero(worth & window.wanted & (window.bases != UNKNOWN))
@@ -79,7 +82,12 @@ def _candidates(window: Window, rules: Rules, counts: Counter[str]) -> np.ndarra
         kept.append(rows[~np.any(list(candidates.failures(rows, rules).values()), axis=0)])
         depths = tumor.ends - tumor.starts, normal.ends - normal.starts
         counts.update(pair_check.tally(window, positions, *depths))
-        covered = ((window.start + positions) % STRIDE == 0) & (np.minimum(*depths) >= rules.min_depth)
+        deep = np.minimum(*depths) >= rules.min_depth
+        covered, sampled = (
+            deep & ((window.start + positions) % it == 0) for it in (STRIDE, error_counts.STRIDE)
+        )
+        differences = window.tumor.differences, window.normal.differences
+        error_counts.count_errors((tumor, normal), differences, positions, window.bases, sampled, errors)
         unlike = 2 * window.normal.differences[positions, :UNKNOWN].sum(axis=1) > depths[1]
         counts.update({"covered": int(covered.sum()), "off reference": int((covered & unlike).sum())})
     return np.concatenate(kept)

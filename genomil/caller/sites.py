@@ -15,6 +15,8 @@ import pandas as pd
 from scipy.special import expit
 
 from genomil.caller import candidates, features, model, prior, scan, weights
+from genomil.caller.candidates import COUNTS
+from genomil.caller.error_model import ErrorModel
 from genomil.caller.features import FACTS, ROWS, Features
 from genomil.caller.reads import pileup
 from genomil.caller.reads.observations import (
@@ -28,7 +30,7 @@ from genomil.caller.reads.observations import (
     indel_length,
 )
 from genomil.caller.reads.pairs import AlignedPair, PileupPair
-from genomil.caller.recipe import Rules
+from genomil.caller.recipe import RULES, Rules
 from genomil.core.errors import InputError
 from genomil.genome.names import chromosome_name
 from genomil.genome.reference import Reference
@@ -38,6 +40,7 @@ SHOWN = 25
 MAX_READS_SHOWN = 150
 _SLIDE = 100  # an aligner may have put an indel this far right of where a VCF has it
 _FLANKS = "Flanking positions"
+_DOUBTS = "This pair's sequencing errors", "Damage on one read orientation"
 
 
 @dataclass(frozen=True)
@@ -73,13 +76,30 @@ def inspect_site(
     raise InputError(f"These files have no position {contig}:{position}.")
 
 
+def check_reads(pair: AlignedPair, calls: pd.DataFrame, rules: Rules | None) -> None:
+    """Refuse reads that give other counts at these few calls. `rules` are the calls', if known."""
+
+    def same(call: pd.Series, rules: Rules) -> bool:
+        alleles = inspect_site(pair, call["contig"], call["position"], rules=rules, flank=0).alleles
+        return bool((alleles[COUNTS] == call[COUNTS]).all(axis=1).any())
+
+    possible = [rules] if rules else RULES.values()
+    unlike = [call for _, call in calls.iterrows() if not any(same(call, it) for it in possible)]
+    # One may differ beside an indel, if the calls came from a pileup.
+    if 2 * len(unlike) > len(calls):
+        raise InputError(
+            f"{pair.tumor.name} and {pair.normal.name} are not the tumor and the normal that were called: "
+            f"their reads at {unlike[0]['contig']}:{unlike[0]['position']} differ from the VCF's counts."
+        )
+
+
 def _site(window: Window, position: int, rules: Rules, flank: int, *, linked: bool) -> Site:
     at = position - 1 - window.start
     nearby = np.arange(at, min(at + _SLIDE + 1, len(window.bases) - MARGIN))
     tumor, normal = window.tumor.columns(nearby), window.normal.columns(nearby)
     rows = candidates.alleles(window, nearby, tumor, normal, rules.model_copy(update={"min_reads": 1}))
     rows = rows[np.argsort(-rows["tumor_alt"], kind="stable")]
-    table = scan.table(scan.name(window, rows), rows)
+    table = scan.table(scan.vcf_alleles(window, rows), rows)
     failures = candidates.failures(rows, rules)
     table["broken"] = [[rule for rule, failed in failures.items() if failed[row]] for row in range(len(rows))]
     here = ((table["position"] == position) | (rows["position"] == at)).to_numpy()
@@ -156,9 +176,13 @@ class SiteExplanation:
 
 
 def explain_site(
-    name: str | Path | None, allele: pd.DataFrame, seen: Features, rates: np.ndarray
+    name: str | Path | None,
+    allele: pd.DataFrame,
+    seen: Features,
+    rates: np.ndarray,
+    errors: ErrorModel | None,
 ) -> SiteExplanation:
-    """Explain one row of `Site.alleles`, for a tumor with these rates, by exact Shapley values.
+    """Explain one row of `Site.alleles`, for a tumor with these rates and errors, by exact Shapley values.
 
     Each group of features is either the site's own or a borderline candidate's, in every combination.
     """
@@ -178,8 +202,11 @@ def explain_site(
     for group, heading in enumerate(headings):
         without = choices[~own[:, group]]
         steps[heading] = share[own[without].sum(axis=1)] @ (logits[without | 1 << group] - logits[without])
-    (stratum,), (log_odds,) = prior.strata(allele), prior.unit_log_odds(allele, logits[-1:], caller.rates)
-    steps["The normal may have missed it"] = log_odds + np.log(caller.rates[stratum]) - logits[-1]
+    (stratum,), log_odds = prior.strata(allele), prior.unit_log_odds(allele, logits[-1:], caller.rates)
+    steps["The normal may have missed it"] = log_odds.item() + np.log(caller.rates[stratum]) - logits[-1]
+    for heading, doubt in zip(_DOUBTS, errors.doubts(allele) if errors else (), strict=False):
+        before, log_odds = log_odds, prior.doubted(log_odds, doubt)
+        steps[heading] = (log_odds - before).item()
     steps["This tumor's mutation rate"] = np.log(rates[stratum] / caller.rates[stratum])
     attention = model.attention(caller.folds[0], weights.inputs(seen, caller.network), caller.network)
     return SiteExplanation(float(expit(sum(steps.values())).round(4)), pd.Series(steps), attention[0])

@@ -1,9 +1,10 @@
 """Known variants from a VCF, in the form that calls have, and how well calls match them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,14 +45,10 @@ def variants(path: Path, reference: Path | None) -> Iterator[tuple[tuple[str, in
         for record in records:
             contig, position, ref = record["CHROM"], int(record["POS"]), record["REF"].upper()
             sequence: Callable[[int, int], str] = lambda start, end: ""  # noqa: E731
-            if genome:
-                contig = genome.name(contig) or contig
-                if contig not in genome.contigs:
-                    continue
-                sequence = partial(genome.fetch, contig)
-                if (
-                    found := sequence(position - 1, position - 1 + len(ref))
-                ) != ref and "N" not in found + ref:
+            if genome and (name := genome.name(contig)):
+                contig, sequence = name, partial(genome.fetch, name)
+                found = sequence(position - 1, position - 1 + len(ref))
+                if found != ref and "N" not in found + ref:
                     raise InputError(
                         f"{path.name} has {ref[:20]} at {contig}:{position}, where the reference has "
                         f"{found[:20] or 'nothing'}. They may be for different builds."
@@ -82,6 +79,26 @@ def read_truth(path: Path, reference: Path | None = None) -> pd.DataFrame:
     )
 
 
+def left_aligned(sites: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
+    """The sites, with each indel that is one of `calls` spelled as that is. It needs no reference."""
+    repeats = calls[calls["slide"] > 0]
+    spellings: dict[tuple[Any, ...], tuple[int, str, str]] = {}
+    for (contig, position, ref, alt), slide in zip(_keys(repeats), repeats["slide"], strict=True):
+        moved = max(ref, alt, key=len)[1:]
+        for shift in range(1, slide + 1):
+            anchor, moved = moved[0], moved[1:] + moved[0]
+            alleles = (anchor + moved, anchor) if len(ref) > len(alt) else (anchor, anchor + moved)
+            spellings[contig, position + shift, *alleles] = position, ref, alt
+    keys = zip(sites["contig"], _keys(sites), strict=True)
+    rows = [(contig, *spellings.get(key, key[1:])) for contig, key in keys]
+    return pd.DataFrame(rows, columns=SITE).astype({"position": "int64"}).drop_duplicates(ignore_index=True)
+
+
+def off_contigs(sites: pd.DataFrame, contigs: Iterable[str]) -> pd.DataFrame:
+    """The sites on none of these contigs."""
+    return sites[~common_names(sites).isin(set(map(_common, contigs)))]
+
+
 def _common(contig: str) -> str:
     return chromosome_name(contig) or contig
 
@@ -96,18 +113,19 @@ def common_names(sites: pd.DataFrame) -> pd.Series:
     return sites["contig"].map({name: _common(name) for name in sites["contig"].unique()})
 
 
+def _keys(sites: pd.DataFrame) -> list[tuple[Any, ...]]:
+    return list(zip(common_names(sites), *(sites[name] for name in SITE[1:]), strict=True))
+
+
 def among(sites: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
     """Which sites are also in `others`, with or without `chr` in either."""
-
-    def keys(table: pd.DataFrame) -> list[tuple[object, ...]]:
-        return list(zip(common_names(table), *(table[name] for name in SITE[1:]), strict=True))
-
-    known = set(keys(others))
-    return np.array([key in known for key in keys(sites)], bool)
+    known = set(_keys(others))
+    return np.array([key in known for key in _keys(sites)], bool)
 
 
 def is_indel(sites: pd.DataFrame) -> np.ndarray:
-    return np.array([len(ref) != len(alt) for ref, alt in zip(sites["ref"], sites["alt"], strict=True)], bool)
+    ref, alt = (sites[name].astype(str).str.len().to_numpy() for name in ("ref", "alt"))
+    return ref != alt
 
 
 def scores(right: int, called: int, true: int) -> dict[str, float]:

@@ -30,6 +30,7 @@ def call(
     force: Annotated[
         bool, typer.Option("--force", help="Call a pair that looks swapped or unrelated.")
     ] = False,
+    device: Annotated[str, typer.Option(help="Where the network runs: auto, cpu or gpu.")] = "auto",
     chunk: Annotated[
         int | None, typer.Option(min=1, help="Bases in each task, or bytes of a pileup.")
     ] = None,
@@ -53,6 +54,7 @@ def call(
             min_probability=min_probability,
             mutation_rate=mutation_rate,
             force=force,
+            device=device,
             chunk=chunk,
             workers=workers,
             scheduler=scheduler,

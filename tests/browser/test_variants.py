@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 
@@ -12,6 +13,12 @@ PAIR = example.files()
 def summary():
     calls = vcf.read(example.FOLDER / "calls.vcf")[1]
     return f"{(calls['probability'] >= 0.5).sum()} somatic mutations called"
+
+
+def as_human(path):
+    """The calls, moved onto TP53."""
+    text = path.read_text(encoding="utf-8").replace("ID=simulated,length=20000", "ID=chr17,length=83257441")
+    return re.sub(r"(?m)^simulated\t(\d+)", lambda site: f"chr17\t{int(site[1]) + 7_665_000}", text).encode()
 
 
 def source(page, name):
@@ -85,4 +92,20 @@ def test_server_files_are_called_in_a_job_whose_result_opens_again(visit, server
     expect(other.get_by_text(summary())).to_be_visible()
     other.get_by_role("tab", name="Accuracy").click()
     upload(other, example.FOLDER / "truth.vcf", label="Truth VCF")
+    expect(other.get_by_text("Judged against truth.vcf")).to_be_visible()
     expect(other.get_by_test_id("stMetric")).to_have_count(3)
+
+    other.get_by_role("tab", name="Sites").click()
+    for label, path in ("Tumor", PAIR.normal), ("Normal", PAIR.tumor), ("Reference", PAIR.reference):
+        choose(other, label, f"pair/{path.name}")
+    expect(other.get_by_text("are not the tumor and the normal that were called")).to_be_visible()
+
+    other.get_by_role("button", name="VCF: tumor").click()
+    settle(other)
+    upload(other, ("human.vcf", as_human(example.FOLDER / "calls.vcf")), label="VCF")
+    other.get_by_role("tab", name="Accuracy").click()
+    expect(other.get_by_text("Give the tumor's true mutations")).to_be_visible()
+    other.get_by_role("tab", name="Sites").click()
+    other.get_by_role("button", name="Open on the Sample page").click()
+    expect(other.get_by_text("simulated_tumor").first).to_be_visible()
+    expect(other).not_to_have_url(re.compile("variants"))

@@ -2,6 +2,7 @@ import errno
 import gzip
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,6 @@ def whole(simulated, tmp_path_factory):
     return call(simulated, tmp_path_factory.mktemp("calls") / "calls.vcf")
 
 
-@pytest.mark.backend
 def test_the_shipped_example_calls_are_current_and_right(whole, tmp_path):
     (tmp_path / "now.vcf").write_text(whole)
     (header, now), (shipped_header, shipped) = map(
@@ -107,8 +107,11 @@ def test_a_pileup_gives_the_same_records(simulated, whole, mpileup, tmp_path):
 
 def test_crams_give_the_same_records(simulated, whole, tmp_path):
     pair = AlignedPair(tmp_path / "t.cram", tmp_path / "n.cram", simulated.reference)
+    many_slices = "-O", "cram,seqs_per_slice=70,slices_per_container=100"
     for bam, cram in (simulated.tumor, pair.tumor), (simulated.normal, pair.normal):
-        pysam.view("-C", "-T", str(pair.reference), "-o", str(cram), str(bam), catch_stdout=False)
+        sam = tmp_path / "latin.sam"
+        sam.write_bytes(pysam.view("-h", str(bam)).encode().replace(b"@RG", b"@CO\tM\xfcnchen\n@RG", 1))
+        pysam.view(*many_slices, "-T", str(pair.reference), "-o", str(cram), str(sam), catch_stdout=False)
         pysam.index(str(cram))
     assert call(pair, tmp_path / "c.vcf", chunk=9000) == whole
 
@@ -144,7 +147,10 @@ def test_regions_choose_among_the_same_candidates(simulated, tmp_path):
     everywhere = call(simulated, tmp_path / "all.vcf", mutation_rate=100)
     chosen = inside(vcf.read(tmp_path / "all.vcf")[1], read_bed(tmp_path / "r.bed"))
     some = call(simulated, tmp_path / "some.vcf", regions=tmp_path / "r.bed", mutation_rate=100)
-    assert chosen.any() and records(some) == list(np.array(records(everywhere))[chosen])
+    assert chosen.any()
+    # The pair's errors are learned from the regions, so all but the probabilities is the same.
+    for line, other in zip(records(some), np.array(records(everywhere))[chosen], strict=True):
+        assert line.split("\t")[:5] + line.split("\t")[8:] == other.split("\t")[:5] + other.split("\t")[8:]
 
 
 def test_a_region_with_no_candidates_gives_an_empty_valid_vcf(simulated, tmp_path):
@@ -215,6 +221,20 @@ def test_two_runs_do_not_write_one_file(simulated, tmp_path):
         call(simulated, tmp_path / "c.vcf")
 
 
-def test_importing_the_caller_leaves_keras_alone():
-    script = "import sys, genomil.caller.sites; assert 'keras' not in sys.modules"
+def test_a_call_loads_no_framework(simulated, tmp_path):
+    files = {name: str(path) for name, path in vars(simulated).items()} | {"out": str(tmp_path / "c.vcf")}
+    script = f"import sys, genomil; genomil.call(**{files}); assert 'keras' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_short_contigs_are_called_in_the_references_order(sequence, tmp_path):
+    names, change = ["chr2", "chr10", "decoy", "chr1"], substitution(sequence, 250)
+    tumor = {name: [(change, 0.6)] for name in names}
+    pair = example.write_pair(tmp_path, dict.fromkeys(names, sequence), [(25, tumor), (25, {})])
+    assert call(pair, tmp_path / "c.vcf") == call(pair, tmp_path / "parts.vcf", chunk=500)
+    header, calls = vcf.read(tmp_path / "c.vcf")
+    assert calls.query("position == 251")["contig"].tolist() == names and not header.is_human
+    assert (
+        replace(header, contigs={"chr7": 159345973}).is_human
+        and replace(header, contigs={"7": None}).is_human
+    )

@@ -1,6 +1,7 @@
 """The network, the prior, and the explanation of one site."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy.special import expit, logit
 
 from genomil import folders
 from genomil.caller import example, model, prior, sites, vcf, weights
+from genomil.caller.network import forward
 from genomil.caller.recipe import Architecture, CallerRecipe, Rules
 from genomil.caller.scan import scan
 from genomil.core.errors import InputError
@@ -21,11 +23,7 @@ def found(simulated):
     return scan(simulated.windows(simulated.plan()[0]), rules=Rules(), flank=7)
 
 
-@pytest.mark.backend
 def test_the_papers_network_gives_the_same_logit_with_only_the_center_in_the_last_layer(found):
-    from genomil.caller.network import forward
-    from genomil.core.backend import ops
-
     settings = load_recipe(ASSETS / "recipes" / "caller-paper.toml")
     network = CallerRecipe.model_validate(
         {key: value for key, value in settings.items() if key != "data"}
@@ -36,14 +34,14 @@ def test_the_papers_network_gives_the_same_logit_with_only_the_center_in_the_las
     (quick, _), (full, attention) = (
         forward(start, *inputs, network=network, all_rows=rows) for rows in (False, True)
     )
-    assert ops.convert_to_numpy(quick) == pytest.approx(ops.convert_to_numpy(full), abs=1e-4)
+    assert quick == pytest.approx(full, abs=1e-4)
     assert [tuple(layer.shape) for layer in attention] == [(3, 4, 15, 15)] * 2
-    assert ops.convert_to_numpy(attention[1]).sum(axis=-1) == pytest.approx(1, abs=1e-5)
+    assert attention[1].sum(axis=-1) == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.backend
 def test_focal_loss_is_the_papers_formula():
-    from genomil.caller.network import focal_loss
+    from genomil.caller.training.fitting import focal_loss
     from genomil.core.backend import ops
 
     loss = focal_loss(np.float32([1, 0]), logit(np.float32([0.7, 0.7])), alpha=0.25, gamma=2)
@@ -56,7 +54,8 @@ def test_a_tumors_mutation_rate_is_recovered_from_its_candidates():
     # 100 Mb with 20 mutations and 500 errors in each. Scores two normal curves 4 apart have these exact odds.
     rng = np.random.default_rng(0)
     scores = np.r_[rng.normal(2, 1, 2000), rng.normal(-2, 1, 50_000)]
-    rates = prior.estimate(prior.histogram(np.zeros(len(scores), int), 4 * scores - np.log(500)), 100)
+    table = pd.DataFrame({"stratum": 0, "log_odds": 4 * scores - np.log(500), "tumor_alt": 3})
+    rates = prior.estimate(prior.histogram(table, np.full((2, len(table)), -np.inf)), 100)
     assert rates[0] == pytest.approx(20, rel=0.05) and (rates[2:] == prior.MIN_RATES[2:]).all()
 
 
@@ -73,7 +72,9 @@ def test_a_sites_steps_add_up_to_the_probability_that_was_called(simulated):
     for call in calls.iloc[np.argsort(abs(calls["probability"] - 0.5))[:2]].itertuples():
         site = sites.inspect_site(simulated, call.contig, call.position, rules=Rules(), flank=7)
         rows = (site.alleles["alt"] == call.alt).to_numpy()
-        explanation = sites.explain_site(None, site.alleles[rows], site.features.take(rows), header.rates)
+        explanation = sites.explain_site(
+            None, site.alleles[rows], site.features.take(rows), header.rates, header.errors
+        )
         assert site.alleles.loc[rows, "broken"].tolist() == [[]]
         assert expit(explanation.steps.sum()) == pytest.approx(call.probability, abs=0.001)
         assert explanation.attention.shape == (2, 4, 15, 15)
@@ -100,6 +101,33 @@ def test_a_model_of_format_1_still_scores_alike(found, tiny_model):
     )
 
 
+@pytest.mark.backend
+def test_keras_gives_numpys_probabilities_even_where_a_batch_does_not_fit(found, tiny_model, monkeypatch):
+    callers, compiled = [model.load(), model.load(tiny_model)], model._compiled
+    expected = [expit(caller.logits(found.features)) for caller in callers]
+
+    def cramped(*settings):
+        def run(weights, matrix, facts):
+            if len(matrix) > 64:
+                raise RuntimeError("RESOURCE_EXHAUSTED")
+            return compiled(*settings)(weights, matrix, facts)
+
+        return run
+
+    monkeypatch.setattr(model, "uses_keras", lambda: True)
+    monkeypatch.setattr(model, "_compiled", cramped)
+    for caller, probabilities in zip(callers, expected, strict=True):
+        assert expit(caller.logits(found.features)) == pytest.approx(probabilities, abs=0.001)
+    assert compiled.cache_info().currsize >= 2
+
+
+def test_reads_other_than_those_called_are_refused(simulated):
+    header, calls = vcf.read(example.FOLDER / "calls.vcf")
+    sites.check_reads(simulated, calls[:3], header.rules)
+    with pytest.raises(InputError, match="not the tumor and the normal that were called"):
+        sites.check_reads(replace(simulated, normal=simulated.tumor), calls[:3], None)
+
+
 def test_weights_that_do_not_fit_their_recipe_are_refused(tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
     folders.save_arrays(
@@ -108,6 +136,11 @@ def test_weights_that_do_not_fit_their_recipe_are_refused(tiny_model, tmp_path):
     )
     folders.seal(folder, kind="caller", title="changed")
     with pytest.raises(InputError, match="weights do not fit"):
+        model.load(folder)
+    for path in list(folder.rglob("*.npz")):
+        path.unlink()
+    folders.seal(folder, kind="caller", title="changed")
+    with pytest.raises(InputError, match="results, but no weights"):
         model.load(folder)
     folders.seal(folder, kind="mil", title="changed")
     with pytest.raises(InputError, match="Give a somatic caller"):

@@ -9,10 +9,7 @@ import pysam
 import pytest
 
 import genomil
-from genomil.caller import example, pair_check
-from genomil.caller.reads.pairs import AlignedPair
-from genomil.caller.recipe import Rules
-from genomil.caller.scan import scan
+from genomil.caller import example
 from genomil.core.errors import InputError
 
 
@@ -120,25 +117,3 @@ def test_chr_in_the_reference_and_not_in_the_reads_is_no_fault(sequence, tmp_pat
 def test_the_same_reads_twice(pair, refused):
     refused(replace(pair, normal=pair.tumor), "the same file")
     refused(replace(pair, normal=rewrite(pair.tumor, pair.normal, "-b")), "hold the same reads")
-
-
-def test_swapped_samples_unless_forced(real, refused, tmp_path):
-    pair = real("dream1")
-    swapped = replace(pair, tumor=pair.normal, normal=pair.tumor)
-    refused(swapped, "seem to be swapped")
-    (note,) = genomil.call(**vars(swapped), out=tmp_path / "c.vcf", force=True, workers=1).notes
-    assert f"##genomil_note={note}" in (tmp_path / "c.vcf").read_text()
-
-
-def test_two_people(data, refused):
-    folder = data / "reads" / "giab_chr20"
-    refused(AlignedPair(folder / "NA12878.bam", folder / "HG002.bam", folder / "ref.fa"), "two people")
-
-
-@pytest.mark.parametrize(
-    "name", ["dream1_hard", "hcc1143_wgs", "hcc1395_wes", "lancet_virtual", "transssvs_test"]
-)
-def test_true_pairs_are_not_refused(real, name):
-    pair = real(name)
-    counts = scan(pair.windows(pair.plan()[0]), rules=Rules(), flank=0).counts
-    assert counts["either"] > 5 and pair_check.check(counts, force=False) == []

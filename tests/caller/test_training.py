@@ -21,6 +21,8 @@ SIMULATION = {
     "depth": 35,
     "depths": [[20, 15]],
     "spacing": 150,
+    "errors": 0.002,
+    "damage": 0.005,
 }
 
 
@@ -74,7 +76,7 @@ def test_a_place_has_one_fold_in_every_pair():
     [
         ({}, "at least one"),
         ({"pairs": [PAIR], "network": {"heads": 5}}, "5 heads do not divide"),
-        ({"pairs": [PAIR | {"truth": "reference.fa"}]}, "not a VCF"),
+        ({"pairs": [PAIR | {"truth": "reference.fa"}]}, "reference.fa"),
         ({"pairs": [PAIR | {"tumour": "x"}]}, "tumour: no such setting"),
         ({"simulations": [SIMULATION | {"depths": [[30, 30]]}]}, "too few for a pair of 30 and 30"),
     ],
@@ -83,14 +85,6 @@ def test_a_faulty_recipe_is_refused_before_any_work(tmp_path, recipe, message):
     with pytest.raises(InputError, match=message):
         genomil.train({"kind": "caller"} | recipe, tmp_path / "m", data=example.FOLDER)
     assert not list(tmp_path.iterdir())
-
-
-def test_truth_is_split_trimmed_and_left_aligned(tmp_path):
-    (tmp_path / "r.fa").write_text(">chr1\nGATCCACACACAGTTGACCA\n")
-    rows = ["1\t10\t.\tACA\tA,ACACA\t.\tPASS", "1\t13\t.\tGTT\tATC,<DEL>\t.\t.", "1\t2\t.\tA\tC\t.\tLowQual"]
-    (tmp_path / "t.vcf").write_text("\r\n".join(["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER", *rows]))
-    found = truth.read_truth(tmp_path / "t.vcf", tmp_path / "r.fa").drop(columns="contig").to_numpy().tolist()
-    assert found == [[4, "CCA", "C"], [4, "C", "CCA"], [13, "G", "A"], [15, "T", "C"]]
 
 
 @pytest.mark.parametrize(

@@ -24,9 +24,8 @@ BUFFER_BYTES = 48 * 2**20
 """A window ends early once this much of one sample is in memory."""
 MAX_STACK_BYTES = 2**29
 _READ_BYTES = 2**17
-_READ_ON = (
-    2**14
-)  # an index finds reads only to within this many bases, so nearer than that nothing is skipped
+# An index finds reads only to within this many bases, so nearer than that nothing is skipped.
+_READ_ON = 2**14
 _TO_HEX = str.maketrans("=ACMGRSVTWYHKDBN", "0123456789abcdef")
 _CRAM_END = bytes.fromhex("05bdd94f0001000606010001000100ee63014b")
 
@@ -51,6 +50,7 @@ class Alignments:
         self.path, self._reference = path, reference
         # htslib would otherwise print its own errors, and may ask a public server for a CRAM's reference.
         pysam.set_verbosity(0)
+        pysam.set_encoding_error_handler("replace")  # a header's comments may be in any encoding
         os.environ.setdefault("REF_PATH", os.devnull)
         try:
             self._file = pysam.AlignmentFile(str(path.absolute()), reference_filename=str(reference.path))
@@ -82,9 +82,12 @@ class Alignments:
     @property
     def sample(self) -> str | None:
         """The sample that the read groups name, if they name just one."""
-        lines = [line for line in str(self._file.header).splitlines() if line.startswith("@RG")]
-        names = {field[3:] for line in lines for field in line.split("\t") if field.startswith("SM:")}
+        names = {line["SM"] for line in self._header_lines("@RG") if "SM" in line}
         return names.pop() if len(names) == 1 else None
+
+    def _header_lines(self, kind: str) -> list[dict[str, str]]:
+        lines = (line.split("\t") for line in str(self._file.header).splitlines() if line.startswith(kind))
+        return [{field[:2]: field[3:] for field in fields[1:]} for fields in lines]
 
     def contigs(self) -> list[str]:
         """The contigs that hold reads, once the index is seen to belong to the file."""
@@ -118,8 +121,9 @@ class Alignments:
             file.seek(size - len(_CRAM_END))
             if major >= 3 and file.read() != _CRAM_END:
                 raise self._cut_off()
-        # After the last slice come only a container's header and the end marker.
-        if len(self._slices) and not 0 <= size - self._slices[:, 3:].sum(axis=1).max() < 256:
+        # A slice's offset leaves out its container's header, which takes up to 5 bytes for each slice in it.
+        containers, ends = self._slices[:, 3], self._slices[:, 3:].sum(axis=1)
+        if len(ends) and not 0 <= size - ends.max() < 256 + 5 * (containers == containers.max()).sum():
             raise self._stale()
         return {self._file.references[number] for number in np.unique(self._slices[:, 0]) if number >= 0}
 
@@ -146,7 +150,9 @@ class Alignments:
     def check_reference(self, contigs: Iterable[str]) -> None:
         """Refuse a reference that the reads on these contigs were not aligned to."""
         reference, header = self._reference, self._file.header
-        digests = {row["SN"]: row.get("M5") for row in header.to_dict()["SQ"]} if self._file.is_cram else {}
+        digests = (
+            {row["SN"]: row.get("M5") for row in self._header_lines("@SQ")} if self._file.is_cram else {}
+        )
         if self._file.is_cram and reference.path.suffix.lower() == ".2bit":
             raise InputError(f"{self.path.name} is a CRAM, which needs its reference as FASTA, not 2bit.")
         advice = "Give the reference that the reads were aligned to"
@@ -266,6 +272,7 @@ def too_deep(contig: str, position: int, name: str) -> InputError:
 
 def _inflate(path: Path, offset: int, skip: int) -> Iterator[bytes]:
     """The contents of BGZF blocks from a file offset on, less the first `skip` bytes."""
+    most = 1  # few at first, since a short contig or a panel's target needs no more
     while True:
         with path.open("rb") as file:
             file.seek(offset)
@@ -274,7 +281,7 @@ def _inflate(path: Path, offset: int, skip: int) -> Iterator[bytes]:
             return
         blocks: list[bytes | bytearray] = []
         at = 0
-        while at + 18 <= len(packed) and len(blocks) < 32:
+        while at + 18 <= len(packed) and len(blocks) < most:
             magic, size, field, last = struct.unpack_from("<3s7xH2s2xH", packed, at)
             if (magic, field) != (b"\x1f\x8b\x08", b"BC") or size < 6:
                 raise ValueError("not a BGZF block")
@@ -288,7 +295,7 @@ def _inflate(path: Path, offset: int, skip: int) -> Iterator[bytes]:
         if not at:
             raise ValueError("the last block is cut off")
         yield b"".join(blocks)[skip:]
-        offset, skip = offset + at, 0
+        offset, skip, most = offset + at, 0, min(32, most + 1 + most // 2)
 
 
 def _record(read: pysam.AlignedSegment) -> bytes:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
-from numba import njit
+
+from genomil.caller.reads.jit import jit
 
 # The defaults of `samtools mpileup -B -q 10`, which the paper uses.
 MIN_MAPPING_QUALITY = 10
@@ -22,7 +23,8 @@ BASES = "ACGTN"
 UNKNOWN, DELETION, INSERTION = 4, 5, 6
 INDELS = 4
 """The last column of `SampleReads.differences`, after the four bases."""
-REVERSE, READ_END = 1, 2
+REVERSE, READ_END, SECOND_MATE = 1, 2, 4
+"""An observation's flags. A pileup does not say which mate a read is."""
 
 OBSERVATION = np.dtype(
     [
@@ -86,17 +88,17 @@ def encode(sequence: str, start: int, end: int) -> np.ndarray:
     return CODES[np.frombuffer(padded.encode("ascii", "replace"), np.uint8)]
 
 
-@njit(cache=True)
+@jit()
 def indel_allele(kind: int, length: int, digest: int) -> int:
     """One number for an indel. `digest` tells apart insertions of one length."""
     return kind | min(length, 4095) << 3 | digest << 15
 
 
-@njit(cache=True)
+@jit()
 def extend_digest(digest: int, base: int) -> int:
     return (digest * 5 + base) % 65521
 
 
-@njit(cache=True)
+@jit()
 def indel_length(allele: int) -> int:
     return allele >> 3 & 4095

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 
+from genomil.caller.reads.jit import jit
 from genomil.caller.reads.observations import (
     BASES,
     CODES,
@@ -74,6 +74,10 @@ def blocks(path: Path, *, size: int = BLOCK_BYTES) -> Iterator[tuple[PileupBlock
         lines: list[bytes] = []
         first_line, lead, held, fresh = 1, 0, 0, 0
         try:
+            if file.peek(4).startswith((b"BAM\1", b"CRAM")):
+                raise InputError(
+                    f"{path.name} holds alignments, not a pileup. Give it as the tumor or the normal."
+                )
             while line := file.readline(MAX_LINE_BYTES):
                 if not line.endswith(b"\n"):
                     cause = (
@@ -106,7 +110,7 @@ def _advice() -> str:
     return f"A pileup comes from: {COMMAND}"
 
 
-@njit(cache=True)
+@jit()
 def _number(text: np.ndarray, start: int, stop: int) -> int:
     value = 0 if 0 < stop - start < 12 else -1
     for at in range(start, stop):
@@ -116,7 +120,7 @@ def _number(text: np.ndarray, start: int, stop: int) -> int:
     return value
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _split(text: np.ndarray, count: int) -> tuple[np.ndarray, int, int]:
     """The table of lines, and a problem with the number of its line. A blank line has no fields."""
     lines = np.zeros((count, FIELDS + 14), np.int64)
@@ -150,7 +154,7 @@ def _split(text: np.ndarray, count: int) -> tuple[np.ndarray, int, int]:
     return lines, 0, 0
 
 
-@njit(cache=True)
+@jit()
 def _indel(text: np.ndarray, at: int, stop: int) -> tuple[int, int, int]:
     """For the sign at `at`: the allele, where its bases start, and where they end (-1 if malformed)."""
     source = at + 1
@@ -169,7 +173,7 @@ def _indel(text: np.ndarray, at: int, stop: int) -> tuple[int, int, int]:
     return allele if bases else -1, source, source + length
 
 
-@njit(cache=True)
+@jit()
 def _tokenize(
     text: np.ndarray, fields: np.ndarray, expected: int, differences: np.ndarray, into: np.ndarray
 ) -> tuple[int, int]:
@@ -221,7 +225,7 @@ def _tokenize(
     return kept, _COUNT if at != stop else 0
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _observe(
     text: np.ndarray,
     lines: np.ndarray,
@@ -288,6 +292,12 @@ def runs(block: PileupBlock) -> Iterator[PileupRun]:
     numbers = np.flatnonzero(lines[:, WIDTH])
     own = (numbers >= block.lead) & (numbers < len(lines) - block.trail)
     lines = lines[numbers]
+    tumor_depths = np.frombuffer(block.text, np.uint8)[lines[:, FIELDS + 3]]
+    if (lines[:, BASE] == UNKNOWN).all() and 2 * (tumor_depths != _ZERO).sum() > len(lines):
+        raise InputError(
+            f"{block.name} has N for every reference base: it was made without -f, or with a reference that "
+            f"lacks its contigs. {_advice()}"
+        )
     apart = (lines[1:, NEW_CONTIG] > 0) | (np.diff(lines[:, POSITION]) > MARGIN)
     for part in np.split(np.arange(len(lines)), np.flatnonzero(apart) + 1):
         if own[part].any():

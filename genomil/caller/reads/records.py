@@ -5,8 +5,8 @@ every length in a record, so the passes that follow it need no bounds checks.
 """
 
 import numpy as np
-from numba import njit
 
+from genomil.caller.reads.jit import jit
 from genomil.caller.reads.observations import (
     BASES,
     DELETION,
@@ -18,6 +18,7 @@ from genomil.caller.reads.observations import (
     OBSERVATION,
     READ_END,
     REVERSE,
+    SECOND_MATE,
     UNKNOWN,
     PileupColumns,
     as_int,
@@ -29,7 +30,7 @@ PAST_CONTIG = 2**40
 DAMAGED = -2
 MAX_RECORD_BYTES = 2**26
 
-_PAIRED, _PROPER, _MATE_UNMAPPED, _REVERSED = 1, 2, 8, 16
+_PAIRED, _PROPER, _MATE_UNMAPPED, _REVERSED, _SECOND = 1, 2, 8, 16, 128
 _UNUSABLE = 4 | 256 | 512 | 1024  # unmapped, secondary, failed, duplicate
 _INSERT, _DELETE, _PAD = 1, 2, 6
 # Sets of CIGAR operations, one bit each.
@@ -39,29 +40,29 @@ _NIBBLE_CODES = np.array([4, 0, 1, 4, 2, 4, 4, 4, 3, 4, 4, 4, 4, 4, 4, 4], np.ui
 START, END, RECORD, CIGAR, SEQUENCE, QUALITIES = range(6)
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _short(data: np.ndarray, at: int) -> int:
     return as_int(data[at]) | as_int(data[at + 1]) << 8
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _int(data: np.ndarray, at: int) -> int:
     return as_int(np.int32(_short(data, at) | _short(data, at + 2) << 16))
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _operation(data: np.ndarray, at: int) -> tuple[int, int]:
     word = _short(data, at) | _short(data, at + 2) << 16
     return word & 15, word >> 4
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _nibble(data: np.ndarray, at: int) -> int:
     """The 4-bit base at `at`, counted in half bytes."""
     return as_int(data[at >> 1]) >> (4 - 4 * (at & 1)) & 15
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def filter_reads(data: np.ndarray, contig: int, start: int, last: int) -> tuple[np.ndarray, int, int]:
     """The usable reads that end after `start`, the bytes used up, and the position of the last record.
 
@@ -100,7 +101,7 @@ def filter_reads(data: np.ndarray, contig: int, start: int, last: int) -> tuple[
     return reads[:count].copy(), at, last
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _name_hash(data: np.ndarray, record: int) -> int:
     value = 0
     for at in range(record + 36, record + 35 + data[record + 12]):
@@ -108,7 +109,7 @@ def _name_hash(data: np.ndarray, record: int) -> int:
     return value
 
 
-@njit(cache=True)
+@jit()
 def _first_mate_wins(name_hash: int) -> bool:
     """The coin that htslib tosses for a pair, so that both keep the same mate: Wang's hash of the name's."""
     key = name_hash & 0xFFFFFFFF
@@ -120,7 +121,7 @@ def _first_mate_wins(name_hash: int) -> bool:
     return bool((key ^ key >> 16) & 1)
 
 
-@njit(cache=True)
+@jit()
 def _merge_pair(data: np.ndarray, first: np.ndarray, second: np.ndarray, first_wins: bool) -> None:
     position_a, index_a = first[START], 0
     for word_a in range(first[CIGAR], first[SEQUENCE], 4):
@@ -145,7 +146,7 @@ def _merge_pair(data: np.ndarray, first: np.ndarray, second: np.ndarray, first_w
         index_a += span_a * (_ON_READ >> operation_a & 1)
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _merge_mates(data: np.ndarray, reads: np.ndarray) -> None:
     """Where mates overlap, one speaks for both: with their summed quality, or less if they disagree."""
     waiting = {-1: -1}
@@ -167,7 +168,7 @@ def _merge_mates(data: np.ndarray, reads: np.ndarray) -> None:
             reach = max(reach, read[END])
 
 
-@njit(cache=True)
+@jit()
 def _following_indel(data: np.ndarray, word: int, stop: int, source: int) -> int:
     """The allele of the indel that the operations from `word` on begin with, or -1."""
     kind, length = -1, 0
@@ -188,7 +189,7 @@ def _following_indel(data: np.ndarray, word: int, stop: int, source: int) -> int
     return indel_allele(INSERTION, length, digest)
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _count(
     data: np.ndarray, reads: np.ndarray, bases: np.ndarray, origin: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -230,7 +231,7 @@ def _count(
     return differences, np.cumsum(steps[:size])
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def _gather(
     data: np.ndarray,
     reads: np.ndarray,
@@ -250,7 +251,8 @@ def _gather(
         if positions[first] >= read[END] - origin:
             continue
         column, record = first, read[RECORD]
-        strand = REVERSE if data[record + 18] & _REVERSED else 0
+        flag = data[record + 18]
+        kind = (REVERSE if flag & _REVERSED else 0) | (SECOND_MATE if flag & _SECOND else 0)
         for word in range(read[CIGAR], sequence, 4):
             operation, span = _operation(data, word)
             stop = position + span * (_ON_REFERENCE >> operation & 1)
@@ -269,7 +271,7 @@ def _gather(
                     seen.allele, seen.source, seen.read = allele, 2 * sequence + at + 1, number
                     seen.quality = min(data[read[QUALITIES] + at], MAX_QUALITY)
                     seen.mapping = min(data[record + 13], MAX_QUALITY)
-                    seen.flags = strand | READ_END * (here + origin in (read[START], read[END] - 1))
+                    seen.flags = kind | READ_END * (here + origin in (read[START], read[END] - 1))
                 column += 1
             position = stop
             index += span * (_ON_READ >> operation & 1)

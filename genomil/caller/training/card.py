@@ -64,7 +64,8 @@ def write(
         name: values.mean(0, np.float64, keepdims=True).astype(np.float16)
         for name, values in borderline.items()
     }
-    save_arrays(folder / "results" / "typical.npz", typical)
+    if recipe.keep_weights:
+        save_arrays(folder / "results" / "typical.npz", typical)
 
     groups = {"All": sites} | {name: sites[stratum == index] for index, name in enumerate(prior.STRATA)}
     scores = {name: _scores(group) for name, group in groups.items() if group["somatic"].any()}

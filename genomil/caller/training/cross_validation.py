@@ -87,10 +87,12 @@ def train(
 
         logits = np.zeros(len(fold))
         for job in jobs:
-            (draft / job.out.name).mkdir()
-            shutil.copyfile(job.out / "weights.npz", draft / job.out.name / "weights.npz")
+            if recipe.keep_weights:
+                (draft / job.out.name).mkdir()
+                shutil.copyfile(job.out / "weights.npz", draft / job.out.name / "weights.npz")
             logits[fold == job.fold] = folders.load_arrays(job.out / "logits.npz")["logits"]
         swept = {job.network: folders.load_arrays(job.out / "logits.npz")["logits"] for job in sweeps}
+        (draft / "results").mkdir()
         save_recipe(recipe, draft / "recipe.toml")
         card.write(draft, recipe, found, found.table.assign(fold=fold, logit=logits), swept)
         history = [pd.read_parquet(job.out / "history.parquet").assign(fold=job.fold) for job in jobs]

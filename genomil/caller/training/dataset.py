@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from genomil.caller import truth
+from genomil.caller.candidates import COUNTS
+from genomil.caller.error_model import ErrorModel, orientation_counts
 from genomil.caller.features import Features
 from genomil.caller.reads import regions as bed
 from genomil.caller.reads.alignments import Alignments
@@ -16,6 +18,7 @@ from genomil.caller.reads.pairs import AlignedPair
 from genomil.caller.reads.regions import Regions
 from genomil.caller.recipe import CallerRecipe, Rules, Simulation
 from genomil.caller.scan import scan
+from genomil.caller.training.noise import Noise
 from genomil.caller.training.simulate import PairDesign, ReadShare, make_pair
 from genomil.caller.training.spiking import QUALITY_SCALES
 from genomil.caller.truth import SITE
@@ -24,6 +27,8 @@ from genomil.folders import load_arrays, save_arrays
 from genomil.genome.reference import Reference
 
 PART_BASES = 2_000_000
+_EXPLAINED = np.log(30)
+"""Added errors make far more candidates than the rest. Any with this doubt, true or not, is left out."""
 _SURE_SITE, _SURE_GENOTYPE = 50, 30  # QUAL and GQ
 
 
@@ -133,12 +138,15 @@ def collect(part: DatasetPart) -> LabelledCandidates:
         else:
             pair, known, doubtful = _simulate(source, part.regions, Path(scratch))
         found = scan(pair.windows(part.regions), rules=part.rules, flank=part.flank)
-    table = found.table.assign(somatic=truth.among(found.table, known))
+    table = found.table[[*SITE, *COUNTS]].assign(somatic=truth.among(found.table, known))
     keep = (
         np.ones(len(table), bool)
         if doubtful is None
         else table["somatic"].to_numpy() | ~_near(table, doubtful)
     )
+    if isinstance(source, SimulatedPair) and (source.settings.errors or source.settings.damage):
+        errors = ErrorModel.fit(found.errors, orientation_counts(found.table), found.megabases)
+        keep &= errors.doubts(found.table).max(axis=0) < _EXPLAINED
     return LabelledCandidates(table[keep], found.features.take(keep), found.megabases, len(known))
 
 
@@ -170,7 +178,7 @@ def draw_design(source: SimulatedPair) -> PairDesign:
     names = list(QUALITY_SCALES)
     first, second = (str(rng.choice([names[0], *names, names[1]])) for _ in range(2))
     leak = rng.uniform(0.01, 0.1)
-    return PairDesign(
+    design = PairDesign(
         tumor=(*shares, ReadShare(host, 0, min(1 - normal, tumor))),
         normal=ReadShare(host, 1 - normal, 1),
         spacing=settings.spacing,
@@ -178,6 +186,11 @@ def draw_design(source: SimulatedPair) -> PairDesign:
         inherited=0.12,
         qualities=(first, first if rng.random() < 0.8 else second),
     )
+    if not settings.errors and not settings.damage:
+        return design
+    formalin, oxidation, _, _ = settings.damage * rng.uniform(0.1, 1) * rng.permutation([1, 0, 0, 0])
+    errors = settings.errors * rng.uniform(0.1, 1)
+    return replace(design, noise=Noise(errors, formalin, oxidation, rng.uniform(0, 1), rng.uniform(0, 0.003)))
 
 
 def _inherited(settings: Simulation, base: Path) -> pd.DataFrame:

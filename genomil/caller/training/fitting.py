@@ -6,11 +6,19 @@ import numpy as np
 import pandas as pd
 
 from genomil.caller.features import Features
-from genomil.caller.network import Tensor, focal_loss, forward
+from genomil.caller.network import forward
 from genomil.caller.recipe import Architecture, Training
 from genomil.caller.weights import FIXED, Weights
+from genomil.core.arrays import Tensor
 from genomil.core.backend import keras, ops
 from genomil.core.seeding import Seeder
+
+
+def focal_loss(somatic: Tensor, logits: Tensor, *, alpha: float, gamma: float) -> Tensor:
+    """The paper's loss for each candidate."""
+    right = (2 * somatic - 1) * logits
+    weight = somatic * alpha + (1 - somatic) * (1 - alpha)
+    return weight * ops.exp(-gamma * ops.softplus(right)) * ops.softplus(-right)
 
 
 class _Trainable(keras.Model):
@@ -27,9 +35,10 @@ class _Trainable(keras.Model):
 
     def call(self, inputs: tuple[Tensor, Tensor], training: bool = False) -> Tensor:
         weights = {name: ops.convert_to_tensor(variable) for name, variable in self.named.items()}
-        return forward(weights, *inputs, network=self.network, dropout=partial(self.drop, training=training))[
-            0
-        ][:, None]
+        logits, _ = forward(
+            weights, *inputs, network=self.network, dropout=partial(self.drop, training=training)
+        )
+        return logits[:, None]
 
 
 class _Batches(keras.utils.PyDataset):

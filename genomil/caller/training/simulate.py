@@ -16,6 +16,7 @@ import pysam
 from genomil.caller.reads.pairs import AlignedPair
 from genomil.caller.reads.regions import Regions, within
 from genomil.caller.training import spiking
+from genomil.caller.training.noise import Noise, add_errors
 from genomil.caller.training.spiking import QUALITY_SCALES, Mutation
 from genomil.caller.truth import SITE
 from genomil.genome.reference import Reference
@@ -47,6 +48,7 @@ class PairDesign:
     inherited: float = 0.0
     """The share of added alleles that the normal has too, at any fraction in the tumor."""
     qualities: tuple[str, str] = "as sequenced", "as sequenced"
+    noise: Noise | None = None
 
 
 class _Added(NamedTuple):
@@ -91,14 +93,14 @@ def make_pair(
             if contig not in regions:
                 continue
             known = avoid[avoid["contig"] == contig] if avoid is not None else None
-            added = _draw_mutations(
-                design, genome.fetch(contig, 0, genome.contigs[contig]), regions[contig], known, rng
-            )
+            sequence = genome.fetch(contig, 0, genome.contigs[contig])
+            added = _draw_mutations(design, sequence, regions[contig], known, rng)
             truth += [
                 (contig, *site, it.fractions[0]) for it in added if it.somatic for site in it.change.records()
             ]
             lots: dict[str | None, float] = defaultdict(rng.random)
             span = max(0, regions[contig][0, 0] - 1000), regions[contig][-1, 1] + 1000
+            chances = design.noise.chances(sequence[: span[1]], seed) if design.noise else None
             for sample, shares in enumerate((design.tumor, (design.normal,))):
                 reads = [
                     read
@@ -107,6 +109,8 @@ def make_pair(
                     if low <= lots[read.query_name] < high
                 ]
                 _edit(reads, added, sample, QUALITY_SCALES[design.qualities[sample]], rng)
+                if chances is not None and chances[sample].any():
+                    add_errors(reads, chances[sample], rng)
                 for read in sorted(reads, key=lambda read: read.reference_start):
                     files[sample].write(read)
     for path in pair.tumor, pair.normal:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pysam
 
+from genomil.caller.candidates import slide
+
 _MATCH, _INSERT, _DELETE, _SOFT_CLIP, _HARD_CLIP = 0, 1, 2, 4, 5
 _ALIGNED, _ON_READ, _ON_REFERENCE = (0, 7, 8), (0, 1, 4, 7, 8), (0, 2, 3, 7, 8)
 _TRANSITIONS = dict(zip("ACGT", "GTAC", strict=True))
@@ -76,11 +78,8 @@ def draw(sequence: str, at: int, room: int, rng: np.random.Generator) -> Mutatio
 
 
 def _slide(sequence: str, anchor: int, moved: str, deleted: bool) -> int:
-    start = anchor + 1 + deleted * len(moved)
-    after = sequence[start : start + REACH]
-    return next(
-        (at for at, (a, b) in enumerate(zip(after, moved + after, strict=False)) if a != b), len(after)
-    )
+    start = anchor + 1 + (len(moved) if deleted else 0)
+    return slide(moved, sequence[start : start + REACH])
 
 
 def apply(read: pysam.AlignedSegment, change: Mutation) -> None:

@@ -7,17 +7,19 @@ import pandas as pd
 import streamlit as st
 
 from genomil.caller import example, truth, vcf
-from genomil.dashboard import pickers, server_files, session, widgets
+from genomil.core.errors import listing
+from genomil.dashboard import pickers, server_files, session, uploads, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.variants import site
-from genomil.dashboard.variants.source import VCFS, ReadsAndCalls, stamp, upload
+from genomil.dashboard.variants.source import VCFS, ReadsAndCalls, forget_upload, stamp, upload
+from genomil.mutations import Upload
 from genomil.plots import variants as plots
 
 MOST_LISTED = 5000
 _TYPED, _TABLE = "variants.position", "table.candidates"
 
 
-def _listing(calls: pd.DataFrame) -> pd.DataFrame:
+def _call_table(calls: pd.DataFrame) -> pd.DataFrame:
     top = calls.sort_values("probability", ascending=False, kind="stable").head(MOST_LISTED)
     return pd.DataFrame(
         {
@@ -42,12 +44,20 @@ def sites(opened: ReadsAndCalls, model: Entry) -> None:
     typed_key, table_key = f"{_TYPED}.{key}", f"{_TABLE}.{key}"
     if found:
         header, calls = found
-        listed = session.remember("variants.listed", opened.key, lambda: _listing(calls))
+        listed = session.remember("variants.listed", opened.key, lambda: _call_table(calls))
         for note in header.notes:
             st.warning(widgets.text(note))
         called = int((calls["probability"] >= vcf.THRESHOLD).sum())
         shown = f" The {MOST_LISTED:,} likeliest are listed." if len(calls) > MOST_LISTED else ""
         st.markdown(f"**{called:,} somatic mutations called** among {len(calls):,} candidates.{shown}")
+        if header.errors:
+            tumor, normal = header.errors.overall
+            st.caption(
+                f"Of the bases of quality 30 and up, {tumor:.2%} are wrong in the tumor, "
+                f"and {normal:.2%} in the normal."
+            )
+        if called and header.is_human and st.button("Open on the Sample page", type="primary"):
+            _open_as_sample(opened, header.samples[0])
 
         def picked() -> None:
             for row, _ in st.session_state[table_key].selection.cells:
@@ -73,6 +83,15 @@ def sites(opened: ReadsAndCalls, model: Entry) -> None:
         site.show(opened, model, typed)
 
 
+def _open_as_sample(opened: ReadsAndCalls, tumor: str) -> None:
+    assert opened.result
+    # A VCF holds no flanking bases, so the Sample page takes them from the same reference where it can.
+    for name, path in server_files.listing(server_files.REFERENCES).items():
+        if opened.pair and path == opened.pair.reference:
+            st.session_state["reference"] = name
+    uploads.open_on_sample_page([Upload(f"{tumor}.vcf", opened.result.read_bytes())])
+
+
 def accuracy(opened: ReadsAndCalls, model: Entry) -> None:
     found = opened.calls()
     if found is None:
@@ -81,6 +100,12 @@ def accuracy(opened: ReadsAndCalls, model: Entry) -> None:
     known: Path | None = example.FOLDER / "truth.vcf"
     bed = opened.regions
     if not opened.simulated:
+        # What was given for other reads must not judge these.
+        reads = stamp(*vars(opened.pair).values()) if opened.pair else stamp(opened.result)
+        if st.session_state.get("variants.judged") != reads:
+            st.session_state.update({"variants.judged": reads, "variants.truth": None})
+            forget_upload("truth")
+            forget_upload("regions")
         left, right = st.columns(2)
         with left:
             known = upload("Truth VCF", "truth") or server_files.pick(
@@ -102,11 +127,13 @@ def accuracy(opened: ReadsAndCalls, model: Entry) -> None:
         )
         return
     reference = opened.pair.reference if opened.pair else None
-    scores, curve = session.remember(
-        "variants.accuracy",
-        (opened.key, stamp(known, bed)),
-        lambda: _compare(found[1], known, bed, reference),
+    scores, curve, caution = session.remember(
+        "variants.accuracy", (opened.key, stamp(known, bed)), lambda: _compare(*found, known, bed, reference)
     )
+    where = f", within {bed.name}" if bed else ""
+    st.markdown(widgets.text(f"Judged against {known.name}{where}."))
+    if caution:
+        st.warning(widgets.text(caution))
     for column, name in zip(st.columns(4), ("precision", "recall", "f1"), strict=False):
         column.metric(name.title(), f"{scores.loc['All', name]:.3f}")
     guide = "A call is true if its position and alleles are those of a passing record of the truth."
@@ -120,12 +147,21 @@ def accuracy(opened: ReadsAndCalls, model: Entry) -> None:
 
 
 def _compare(
-    calls: pd.DataFrame, path: Path, bed: Path | None, reference: Path | None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    known = truth.read_truth(path, reference)
+    header: vcf.CallsHeader, calls: pd.DataFrame, path: Path, bed: Path | None, reference: Path | None
+) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+    """The scores, their curve, and what is amiss with the truth."""
+    known, caution = truth.left_aligned(truth.read_truth(path, reference), calls), ""
     if bed:
         calls, known = (truth.within(table, bed) for table in (calls, known))
-    return truth.accuracy(calls[calls["probability"] >= vcf.THRESHOLD], known), truth.curve(calls, known)
+    if len(off := truth.off_contigs(known, header.contigs)):
+        caution = (
+            f"{len(off):,} of the {len(known):,} variants of {path.name} lie on contigs that were not called "
+            f"({listing(off['contig'].unique().tolist(), 3)}), and count as missed."
+        )
+    elif not truth.among(known, calls).any():
+        caution = f"No variant of {path.name} is among the candidates. It may be another tumor's truth."
+    passing = calls[calls["probability"] >= vcf.THRESHOLD]
+    return truth.accuracy(passing, known), truth.curve(calls, known), caution
 
 
 @st.cache_data(max_entries=8, show_spinner=False)
@@ -135,6 +171,7 @@ def _stored(folder: Path, version: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def mean_attention(opened: ReadsAndCalls, model: Entry) -> None:
+    widgets.showing(f"Training data of {model.name}")
     table, sweep = _stored(model.folder, model.manifest.version)
     own, others = table[~table["sweep"]], table[table["sweep"]]
     widgets.figure(

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from genomil.caller import model as callers
-from genomil.caller import prior, sites, vcf
+from genomil.caller import prior, sites, truth, vcf
 from genomil.caller.features import PAPER_ROWS, ROWS, Features, paper_matrix
 from genomil.dashboard import session, widgets
 from genomil.dashboard.catalog import Entry
@@ -20,8 +20,15 @@ ASSUMED_RATE = 10
 def show(opened: ReadsAndCalls, model: Entry, typed: str) -> None:
     assert opened.pair
     recipe = session.remember("variants.recipe", model.key, lambda: callers.load(model.folder).recipe)
+    header, calls = opened.calls() or (None, None)
     place = sites.parse_position(typed)
-    inspect = partial(sites.inspect_site, opened.pair, *place, rules=recipe.rules, flank=recipe.network.flank)
+    inspect = partial(
+        sites.inspect_site,
+        opened.pair,
+        *place,
+        rules=(header and header.rules) or recipe.rules,
+        flank=recipe.network.flank,
+    )
     # The example need not wait for the worker to load its models. Users' files are opened only there.
     key = opened.key, model.key, place
     site = session.remember(
@@ -60,26 +67,33 @@ def show(opened: ReadsAndCalls, model: Entry, typed: str) -> None:
             else "**Not called.** The tumor has no usable read here."
         )
         return
-    allele, seen, found = (
-        site.alleles.iloc[[index]],
-        site.features.take(slice(index, index + 1)),
-        opened.calls(),
-    )
-    rates = found[0].rates if found else prior.stated(ASSUMED_RATE)
+    allele, seen = site.alleles.iloc[[index]], site.features.take(slice(index, index + 1))
+    rates, errors = (header.rates, header.errors) if header else (prior.stated(ASSUMED_RATE), None)
     explanation = session.remember(
         "variants.explanation",
         (key, index),
-        lambda: session.in_worker(sites.explain_site, model.folder, allele, seen, rates),
+        lambda: session.in_worker(sites.explain_site, model.folder, allele, seen, rates, errors),
         keep=8,
     )
+    # The VCF has the last word on a site that it lists.
+    near = calls[calls["position"] == allele["position"].item()] if calls is not None else allele[:0]
+    listed = near[truth.among(near, allele)]
     with answer:
-        _answer(allele.iloc[0], explanation.probability)
-        if not found:
-            st.caption(f"Until the pair is called, {ASSUMED_RATE} mutations per megabase are assumed.")
-        elif found[0].model != model.manifest.version:
-            st.warning(
-                "The listed calls come from another model than this one, so their probabilities may differ."
+        if len(listed):
+            _answer(allele.iloc[0], listed["probability"].iloc[0], broken=[])
+        else:
+            _answer(allele.iloc[0], explanation.probability, broken=allele["broken"].item())
+        if not header:
+            st.caption(
+                f"Until the pair is called, {ASSUMED_RATE} mutations per megabase are assumed, and its own "
+                "errors are not known."
             )
+        elif header.model != model.manifest.version:
+            st.warning(
+                "The calls come from another model than this one, so its reasons may not add up to theirs."
+            )
+        elif not len(listed) and not allele["broken"].item() and explanation.probability >= vcf.THRESHOLD:
+            st.warning("The VCF does not list this site: it lies outside the regions that were called.")
     _reasons(explanation, seen)
 
 
@@ -91,20 +105,20 @@ def _describe_allele(ref: str, alt: str) -> str:
     return f"{kind} of {bases}" if len(bases) < 13 else f"{kind} of {len(bases)} bases"
 
 
-def _answer(allele: pd.Series, probability: float) -> None:
+def _answer(allele: pd.Series, probability: float, *, broken: list[str]) -> None:
     facts = (
         f"{_describe_allele(allele['ref'], allele['alt'])} in {allele['tumor_alt']:,} of "
         f"the tumor's {allele['tumor_depth']:,} "
         f"reads, and {allele['normal_alt']:,} of the normal's {allele['normal_depth']:,}."
     )
-    if allele["broken"]:
-        rules = " ".join(f"{rule}." for rule in allele["broken"])
+    if broken:
+        rules = " ".join(f"{rule}." for rule in broken)
         st.info(
             f"**Not called: it is no candidate.** {facts} {rules} Below is "
             "what the model would have made of it."
         )
     elif probability >= vcf.THRESHOLD:
-        st.success(f"**Somatic, with probability {probability:.3f}.** {facts}")
+        st.success(f"**Somatic, with probability {min(probability, 0.999):.3f}.** {facts}")
     else:
         st.info(f"**Not called: its probability is {probability:.3f}.** {facts}")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from genomil.caller import example, vcf
+from genomil.caller import example, sites, vcf
 from genomil.caller.reads.pairs import AlignedPair, PileupPair
 from genomil.core.errors import InputError
 from genomil.dashboard import job_view, server_files, session, settings, uploads
@@ -38,7 +38,7 @@ class ReadsAndCalls:
 
     def calls(self) -> tuple[vcf.CallsHeader, pd.DataFrame] | None:
         path = self.result
-        return session.remember("variants.calls", self.key, lambda: vcf.read(path)) if path else None
+        return session.remember("variants.calls", stamp(path), lambda: vcf.read(path)) if path else None
 
 
 def stamp(*paths: Path | None) -> Hashable:
@@ -73,6 +73,11 @@ def _keep(key: str, name: str) -> None:
     with plain_errors():
         Path(folder.name, safe_name(file.name)).write_bytes(file.data)
         st.session_state["variants.uploads"][name] = folder, file.name
+
+
+def forget_upload(name: str) -> None:
+    if name in st.session_state.get("variants.uploads", {}):
+        _remove(name)
 
 
 def _remove(name: str) -> None:
@@ -176,7 +181,17 @@ def _result(model: Entry) -> ReadsAndCalls | str:
         pair = _server_pair()
     if path is None:
         return "Upload or choose a VCF that `genomil call` wrote, in the sidebar."
-    return ReadsAndCalls(stamp(path, *(vars(pair).values() if pair else ())), pair, path)
+    opened = ReadsAndCalls(stamp(path), None, path)
+    if pair and (found := opened.calls()):
+        header, calls = found
+        key, likeliest = stamp(path, *vars(pair).values()), calls.nlargest(3, "probability")
+        with plain_errors():
+            check = partial(
+                session.in_worker, sites.check_reads, pair, likeliest, header.rules, doing="Checking…"
+            )
+            session.remember("variants.matched", key, check)
+            return ReadsAndCalls(key, pair, path)
+    return opened
 
 
 SOURCES: dict[str, Callable[[Entry], ReadsAndCalls | str]] = {
@@ -190,6 +205,10 @@ SOURCES: dict[str, Callable[[Entry], ReadsAndCalls | str]] = {
 
 def choose(model: Entry) -> ReadsAndCalls | str:
     """What is open, or what the user has yet to do."""
-    return SOURCES[st.sidebar.radio("Reads", list(SOURCES), key="variants.source", persist_state="session")](
-        model
-    )
+    source = st.sidebar.radio("Reads", list(SOURCES), key="variants.source", persist_state="session")
+    try:
+        return SOURCES[source](model)
+    except InputError as error:
+        if error.option != "force":
+            raise
+        raise InputError(f"{error} To go on all the same, tick “{_FORCE}” in the sidebar.") from error

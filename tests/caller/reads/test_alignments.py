@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pytest
 
+from genomil.caller import vcf
+from genomil.caller.candidates import ALT_CLASSES, DEPTH_CLASSES
 from genomil.caller.features import ROWS, paper_matrix
 from genomil.caller.reads import alignments, pairs, pileup
 from genomil.caller.reads.pairs import PileupPair
@@ -27,7 +29,13 @@ def from_text(path, reference, rules=RULES["default"], flank=7, size=2**18):
 
 
 def assert_same(first, second):
-    assert len(first.table) and first.table.equals(second.table)
+    assert len(first.table) and first.table[vcf.COLUMNS[:-1]].equals(second.table[vcf.COLUMNS[:-1]])
+    # A pileup does not tell first mates from second.
+    by_strand = [
+        it.table[[*ALT_CLASSES, *DEPTH_CLASSES]].to_numpy().reshape(-1, 2, 2, 8).sum(axis=2)
+        for it in (first, second)
+    ]
+    assert np.array_equal(*by_strand)
     assert np.array_equal(first.features.matrix, second.features.matrix)
     assert np.array_equal(first.features.facts, second.features.facts)
 

@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pytest
@@ -127,6 +128,8 @@ def test_a_pileup_reads_however_it_was_saved(tmp_path, saved):
         (GOOD.replace("\t6\t", "\t4\t").encode(), "Line 2 .* out of order"),
         (GOOD.replace("\t6\t", "\t6.0\t").encode(), "whole number"),
         (GOOD.replace("\t3\t", "\t2000000\t").encode(), "limit of 1,000,000 reads"),
+        (re.sub(r"\t[ACG]\t", "\tN\t", GOOD).encode(), "made without -f"),
+        (gzip.compress(b"BAM\1\0\0"), "holds alignments, not a pileup"),
         (GOOD[:-9].encode(), "Line 3 of p is cut off"),
         (gzip.compress(GOOD.encode())[:-9], "cut off or damaged"),
     ],
