@@ -1,11 +1,6 @@
-"""`genomil call` beside samtools, bcftools, VarScan and freebayes, on copies of one real 40x/40x pair.
+"""`genomil call` beside samtools, bcftools and freebayes, on copies of one real 40x/40x pair."""
 
-The tiled pair is kept in the temporary folder, since making it takes longer than calling it.
-"""
-
-import os
 import shutil
-import struct
 import subprocess
 import tempfile
 import time
@@ -13,13 +8,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import deflate
 import numpy as np
 import psutil
 import pysam
 
 import genomil
-from benchmarks.call_accuracy import READS, freebayes, mpileup, shell, varscan
+from benchmarks.call_pairs import CACHE, READS, write_bam
+from benchmarks.call_peers import freebayes, shell
 from benchmarks.common import GENOMIL, print_table
 from genomil.caller.reads.pairs import AlignedPair
 from genomil.caller.reads.regions import read_bed, total
@@ -27,13 +22,6 @@ from genomil.caller.reads.regions import read_bed, total
 SOURCE = READS / "hg002_hiseqx"
 CASES = (1, 0), (84, 0), (1, 3 * 10**9)
 """Tiles, and the length that the reference is padded to: the last is like a panel without its BED."""
-_BLOCK = 65280
-
-
-def _bgzf(data: bytes) -> bytes:
-    packed = deflate.deflate_compress(data, 1) if data else b"\3\0"  # the end marker has exactly this form
-    header = bytes.fromhex("1f8b08040000000000ff060042430200") + struct.pack("<H", len(packed) + 25)
-    return header + packed + struct.pack("<II", zlib.crc32(data), len(data))
 
 
 def tiled(tiles: int, folder: Path, genome: int = 0) -> AlignedPair:
@@ -48,11 +36,7 @@ def tiled(tiles: int, folder: Path, genome: int = 0) -> AlignedPair:
     with pair.reference.open("w", encoding="utf-8") as fasta:
         fasta.writelines(f">{name}\n{bases.ljust(least, 'N')}\n" for name, bases in contigs)
     pysam.faidx(str(pair.reference))
-    header = b"BAM\1" + struct.pack("<ii", 0, len(contigs))
-    header += b"".join(
-        struct.pack(f"<i{len(name) + 1}si", len(name) + 1, name.encode(), max(least, len(bases)))
-        for name, bases in contigs
-    )
+    lengths = {name: max(least, len(bases)) for name, bases in contigs}
     with (
         pysam.AlignmentFile(str(SOURCE / "HG002.bam")) as reads,
         pysam.BGZFile(str(SOURCE / "HG002.bam"), "rb", None) as raw,
@@ -63,24 +47,19 @@ def tiled(tiles: int, folder: Path, genome: int = 0) -> AlignedPair:
         record = data[at : at + 4 + int.from_bytes(data[at : at + 4], "little")]
         halves[zlib.crc32(record[36 : 36 + record[12]]) % 2].append(record)
         at += len(record)
-    for path, records in zip((pair.tumor, pair.normal), halves, strict=True):
-        body, starts = (
-            np.frombuffer(bytearray().join(records), np.uint8),
-            np.cumsum([0, *map(len, records[:-1])]),
-        )
+
+    def copies(records: list[bytes]) -> Iterator[bytes]:
+        body = np.frombuffer(bytearray().join(records), np.uint8)
+        starts = np.cumsum([0, *map(len, records[:-1])])
         fields = (starts[:, None] + np.r_[4:8, 24:28]).ravel()  # the contigs of the read and of its mate
         numbers = body[fields].view("<i4")
-        with path.open("wb") as file:
-            file.write(_bgzf(header))
-            for tile in range(tiles):
-                body[fields] = (
-                    np.where(numbers < 0, numbers, numbers + tile * (len(contigs) // tiles))
-                    .astype("<i4")
-                    .view(np.uint8)
-                )
-                file.writelines(_bgzf(body[at : at + _BLOCK].tobytes()) for at in range(0, len(body), _BLOCK))
-            file.write(_bgzf(b""))
-        pysam.index(str(path))
+        for tile in range(tiles):
+            moved = np.where(numbers < 0, numbers, numbers + tile * (len(contigs) // tiles))
+            body[fields] = moved.astype("<i4").view(np.uint8)
+            yield body.tobytes()
+
+    for path, records in zip((pair.tumor, pair.normal), halves, strict=True):
+        write_bam(path, lengths, copies(records))
     return pair
 
 
@@ -106,19 +85,17 @@ def command(pair: AlignedPair, out: Path) -> float:
 
 def rows(tiles: int, genome: int, scratch: Path) -> Iterator[list[str]]:
     """The slow peers run on one tile only."""
-    pair = tiled(tiles, Path(tempfile.gettempdir(), "genomil-benchmark", f"tiles{tiles}-{genome}"), genome)
+    pair = tiled(tiles, CACHE / f"tiles{tiles}-{genome}", genome)
     out = scratch / "calls.vcf.gz"
+    options = "-B", "-q", 10, "-f", pair.reference, pair.tumor, pair.normal
     tools: dict[str, Callable[[], object]] = {
-        "samtools mpileup": lambda: mpileup(pair, Path(os.devnull)),
+        "samtools mpileup": lambda: shell("samtools", "mpileup", *options),
         "genomil call": lambda: command(pair, out),
     }
     if tiles == 1 and not genome:
         tools["genomil.call(), model loaded"] = lambda: genomil.call(**vars(pair), out=out, workers=1)
         tools["genomil.call(), model loaded"]()
-        options = "-B", "-q", 10, "-Ou", "-f", pair.reference, pair.tumor, pair.normal
-        tools["bcftools mpileup"] = lambda: shell("bcftools", "mpileup", *options)
-        if shutil.which("varscan"):
-            tools["samtools mpileup and VarScan"] = lambda: varscan(mpileup(pair, scratch / "pair.pileup"))
+        tools["bcftools mpileup"] = lambda: shell("bcftools", "mpileup", "-Ou", *options)
         if shutil.which("freebayes"):
             tools["freebayes"] = lambda: freebayes(pair, scratch / "freebayes.vcf")
     size, seconds = tiles * total(read_bed(SOURCE / "callable.bed")) / 1e6, []

@@ -1,211 +1,117 @@
-"""The shipped caller beside VarScan and freebayes, on reads that it never trained on."""
+"""Callers beside freebayes and bcftools, on reads that they never trained on.
+
+    python -m benchmarks.call_accuracy [MODEL ...]
+
+A set at a real density lies among as many copies of mutation-free reads as that takes. Each copy would give
+the same candidates, so they are scanned once and counted that often. Each peer gets the filter that has the
+best F1 on the very set and density reported, which flatters it.
+"""
 
 import shutil
-import subprocess
-import tempfile
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pysam
 
-import genomil
-from benchmarks.common import DATA, print_table
-from genomil.caller import truth, vcf
-from genomil.caller.reads.pairs import AlignedPair
-from genomil.caller.reads.regions import Regions, inside, read_bed, total
-from genomil.caller.training.simulate import PairDesign, ReadShare, make_pair
-from genomil.caller.truth import SITE
+from benchmarks import call_peers
+from benchmarks.call_pairs import SEEDS, Case, dream, halves, thinned_dream
+from benchmarks.common import print_table
+from genomil.caller import calling, error_model, model, prior, truth, vcf
+from genomil.caller.error_model import ErrorModel
+from genomil.caller.reads.regions import total
+from genomil.caller.scan import scan
 
-READS = DATA / "reads"
-SEEDS = range(3)
-FRACTIONS = [0.05, 0.1, 0.15, 0.2]
-HALVES = "halves of one sample"
-ADDED = "giab_chr20, mutations added"
+DENSITIES = 1, 10, None
+MUTATION_FREE = "giab_chr20/NA12878", "giab_chr20/HG002", "transssvs_test/normal", "dream1/normal"
 
 
-class Case(NamedTuple):
-    name: str
-    pair: AlignedPair
-    regions: Regions
-    truth: pd.DataFrame
+class ScoredCase(NamedTuple):
+    table: pd.DataFrame
+    doubts: np.ndarray
+    histogram: np.ndarray
+    megabases: float
+
+    def calls(self, rates: np.ndarray) -> np.ndarray:
+        """The numbers of true and of false calls."""
+        called = self.table[prior.probability(self.table, self.doubts, rates) >= vcf.THRESHOLD]
+        true = called.drop_duplicates(truth.SITE)["true"]
+        return np.array([true.sum(), (~true).sum()])
 
 
-def shell(*command: object, out: Path | None = None) -> None:
-    with (out or Path("/dev/null")).open("wb") as file:
-        subprocess.run(list(map(str, command)), stdout=file, stderr=subprocess.DEVNULL, check=True)
+def score(caller: model.Caller, case: Case) -> ScoredCase:
+    found = scan(case.pair.windows(case.regions), rules=caller.recipe.rules, flank=caller.network.flank)
+    table = calling.score(found, caller).assign(true=truth.among(found.table, case.truth))
+    errors = ErrorModel.fit(found.errors, error_model.orientation_counts(table), found.megabases)
+    doubts = errors.doubts(table)
+    return ScoredCase(table, doubts, prior.histogram(table, doubts), found.megabases)
 
 
-def mpileup(pair: AlignedPair, out: Path) -> Path:
-    """The pileup that VarScan reads, which has the normal first."""
-    shell("samtools", "mpileup", "-B", "-q", 10, "-f", pair.reference, pair.normal, pair.tumor, out=out)
-    return out
+def _megabases(cases: list[Case]) -> float:
+    return sum(total(case.regions) for case in cases) / 1e6
 
 
-def varscan(pileup: Path, *options: object) -> list[Path]:
-    shell("varscan", "somatic", pileup, pileup, "--mpileup", 1, "--output-vcf", 1, *options)
-    return [Path(f"{pileup}.{kind}.vcf") for kind in ("snp", "indel")]
+def _copies(cases: list[Case], background: list[Case], density: float | None) -> float:
+    """How often the background must repeat for each of `cases` to have this many mutations per megabase."""
+    if not density:
+        return 0
+    wanted = sum(len(case.truth) for case in cases) / density - _megabases(cases)
+    return wanted / _megabases(background) / len(cases)
 
 
-def freebayes(pair: AlignedPair, out: Path) -> Path:
-    """Tumor and normal as pools, in a stream that names them so whatever their read groups say."""
-    named = []
-    for name, path in ("tumor", pair.tumor), ("normal", pair.normal):
-        named.append(out.with_name(f"{name}.named.bam"))
-        shell("samtools", "addreplacerg", "-r", f"ID:{name}\tSM:{name}", "-u", "-o", named[-1], path)
-    options = "--pooled-continuous", "--haplotype-length", 0, "-F", 0.03, "-C", 2, "-m", 10, "-q", 20
-    shell("freebayes", "-f", pair.reference, *options, *named, out=out)
-    return out
+def ours(own: list[ScoredCase], background: list[ScoredCase], copies: float) -> np.ndarray:
+    counts = np.zeros(2)
+    for case in own:
+        histogram = case.histogram + copies * sum(it.histogram for it in background)
+        rates = prior.estimate(histogram, case.megabases + copies * sum(it.megabases for it in background))
+        counts += case.calls(rates) + copies * sum(it.calls(rates) for it in background)
+    return counts
 
 
-def peers(pair: AlignedPair, scratch: Path) -> Iterator[tuple[str, list[tuple[str, int, str, str]]]]:
-    if shutil.which("varscan"):
-        pileup = mpileup(pair, scratch / "pair.pileup")
-        for name, options in ("VarScan", ()), ("VarScan, 0.05", ("--min-var-freq", 0.05)):
-            found = (
-                variant
-                for path in varscan(pileup, *options)
-                for variant in truth.variants(path, pair.reference)
-            )
-            yield name, [site for site, _, record in found if "SS=2" in record["INFO"].split(";")]
-    if shutil.which("freebayes"):
-        counted = []
-        for site, number, record in truth.variants(
-            freebayes(pair, scratch / "freebayes.vcf"), pair.reference
-        ):
-            tumor, normal = (
-                truth.reads_with(truth.genotype(record, it), number) for it in ("tumor", "normal")
-            )
-            if tumor and normal == 0:
-                counted.append((site, tumor))
-        for least in 2, 3:
-            yield f"freebayes, {least} reads", [site for site, count in counted if count >= least]
-
-
-def ours(pair: AlignedPair, scratch: Path) -> Iterator[tuple[str, pd.DataFrame]]:
-    for name, rate in ("genomil", None), ("genomil, rate set to 10/Mb", 10):
-        out = scratch / "calls.vcf"
-        genomil.call(**vars(pair), out=out, mutation_rate=rate, workers=1)
-        calls = vcf.read(out)[1]
-        yield name, calls[calls["probability"] >= vcf.THRESHOLD]
-
-
-def thinned(tumor: Path, sites: pd.DataFrame, out: Path, seed: int) -> Path:
-    """The tumor without 70% of the fragments that carry a true SNV."""
-    rng, dropped = np.random.default_rng(seed), set()
-    with pysam.AlignmentFile(str(tumor)) as reads:
-        for contig, position, _, alt in sites[SITE].itertuples(index=False):
-            carriers = {
-                read.query_name or ""
-                for read in reads.fetch(contig, position - 1, position)
-                for index, at in read.get_aligned_pairs(matches_only=True)
-                if at == position - 1 and (read.query_sequence or "")[index] == alt
-            }
-            dropped |= {name for name in sorted(carriers) if rng.random() < 0.7}
-        with pysam.AlignmentFile(str(out), "wb0", template=reads) as kept:
-            for read in reads.fetch():
-                if read.query_name not in dropped:
-                    kept.write(read)
-    pysam.index(str(out))
-    return out
-
-
-def cases(scratch: Path) -> Iterator[Case]:
-    """Each is good until the next is drawn."""
-    for name in "dream1_hard", "dream1":
-        folder = READS / name
-        pair = AlignedPair(folder / "tumor.bam", folder / "normal.bam", folder / "ref.fa")
-        regions, known = read_bed(folder / "callable.bed"), truth.read_truth(folder / "truth.vcf")
-        yield Case(name, pair, regions, known)
-    for seed in SEEDS:
-        tumor = thinned(pair.tumor, known, scratch / "thinned.bam", seed)
-        yield Case(
-            "dream1, 70% of variant reads removed",
-            AlignedPair(tumor, pair.normal, pair.reference),
-            regions,
-            known,
-        )
-
-    def halves(name: str, reads: Path, seed: int) -> Case:
-        regions, germline = (
-            read_bed(reads.with_name("callable.bed")),
-            reads.with_name("germline.bcftools.vcf.gz"),
-        )
-        design = PairDesign(
-            (ReadShare(reads, 0, 0.5),),
-            ReadShare(reads, 0.5, 1),
-            fraction=lambda rng: rng.uniform(0.05, 0.2) * (name == ADDED),
-        )
-        avoid = truth.read_truth(germline) if name == ADDED else None
-        pair, added = make_pair(design, reads.with_name("ref.fa"), regions, scratch, seed=seed, avoid=avoid)
-        return Case(name, pair, regions, added[added["fraction"] > 0])
-
-    for seed in SEEDS:
-        yield halves(ADDED, READS / "giab_chr20" / "NA12878.bam", seed)
-    for path in "giab_chr20/NA12878", "giab_chr20/HG002", "transssvs_test/normal", "dream1/normal":
-        yield halves(HALVES, READS / f"{path}.bam", len(SEEDS))
-
-
-def tally(case: Case, caller: str, calls: pd.DataFrame) -> dict[str, object]:
-    calls, known = calls[inside(calls, case.regions)].drop_duplicates(SITE), case.truth
-    row: dict[str, object] = {"set": case.name, "caller": caller, "Mb": total(case.regions) / 1e6}
-    for kind, counts in truth.accuracy(calls, known).iterrows():
-        row |= {f"{kind} {name}": counts[name] for name in ("true calls", "false calls", "missed")}
-    if case.name == ADDED:
-        found = pd.Series(truth.among(known, calls)).groupby(np.digitize(known["fraction"], FRACTIONS))
-        row |= {
-            f"{name} {level}": count
-            for name, counts in (("found", found.sum()), ("added", found.size()))
-            for level, count in counts.items()
-        }
-    return row
-
-
-def report(rows: list[dict[str, object]]) -> None:
-    sums = pd.DataFrame(rows).groupby(["set", "caller"], sort=False).sum()
-
-    def f1(row: pd.Series, kind: str) -> str:
-        right, false, missed = (
-            int(row[f"{kind} {name}"]) for name in ("true calls", "false calls", "missed")
-        )
-        return f"{truth.scores(right, right + false, right + missed)['f1']:.3f}" if right + missed else "–"
-
-    counts, kinds = ("All true calls", "All false calls", "All missed"), ("All", "SNVs", "Indels")
-    print_table(
-        ["Set", "Caller", "True", "False", "Missed", "F1", "SNV F1", "Indel F1"],
-        (
-            [*key, *(int(row[name]) for name in counts), *(f1(row, kind) for kind in kinds)]
-            for key, row in sums.drop(HALVES).iterrows()
-        ),
+def tuned(peer: str, cases: list[Case], background: list[Case], copies: float) -> np.ndarray:
+    tables = [call_peers.alleles(peer, case) for case in (*cases, *(background if copies else ()))]
+    weights = np.concatenate(
+        [np.full(len(table), 1 if k < len(cases) else copies * len(cases)) for k, table in enumerate(tables)]
     )
-    print_table(
-        ["Recall by fraction added", "0.05–0.10", "0.10–0.15", "0.15–0.20"],
-        (
-            [caller, *(f"{row[f'found {k}'] / row[f'added {k}']:.2f}" for k in (1, 2, 3))]
-            for caller, row in sums.loc[ADDED].iterrows()
-        ),
-    )
-    false, size = sums.loc[HALVES, "All false calls"], sums.loc[HALVES, "Mb"].iloc[0]
-    print_table(
-        [f"Halves of one sample, {size:.2f} Mb", "False calls", "Per Mb"],
-        ([caller, int(count), round(count / size)] for caller, count in false.items()),
-    )
+    table, mutations = pd.concat(tables), sum(len(case.truth) for case in cases)
+    true = table["true"].to_numpy(bool)
+    tried = (np.array([(it & true).sum(), weights[it & ~true].sum()]) for it in call_peers.filters(table))
+    return max(tried, key=lambda counts: counts[0] / (counts.sum() + mutations))
 
 
-def main() -> None:
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        for case in cases(scratch):
-            rows += [tally(case, name, calls) for name, calls in ours(case.pair, scratch)]
-            rows += [
-                tally(case, name, pd.DataFrame(sites, columns=SITE))
-                for name, sites in peers(case.pair, scratch)
-            ]
-    report(rows)
+def cells(counts: np.ndarray, cases: list[Case]) -> list[object]:
+    (true, false), mutations = counts.round().astype(int), sum(len(case.truth) for case in cases)
+    return [true, false, mutations - true, f"{truth.scores(true, true + false, mutations)['f1']:.3f}"]
+
+
+def rows(models: list[str]) -> Iterator[list[object]]:
+    sets = {
+        "dream1": [dream("dream1")],
+        "dream1_hard": [dream("dream1_hard")],
+        "dream1, thinned": [thinned_dream(seed) for seed in SEEDS],
+        "giab_chr20, added": [halves("giab_chr20/NA12878", seed, (0.05, 0.2)) for seed in SEEDS],
+    }
+    background = [halves(sample, len(SEEDS) + seed) for sample in MUTATION_FREE for seed in SEEDS]
+    callers = {name: model.load(name) for name in models}
+    quiet = {name: [score(caller, case) for case in background] for name, caller in callers.items()}
+    for title, cases in sets.items():
+        scored = {name: [score(caller, case) for case in cases] for name, caller in callers.items()}
+        for density in DENSITIES:
+            copies, start = _copies(cases, background, density), [title, density or "as it is"]
+            for name in models:
+                yield [*start, Path(name).name, *cells(ours(scored[name], quiet[name], copies), cases)]
+            for peer in filter(shutil.which, call_peers.PEERS):
+                yield [*start, peer, *cells(tuned(peer, cases, background, copies), cases)]
+    for name in models:
+        false = sum(ours([case], [], 0)[1] for case in quiet[name])
+        yield [f"mutation-free, {_megabases(background):.2f} Mb", 0, Path(name).name, 0, int(false), 0, ""]
+
+
+def report(models: list[str]) -> None:
+    print_table(["Set", "Mutations per Mb", "Caller", "True", "False", "Missed", "F1"], rows(models))
 
 
 if __name__ == "__main__":
-    main()
+    report(sys.argv[1:] or [model.DEFAULT])
