@@ -34,7 +34,7 @@ def type_position(page, text):
 
 def test_the_example_explains_calls_and_other_positions(visit):
     page = visit("variants")
-    expect(page.get_by_text("Simulated reads")).to_be_visible()
+    expect(page.get_by_text("Simulated reads, not")).to_be_visible()
     expect(page.get_by_text("Somatic, with probability")).to_be_visible()
     expect(page.get_by_test_id("stPlotlyChart")).to_have_count(5)
     assert (
