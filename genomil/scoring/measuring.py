@@ -48,7 +48,9 @@ def split(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _unused_inputs(labels: pd.DataFrame) -> list[Note]:
     given = read_covariates(labels).clinical(labels["sample"].tolist()).dropna(axis=1, how="all").columns
-    words = f"The label table's {listing(given.tolist())} count only if it is given as the sample table too."
+    words = (
+        f"Not used in scoring: the label table's {listing(given.tolist())}. Give it as the sample table too."
+    )
     return [Note(words, "inputs_not_used", option="samples")] if len(given) else []
 
 

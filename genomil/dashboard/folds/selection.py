@@ -144,7 +144,7 @@ def controls(view: View) -> FoldSelection:
         found = found.with_positive(label)
     elif found and found.classes:
         with first:
-            commonest = found.table["label"].mode()[0] if view.opened else None
+            commonest = found.table["label"].mode().get(0)
             label = pickers.tumor_class(sorted(found.classes, key=full_name), default=commonest)
     if view.model.manifest.kind == "caller":
         st.caption(
