@@ -196,7 +196,7 @@ class Outcomes:
     def metric_name(self, metric: str) -> str:
         """In words, with the class that it is of."""
         words = metrics.MEASURES[metric]
-        return f"{words} of {full_name(self.classes[1])}" if metric == "average_precision" else words
+        return f"{words} for “{full_name(self.classes[1])}”" if metric == "average_precision" else words
 
     def headline(self) -> pd.DataFrame:
         """The main metrics by their names in words, each with its 95% interval and its number of tumors."""

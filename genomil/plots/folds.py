@@ -95,7 +95,12 @@ def confusion(counts: pd.DataFrame) -> go.Figure:
         [heat, cells],
         height=height,
         xaxis=axis
-        | {"tickvals": np.arange(size), "ticktext": codes, "title": "Called", "range": [-0.5, size - 0.5]},
+        | {
+            "tickvals": np.arange(size),
+            "ticktext": codes,
+            "title": "Called, in percent of each label",
+            "range": [-0.5, size - 0.5],
+        },
         yaxis=axis
         | {
             "tickvals": np.arange(len(names)),

@@ -77,9 +77,7 @@ def _sections(card: Card, study: Study, metrics: Mapping[str, Any]) -> dict[str,
         inputs = {TRIALS.get(name) or describe(name).capitalize(): row for name, row in situations}
         sections[f"Results for {target.column}, out of fold"] = [
             f"Classes: {', '.join(sizes)}." if sizes else "",
-            f"Average precision is that of {target.classes[1]}, the positive class."
-            if len(sizes) == 2
-            else "",
+            f"Average precision is for the positive class, “{target.classes[1]}”." if len(sizes) == 2 else "",
             measures_table("Input", inputs),
             OTHER_INPUTS if inputs.keys() - TRIALS.values() else "",
             measures_table("Group", own.get("groups", {})),

@@ -16,7 +16,7 @@ def test_metrics_match_the_card_and_models_are_paired_on_the_same_patients(visit
     expected = [part["accuracy"] for part in (card["situations"]["full"], *card["folds"].values())]
     assert accuracy.tolist() == pytest.approx(expected, abs=1e-4)
     calls = pd.read_parquet(MODELS / "sequence/predictions.parquet").query("label == 'BRCA'")["call"]
-    words = f"Breast carcinoma alone: {(calls == 'BRCA').sum()} of {len(calls):,} found"
+    words = f"“Breast carcinoma” alone: {(calls == 'BRCA').sum()} of {len(calls):,} found"
     expect(page.get_by_text(words)).to_be_visible()
     open_tab(page, "Models side by side")
     names = table_under(page, "models")["name"].unique()
@@ -37,7 +37,7 @@ def test_a_cell_of_the_confusion_matrix_lists_its_samples(visit):
 
 
 @pytest.mark.parametrize(
-    ("model", "views"), [("tumor-type", 7), ("msi", 8), ("pcawg-forest", 4), ("caller", 4)]
+    ("model", "views"), [("tumor-type", 8), ("msi", 9), ("pcawg-forest", 5), ("caller", 5)]
 )
 def test_every_view_of_every_kind_of_model_draws(visit, model, views):
     page = visit(f"folds?model={model}")
@@ -65,4 +65,4 @@ def test_uploaded_tumors_are_measured_against_a_label_table(visit):
     settle(page)
     assert table_under(page, "fold-metrics").query("metric == 'accuracy'")["value"].tolist() == [0.5] * 6
     open_tab(page, "Do the folds agree?")
-    expect(page.get_by_text("of your 3 tumors")).to_be_visible()
+    expect(page.get_by_text("of the 3 tumors that several folds scored")).to_be_visible()

@@ -61,7 +61,7 @@ def metrics(choice: FoldSelection, own: Outcomes) -> None:
     if choice.label and (counts := own.confusion).loc[choice.label].any():
         row, called = counts.loc[choice.label], counts[choice.label].sum()
         words = f"{row[choice.label]:,} of {row.sum():,} found, in {called:,} calls."
-        st.markdown(widgets.text(f"{full_name(choice.label)} alone: {words}"))
+        st.markdown(widgets.text(f"The class “{full_name(choice.label)}” alone: {words}"))
     table = tables.fold_metrics(choice.outcomes)
     metric, shown = _metric(table), POOLED if choice.fold is None else f"Fold {choice.fold + 1}"
     figure = plots.intervals(table[table["metric"] == metric], shown, title=own.metric_name(metric))
