@@ -1,15 +1,20 @@
 """From a screened cohort to a model's input. Training and scoring both come through here."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from genomil.genome.panels import known_panel
+from genomil.mil.bags import Bags
+from genomil.mil.features.columns import Columns
 from genomil.mil.features.events import gene_events, segment_pieces
 from genomil.mil.features.tumors import Rows, Tumors
 from genomil.mil.recipe import Recipe
 from genomil.mutations import Cohort
+from genomil.mutations.events import no_events
 from genomil.mutations.screening import Screening
 
 ASSAY = {
@@ -64,20 +69,32 @@ def readable(recipe: Recipe, cohort: Cohort, screening: Screening) -> Readable:
     )
 
 
+@cache
+def _none_of(make: Callable[[pd.DataFrame], pd.DataFrame]) -> Columns:
+    """Most tumors have no events, and an empty table takes as long to make and encode as a small one."""
+    return Columns(make(no_events()))
+
+
 def assemble(
     recipe: Recipe, found: Readable, samples: list[str], covariates: pd.DataFrame, *, of_events: list[str]
 ) -> Tumors:
     """`samples` name each tumor among the mutations, and `of_events` among the events."""
     plain, kinds = Rows.of(found.mutations, samples), {bag.instances for bag in recipe.bags}
-    columns, unread = plain.columns, found.events.iloc[:0]
-    pieces = segment_pieces(found.events if "segments" in kinds else unread)
+    columns, segment = plain.columns, found.events["kind"].array == "segment"
+
+    def instances(make: Callable[[pd.DataFrame], pd.DataFrame], wanted: bool) -> Rows:
+        if not wanted:
+            return Rows(_none_of(make), Bags.of([], np.zeros(len(of_events), int), np.zeros(0)))
+        table = make(found.events)
+        return Rows.of(table, of_events, table.get("count"))
+
     coding = columns["coding"].to_numpy(bool)
     unknown = plain.totals(coding & (columns["consequence"] == "unknown").to_numpy())
     tumors = Tumors(
         plain,
         plain.times(columns.flanked),
-        Rows.of(gene_events(found.events if "events" in kinds else unread), of_events),
-        Rows.of(pieces, of_events, pieces["count"]),
+        instances(gene_events, "events" in kinds and not segment.all()),
+        instances(segment_pieces, "segments" in kinds and segment.any()),
         covariates.reset_index(drop=True),
         found.assays.assign(
             has_segments=found.assays["has_segments"] & ("segments" in kinds),

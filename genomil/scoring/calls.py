@@ -215,8 +215,9 @@ class Calls:
     @cached_property
     def withheld(self) -> dict[str, np.ndarray]:
         """By code of `WITHHELD`, and in its order."""
-        lacking = shortcomings(self.model.recipe, self.tumors).rename(columns={"empty": "nothing_usable"})
-        flags = self.doubts | {code: column.to_numpy() for code, column in lacking.items()}
+        lacking = shortcomings(self.model.recipe, self.tumors)
+        flags = self.doubts | dict(zip(lacking.columns, lacking.to_numpy().T, strict=True))
+        flags["nothing_usable"] = flags.pop("empty")
         if self._sure.any():
             alone = self._unaided(self.tumors, self._uncalibrated, self.before)
             led, enough = alone.argmax(axis=1) == self.best, self._of_call(alone) >= self.threshold

@@ -54,7 +54,7 @@ def named(alterations: pd.DataFrame, wanted: Collection[str | int]) -> dict[str 
 
 
 def chosen(alterations: pd.DataFrame, wanted: Collection[str | int]) -> list[int]:
-    return [label for index in named(alterations, wanted).values() for label in index]
+    return [label for index in named(alterations, wanted).values() for label in index] if wanted else []
 
 
 def left_out(alterations: pd.DataFrame, options: ScoringOptions) -> pd.Series:

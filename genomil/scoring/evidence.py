@@ -28,9 +28,9 @@ class Attribution:
     """`[tumors, 1 + sample-level inputs, outputs]`: the baseline, then each input."""
 
 
-def _add(total: np.ndarray, places: np.ndarray, values: np.ndarray) -> None:
+def _add(total: np.ndarray, places: np.ndarray, values: np.ndarray, repeats: bool) -> None:
     """`np.add.at`, which is many times slower. Places repeat where a segment is read in pieces."""
-    if not pd.Index(places).is_unique:
+    if repeats and len(places):
         order = np.argsort(places, kind="stable")
         places, starts = np.unique(places[order], return_index=True)
         values = np.add.reduceat(values[order], starts)
@@ -41,7 +41,8 @@ def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray, index: pd.Inde
     """`folds` gives the one fold that may score each tumor, or -1 where all may. `index` is `tumors.used`."""
     recipe, count = model.recipe, len(model.folds)
     by_fold = len(index) <= BY_FOLD_UP_TO
-    places = [index.get_indexer(tumors.rows(bag).columns.index) for bag in recipe.bags]
+    labels = [tumors.rows(bag).columns.index for bag in recipe.bags]
+    places = [(index.get_indexer(rows), not rows.is_unique) for rows in labels]
     outputs = np.full((count, len(tumors), recipe.outputs), np.nan)
     parts = np.zeros((count if by_fold else 1, len(index), recipe.outputs), np.float32)
     attention = np.zeros((len(index), model.runner.network.design.heads), np.float32)
@@ -56,14 +57,10 @@ def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray, index: pd.Inde
             outputs[number, scored] = fold.in_units(found.logits)
             rest = np.hstack([fold.in_units(found.baseline)[:, None], found.covariates * scale])
             others[scored] += rest * share[scored, None, None]
-            for of_bag, bag in zip(places, found.bags, strict=True):
-                rows = of_bag[bag.rows]
-                _add(
-                    parts[number if by_fold else 0],
-                    rows,
-                    bag.evidence * scale * share[scored][bag.owners, None],
-                )
-                _add(attention, rows, bag.attention)
+            for (of_bag, repeats), bag in zip(places, found.bags, strict=True):
+                rows, weight = of_bag[bag.rows], share[scored][bag.owners, None]
+                _add(parts[number if by_fold else 0], rows, bag.evidence * scale * weight, repeats)
+                _add(attention, rows, bag.attention, repeats)
                 seen += np.bincount(rows, minlength=len(index))
     attention /= np.maximum(seen, 1)[:, None]
     return Attribution(outputs, parts, attention, others)

@@ -14,6 +14,9 @@ def part(cohort: Cohort, samples: Sequence[str]) -> Cohort:
 
 def in_parts(cohort: Cohort, rows: int, *, per_tumor: int) -> Iterator[Cohort]:
     """Each has at most so many alterations, or else one tumor. A tumor itself counts as `per_tumor`."""
+    if len(cohort.samples) == 1:
+        yield cohort
+        return
     counts = cohort.table["sample"].value_counts().add(cohort.events["sample"].value_counts(), fill_value=0)
     ends = np.cumsum(counts.reindex(cohort.samples, fill_value=0).to_numpy() + per_tumor)
     start = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,9 @@ from genomil.core.errors import listing
 from genomil.core.notes import Note
 from genomil.genome.panels import panel_genes
 from genomil.genome.tumor_types import TYPES
-from genomil.mil.features.columns import Columns
 from genomil.mil.model import Model, load_model
 from genomil.mil.preparation import prepare
-from genomil.mutations import Cohort, alteration_names, annotate, hotspots
+from genomil.mutations import Cohort, Source, alteration_names, annotate, hotspots
 from genomil.mutations.covariates import CLINICAL, Covariates, read_covariates
 from genomil.mutations.screening import Screening, screen
 from genomil.scoring import edits, missing_inputs
@@ -40,9 +39,18 @@ def brief(table: pd.DataFrame) -> pd.DataFrame:
     return shown.dropna(axis=1, how="all").assign(msi=msi)
 
 
+def _covariates(model: Model, samples: Source | None, **given: object) -> Covariates:
+    return read_covariates(samples, model.recipe.covariates, **given)
+
+
+_without_table = lru_cache(maxsize=16)(_covariates)
+
+
 def covariates_for(options: ScoringOptions) -> Covariates:
-    wanted = load_model(options.model or DEFAULT_MODEL).recipe.covariates
-    return read_covariates(options.samples, wanted, **{role: getattr(options, role) for role in CLINICAL})
+    """A what-if asks for the same again and again."""
+    reader = _without_table if options.samples is None else _covariates
+    given = {role: getattr(options, role) for role in CLINICAL}
+    return reader(load_model(options.model or DEFAULT_MODEL), options.samples, **given)
 
 
 def option_notes(options: ScoringOptions, covariates: Covariates, samples: list[str]) -> list[Note]:
@@ -227,8 +235,11 @@ class Predictions:
         rows = alterations.assign(name=alteration_names(alterations), hotspot=hotspots(alterations))
         scored = usage.scored | (alterations.index.isin(msi.used) & msi.assessed[usage.tumor])
         rows = rows.assign(sample=rows["sample"].astype("str"))
-        derived = Columns(alterations[scored])
-        mutations = rows[scored].assign(**{name: derived[name].array for name in _DERIVED})
+        derived = calls.tumors.plain.columns
+        places = derived.index.get_indexer(rows.index[scored])
+        mutations = rows[scored].assign(
+            **{name: derived[name].array.take(places, allow_fill=True, fill_value="") for name in _DERIVED}
+        )
         unused = rows[~scored].assign(reason=pd.array(usage.reasons[~scored], "str"))
         known = pd.concat([self.covariates.inputs(self.cohort.samples), self._clinical], axis=1)
         options = replace(self.options, samples=None, tumor=None)

@@ -1,7 +1,7 @@
 """A mutation table's columns, with those that can be derived from them."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Container
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -27,15 +27,27 @@ for _number, _name in enumerate(SUBSTITUTIONS):
 _IMPACTS = {"nonsense": "truncating", "frameshift": "truncating", "splice": "truncating"}
 
 
+@lru_cache(maxsize=256)
+def _distinct(names: tuple[str, ...]) -> tuple[np.ndarray, pd.CategoricalDtype]:
+    places, distinct = pd.factorize(np.array(names, object))
+    return places, pd.CategoricalDtype(distinct)
+
+
 def _labels(codes: np.ndarray, names: list[str]) -> pd.Series:
     """Codes into `names`, which may repeat. A code of -1 gives ""."""
-    places, distinct = pd.factorize(np.array([*names, ""], object))
-    return pd.Series(pd.Categorical.from_codes(places[codes], distinct, validate=False))
+    places, dtype = _distinct((*names, ""))
+    return pd.Series(pd.Categorical.from_codes(places[codes], dtype=dtype, validate=False), copy=False)
 
 
 def _mapped(column: pd.Series, function: Callable[[str], str]) -> pd.Series:
-    codes, values = pd.factorize(column)
+    codes, values = column.array.factorize()
     return _labels(codes, [function(value) for value in values.tolist()])
+
+
+def _among(column: pd.Series, values: Container[str]) -> np.ndarray:
+    """`isin`, which would convert all of `values` on each call."""
+    codes, distinct = column.array.factorize()
+    return np.array([*(value in values for value in distinct.tolist()), False])[codes]
 
 
 def _binned(values: np.ndarray, edges: list[float]) -> pd.Series:
@@ -46,7 +58,7 @@ def _binned(values: np.ndarray, edges: list[float]) -> pd.Series:
 
 def hashed(column: pd.Series) -> np.ndarray:
     """A 64-bit key for each value, by its text, so that 7 and "7" agree. 0 where it is missing or empty."""
-    codes, values = pd.factorize(column)
+    codes, values = column.array.factorize()
     texts = np.array([str(value) for value in values.tolist()] + [""], object)
     return (pd.util.hash_array(texts, categorize=False) * (texts != ""))[codes]
 
@@ -99,10 +111,10 @@ class Columns:
         """Whether a panel of these genes would report each row."""
         if genes not in self._reported:
             found = np.any(
-                [self.table[it].isin(genes) for it in ("gene", "partner") if it in self.table], axis=0
+                [_among(self.table[it], genes) for it in ("gene", "partner") if it in self.table], axis=0
             )
             if "consequence" in self.table:
-                found &= (self.table["consequence"] != "silent").to_numpy()
+                found &= ~_among(self.table["consequence"], {"silent"})
             self._reported[genes] = found
         return self._reported[genes]
 
@@ -150,7 +162,8 @@ class Columns:
         self, codes: np.ndarray, names: list[str], parts: list[str], rule: Callable
     ) -> pd.Series:
         """`names[codes]` for single-base substitutions, and what `rule` says of the other mutations."""
-        places, others = per_distinct(self.table.loc[~self.single, parts], rule)
+        rows = pd.DataFrame({name: self.table[name].array[~self.single] for name in parts}, copy=False)
+        places, others = per_distinct(rows, rule)
         codes = codes.astype(np.int32)
         codes[~self.single] = places + len(names)
         return _labels(codes, names + others)

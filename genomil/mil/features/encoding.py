@@ -3,20 +3,26 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from genomil.core.errors import InputError
 from genomil.core.output import atomic_write
+from genomil.io.strings import series
 from genomil.mil.bags import Bags, Samples
 from genomil.mil.features.columns import Columns, combined, hashed
 from genomil.mil.features.coverage import assay_inputs
 from genomil.mil.features.tumors import Rows, Tumors
 from genomil.mil.recipe import Covariate, Recipe
 from genomil.mil.settings import Bag, Feature
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _JOIN = "\x1f"
 
@@ -40,7 +46,7 @@ def _standard(values: np.ndarray, mean: float, scale: float) -> np.ndarray:
     return np.stack([np.nan_to_num((values - mean) / scale), np.isfinite(values)], axis=1).astype(np.float32)
 
 
-def _association(carriers: csr_array, classes: np.ndarray) -> np.ndarray:
+def _association(carriers: "csr_array", classes: np.ndarray) -> np.ndarray:
     """A G statistic for each category: how far its carriers' classes are from those of all mutations."""
     # Votes shrink past the usual burden, or hypermutated tumors would pick the genes.
     burden = carriers.sum(axis=0)
@@ -51,6 +57,8 @@ def _association(carriers: csr_array, classes: np.ndarray) -> np.ndarray:
 
 
 def _vocabulary(feature: Feature, source: Rows, patients: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
+    from scipy.sparse import csr_array
+
     rows, owners = source.bags.members()
     keys = source.columns.keys(feature.columns, rows)
     rows, owners = rows[keys != 0], owners[keys != 0]
@@ -105,11 +113,14 @@ class Encoding:
         return [[len(self.vocabularies.get(key(bag, f), ())) + 1 for f in bag.features] for bag in bags]
 
     @cached_property
-    def _lookups(self) -> dict[str, pd.Index]:
-        tables = self.vocabularies.items()
-        return {
-            name: pd.Index(combined([hashed(table[column]) for column in table])) for name, table in tables
-        }
+    def _lookups(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """Each vocabulary's keys in order, and their codes. Both start with 0, for what it lacks."""
+        found = {}
+        for name, table in self.vocabularies.items():
+            keys = np.append(np.uint64(0), combined([hashed(column) for _, column in table.items()]))
+            order = np.argsort(keys, kind="stable").astype(np.int32)
+            found[name] = keys[order], order
+        return found
 
     def _feature(self, bag: Bag, feature: Feature, columns: Columns) -> np.ndarray:
         if feature.kind == "sequence":
@@ -117,7 +128,9 @@ class Encoding:
         if feature.kind == "number":
             return _standard(_numbers(columns[feature.columns[0]]), *self.scales[key(bag, feature)])
         places, keys = columns.categories(feature.columns)
-        return (self._lookups[key(bag, feature)].get_indexer(keys) + 1).astype(np.int32).take(places)
+        known, codes = self._lookups[key(bag, feature)]
+        nearest = known.searchsorted(keys).clip(max=len(known) - 1)
+        return np.where(known[nearest] == keys, codes[nearest], 0).take(places)
 
     def bags(self, bag: Bag, source: Rows) -> Bags:
         """With each encoder's input."""
@@ -151,13 +164,16 @@ class Encoding:
 
     @classmethod
     def load(cls, recipe: Recipe, path: Path) -> Self:
-        stored = pd.read_parquet(path)
-        numbers = stored[stored["category"].isna()]
-        vocabularies = {}
+        stored = pq.ParquetFile(path).read(use_threads=False)
+        parts, vocabularies = pc.split_pattern(stored["category"].cast(pa.string()), _JOIN), {}
         for bag in recipe.bags:
             for feature in bag.features:
                 if feature.kind == "category":
-                    texts = stored.loc[stored["feature"] == key(bag, feature), "category"].tolist()
-                    rows = [text.split(_JOIN) for text in texts]
-                    vocabularies[key(bag, feature)] = pd.DataFrame(rows, columns=feature.columns)
-        return cls(recipe, vocabularies, {row.feature: (row.mean, row.scale) for row in numbers.itertuples()})
+                    rows = parts.filter(pc.equal(stored["feature"].cast(pa.string()), key(bag, feature)))
+                    columns = {
+                        name: series(pc.list_element(rows, place))
+                        for place, name in enumerate(feature.columns)
+                    }
+                    vocabularies[key(bag, feature)] = pd.DataFrame(columns, copy=False)
+        numbers = stored.filter(stored["category"].is_null()).to_pylist()
+        return cls(recipe, vocabularies, {row["feature"]: (row["mean"], row["scale"]) for row in numbers})

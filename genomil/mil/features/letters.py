@@ -17,16 +17,17 @@ PARTS = ["five", "ref", "alt", "three"]
 
 def letters(column: pd.Series, width: int, *, backwards: bool = False) -> np.ndarray:
     """`[rows, width]`: the first bases of each text, or its last ones from the end."""
-    codes, texts = pd.factorize(column)
+    codes, texts = column.array.factorize()
     cut = [text[: -width - 1 : -1] if backwards else text[:width] for text in texts.tolist()]
     return CODES[np.array(cut, f"S{width}").view(np.uint8).reshape(len(cut), width)][codes]
 
 
 def per_distinct(table: pd.DataFrame, function: Callable[..., Any]) -> tuple[np.ndarray, list[Any]]:
     """Call `function` on each distinct row. Gives each row's place among the results, and the results."""
-    codes = pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
-    distinct = table.iloc[np.unique(codes, return_index=True)[1]]
-    return codes, [function(*row) for row in zip(*(distinct[name].tolist() for name in table), strict=True)]
+    places: dict[tuple, int] = {}
+    rows = zip(*(column.tolist() for _, column in table.items()), strict=True)
+    codes = np.array([places.setdefault(row, len(places)) for row in rows], np.intp)
+    return codes, [function(*row) for row in places]
 
 
 def _strands(table: pd.DataFrame, window: int, flank: int) -> np.ndarray:
