@@ -34,7 +34,7 @@ class Plan(NamedTuple):
 
 BUILD = "GRCh37"
 BRAF = "BRAF 1799 TACAG[T>A]GAAAT"
-BILIARY = Plan("LIHC", 1, ["BAP1 178 CGGTC[C>T]GGCGA", "ARID1A 3826 GACCA[C>T]GACAG"], panel="IMPACT468")
+BILIARY = Plan("LIHC", 4, ["BAP1 178 CGGTC[C>T]GGCGA", "ARID1A 3826 GACCA[C>T]GACAG"], panel="IMPACT468")
 COLON = Plan(
     "COAD",
     38,
@@ -43,7 +43,7 @@ COLON = Plan(
     panel="TSO500",
 )
 MELANOMA = Plan("SKCM", 320, [BRAF, "CDKN2A 238 TCACC[C>T]GACCC", "RAC1 85 CATTT[C>T]CTGGA"])
-FEW_CLUES = Plan("ESCA", 1, ["TP53 743 GAACC[G>A]GAGGC", "KRAS 35 AGCTG[G>A]TGGCG"], panel="IMPACT468")
+FEW_CLUES = Plan("ESCA", 1, ["TP53 743 GAACC[G>A]GAGGC", "PIK3CA 1633 TCACT[G>A]AGCAG"], panel="IMPACT468")
 TYPED = "KRAS p.Gly12Cys, STK11 Q37*, KEAP1 G333C\nCDKN2A homozygous deletion\n"
 # Chromosome, megabases from and to, and log2 ratio: the gains and losses that are usual in melanoma.
 CHANGES = [

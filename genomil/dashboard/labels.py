@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from genomil.core.errors import InputError
+from genomil.core.notes import Note
 from genomil.dashboard import session
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.uploads import Opened, taken
@@ -16,6 +17,8 @@ from genomil.evaluation.labelled import ROLES, as_classes, label_column
 from genomil.mutations import read_labels
 from genomil.mutations.covariates import read_covariates
 from genomil.scoring.options import ScoringOptions
+
+UNUSABLE = "unusable_sample_table"
 
 
 class Labels(NamedTuple):
@@ -47,7 +50,7 @@ class SampleInputs(NamedTuple):
     options: ScoringOptions
     key: Hashable = None
     """Changes only when the answers would."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def _inputs(table: pd.DataFrame, column: str | None, samples: list[str], model: Entry) -> SampleInputs:
@@ -61,7 +64,7 @@ def _inputs(table: pd.DataFrame, column: str | None, samples: list[str], model: 
         covariates = read_covariates(table, model.recipe.covariates)
         notes = tuple(covariates.notes(samples))
     except InputError as error:
-        return SampleInputs(bare, None, (f"{error} It is not used in scoring.",))
+        return SampleInputs(bare, None, (Note(f"{error} It is not used in scoring.", UNUSABLE),))
     given = pd.concat([covariates.clinical(samples), covariates.inputs(samples)], axis=1)
     if given.isna().all(axis=None):
         return SampleInputs(bare, None, notes)

@@ -40,7 +40,7 @@ def most_telling(rows: pd.DataFrame, most: int) -> pd.DataFrame:
     return rows.iloc[np.sort(np.argsort(-weight, kind="stable")[:most])]
 
 
-def remainder(rows: pd.DataFrame, shown: pd.DataFrame, most: int = 24) -> list[str]:
+def remainder(rows: pd.DataFrame, shown: pd.DataFrame, most: int) -> list[str]:
     """A line for each reason, with the names of the rows that are not `shown`."""
     rest, lines = rows.drop(index=shown.index), []
     for reason, names in rest["name"].groupby(rest["reason"], sort=False):

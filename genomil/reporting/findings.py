@@ -9,14 +9,16 @@ from genomil.explain.burden import burden
 from genomil.explain.exposures import likely_processes
 from genomil.explain.hallmarks import hallmarks
 from genomil.explain.similar import CREDIT, Similar
+from genomil.genome.tumor_types import HISTOLOGIES, NAMES
 from genomil.reporting.provenance import counted
-from genomil.reporting.wording import in_brief, in_sentence
+from genomil.reporting.wording import WORTH_LISTING, differential, in_brief, in_sentence
 from genomil.scoring.explanation import Explanation
 
 Fact = tuple[str, str, list[str]]
 """A label, a headline and details."""
 _FEW = 20
 """Of fewer tumors than this, counts are given in place of shares."""
+_TOO_FEW = 5
 
 
 def _types(similar: Similar, name: Callable[[str], str]) -> str:
@@ -30,14 +32,18 @@ def _types(similar: Similar, name: Callable[[str], str]) -> str:
     return ", ".join(parts)
 
 
+def _is(feature: str, name: str) -> bool:
+    return feature in (name, f"{name} fusion", f"{name} mutation")
+
+
 def alike(similar: list[Similar], names: pd.Series) -> dict[int, str]:
     """For a driver's row, the reference tumors that have it, or failing that a change of its kind."""
-    return {
-        row: f"Of {one.tumors:,} with {'it' if name == names.get(row) else name}: {_types(one, in_brief)}"
-        for one in similar
-        if len(one.names) == 1
-        for row, name in zip(one.rows, one.names, strict=True)
-    }
+    lines = {}
+    for one in (one for one in similar if len(one.names) == 1):
+        (row,), (feature,) = one.rows, one.names
+        what = "it" if _is(feature, names.get(row, "")) else feature
+        lines[row] = f"Of {one.tumors:,} with {what}: {_types(one, in_brief)}"
+    return lines
 
 
 def together(similar: list[Similar]) -> list[str]:
@@ -52,11 +58,15 @@ def together(similar: list[Similar]) -> list[str]:
 def prevalence(similar: list[Similar], names: pd.Series, call: str) -> str:
     """How common a driver, one of `names`, is in the called type and in the others."""
     one = next((one for one in similar if len(one.names) == 1 and one.rows[0] in names.index), None)
-    if one is None or not (own := one.types.get(call, 0)):
+    if one is None or (own := one.types.get(call, 0)) < _TOO_FEW:
         return ""
+    share = own / one.tested[call]
     others = (one.tumors - own) / (sum(one.tested.values()) - one.tested[call])
-    what = "Seen" if [*one.names] == names.tolist() else f"{one.names[0]}:"
-    return f"{what} in {percent(own / one.tested[call])} of this type, {percent(others)} of others."
+    what = "It" if all(_is(one.names[0], name) for name in names) else one.names[0]
+    if share >= 2 * WORTH_LISTING:
+        return f"{what} is in {percent(share)} of this type, {percent(others)} of others."
+    times = f"{share / others:.0f} times as common" if others else "seen only"
+    return f"{what} is rare, but {times} in this type." if share >= 3 * others else ""
 
 
 def legend(explanation: Explanation, similar: list[Similar]) -> list[str]:
@@ -74,7 +84,8 @@ def _burden(explanation: Explanation) -> list[Fact]:
     details = [f"The lab reports {lab:g}."] if lab >= 0 else []
     if found is None:
         return [("Mutation burden", "Not counted", details)] if details else []
-    size = f"{found.mutations:,} in {'an assumed ' if found.assumed else ''}{found.megabases:.3g} Mb"
+    size = f"{found.mutations:,} in {found.megabases:.3g} Mb"
+    size += ", a guess for an unnamed panel" if found.assumed else ""
     if found.quantiles and verdict.call:
         low, high = found.quantiles[25], found.quantiles[75]
         size += f". Usual in {in_sentence(verdict.call)}: {low:.2g} to {high:.2g}"
@@ -95,13 +106,25 @@ def facts(explanation: Explanation) -> list[Fact]:
     return [*_burden(explanation), *_processes(explanation)]
 
 
+def foreign_hallmarks(explanation: Explanation) -> list[str]:
+    found = hallmarks(explanation.tumor.alterations)
+    return [f"{one.name} is typical of {one.tumor}, which the model cannot name." for one in found]
+
+
+def _look_different(first: str, second: str) -> bool:
+    looks = [codes for word, codes in HISTOLOGIES.items() if word != "carcinoma"]
+    return {first, second} <= NAMES.keys() and not any(first in codes and second in codes for codes in looks)
+
+
 def advice(explanation: Explanation) -> list[str]:
-    """Hallmarks of tumors that the model cannot name, and what would settle an open call."""
-    rows = explanation.tumor.alterations
-    lines = [f"{one.name} is typical of {one.tumor}, which the model cannot name." for one in hallmarks(rows)]
+    """What would settle an open call."""
+    lines, open_types = [], differential(explanation.verdict).index
     for row in explanation.missing_inputs.head(1).itertuples():
+        without, with_it = row.right_without / row.tumors, row.right_with / row.tumors
         lines.append(
-            f"What would help most: {row.name}. In {row.tumors:,} such open cases, it took the right "
-            f"answers from {row.right_without / row.tumors:.0%} to {row.right_with / row.tumors:.0%}."
+            f"What would help {'most' if with_it - without >= 0.05 else 'a little'}: {row.name}. "
+            f"Of {row.tumors:,} such open cases, {without:.0%} were right without it, and {with_it:.0%} with it."
         )
+    if len(open_types) and "histology" not in explanation.covariates and _look_different(*open_types[:2]):
+        lines.append("The microscope can usually tell the first two apart.")
     return lines

@@ -9,40 +9,34 @@ from genomil.scoring.explanation import Explanation
 
 ROUTINE = frozenset({"flankless", "genome"})
 """Codes of notes on the kind of file, which caution against nothing."""
-_CLINICAL = {
-    "sex": "{}",
-    "age": "aged {:.3g}",
-    "biopsy_site": "biopsy site: {}",
-    "histology": "{} under the microscope",
-}
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def kind_of_file(explanation: Explanation) -> str:
-    """Less whether it has the bases around each mutation: `reading` says that in plain words."""
-    return re.sub(r" with(out)? flanking bases( or annotation)?", "", explanation.input)
-
-
 def intake(explanation: Explanation) -> str:
     used, unused, screening = len(explanation.mutations), len(explanation.unused), explanation.screening
     share = f"{used:,} of {counted(used + unused, 'alteration')}" if unused else counted(used, "alteration")
     facts = [fact for fact in (screening["panel"], explanation.tumor.origins["build"].iloc[0]) if fact]
-    return f"{share} used, from {kind_of_file(explanation)}" + (f" ({', '.join(facts)})." if facts else ".")
+    # `reading` says in plain words whether the file has the bases around each mutation.
+    kind = re.sub(r" with(out)? flanking bases( or annotation)?", "", explanation.input)
+    return f"{share} used, as {kind or 'nothing to score'}" + (f" ({', '.join(facts)})." if facts else ".")
 
 
 def covariate(name: str, value: object) -> str:
-    return _CLINICAL[name].format(value) if name in _CLINICAL else f"{name} {value}"
+    label = "microscope" if name == "histology" else name.replace("_", " ")
+    return f"{label[0].upper()}{label[1:]}: {f'{value:.4g}' if isinstance(value, float) else value}"
 
 
 def given(explanation: Explanation) -> list[str]:
     """What is known of the patient and the specimen."""
-    facts = [covariate(name, value) for name, value in explanation.covariates.items()]
+    known = dict(explanation.covariates)
     if explanation.options.panel is not None:
-        facts.append("a gene panel" if explanation.options.panel else "an exome")
-    return [f"Given: {'; '.join(facts)}."] if facts else []
+        known["assay"] = "gene panel" if explanation.options.panel else "exome or genome"
+    if explanation.options.genes is not None:
+        known["assay"] = explanation.screening["panel"]
+    return [f"{covariate(name, value)}." for name, value in known.items()]
 
 
 def _put_back(explanation: Explanation) -> list[str]:

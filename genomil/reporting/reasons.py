@@ -32,8 +32,19 @@ def title(verdict: Verdict) -> str:
     )
 
 
-def _strength(evidence: float) -> str:
-    return f"{'Strong' if evidence >= STRONG else 'Moderate' if evidence >= MODERATE else 'Weak'} evidence."
+def _weight(verdict: Verdict, evidence: pd.Series) -> str:
+    """`evidence` is a reason's, by class. Beside an open call, what fits the next type too settles nothing."""
+    if verdict.kind == "number":
+        return ""
+    (_, own), (second, next_) = evidence[verdict.ranking.index[:2]].items()
+    if not verdict.confident and own - next_ < MODERATE / 2:
+        return f"It fits {in_sentence(second)} as well."
+    return f"{'Strong' if own >= STRONG else 'Moderate' if own >= MODERATE else 'Weak'} evidence."
+
+
+def _tells_apart(verdict: Verdict, evidence: pd.Series) -> bool:
+    possible = evidence[verdict.ranking.index[~verdict.ranking["ruled_out"]]]
+    return len(possible) == 1 or possible.iloc[0] - possible.mean() >= MODERATE / 2
 
 
 def _groups(rows: pd.DataFrame, evidence: pd.Series, similar: list[Similar]) -> np.ndarray:
@@ -50,14 +61,16 @@ def _described(group: str, rows: pd.DataFrame, call: str, similar: list[Similar]
     """`rows` are the group's, the strongest first."""
     names = rows["name"]
     if group == _SEGMENTS:
-        return group, f"Above all {', '.join(names.unique()[:3])}."
+        return group, f"Above all {', '.join(names.str.partition(',')[0].unique()[:3])}."
     if group == _PASSENGERS:
         changes = rows["substitution"][rows["ref"] != ""].value_counts().head(1)
         commonest = [
-            f"The commonest change is {name} ({count:,})." for name, count in changes.items() if count > 1
+            f"The commonest change is {name} ({count:,})."
+            for name, count in changes.items()
+            if count >= _MANY
         ]
         return f"The pattern of {len(rows):,} other mutations", " ".join(commonest)
-    return listing(names.tolist(), 2), findings.prevalence(similar, names, call)
+    return listing(names.unique().tolist(), 2), findings.prevalence(similar, names, call)
 
 
 def strongest(explanation: Explanation, similar: list[Similar], most: int = 3) -> list[tuple[str, str]]:
@@ -68,22 +81,18 @@ def strongest(explanation: Explanation, similar: list[Similar], most: int = 3) -
     evidence, found = verdict.evidence[verdict.call], []
     groups = _groups(rows, evidence, similar)
     for group, total in evidence.groupby(groups).sum().nlargest(most).items():
-        order = evidence[groups == group].sort_values(ascending=False).index
-        found.append(
-            (
-                total,
-                *_described(group, rows.loc[order, ["name", "ref", "substitution"]], verdict.call, similar),
-            )
-        )
-    for name, total in verdict.others[verdict.call].items():
-        if name in explanation.covariates:
+        members = groups == group
+        order = evidence[members].sort_values(ascending=False).index
+        name, why = _described(group, rows.loc[order, ["name", "ref", "substitution"]], verdict.call, similar)
+        weight = _weight(verdict, verdict.evidence.loc[members, verdict.ranking.index[:2]].sum())
+        found.append((total, name, f"{weight} {why}"))
+    for name, by_class in verdict.others.iterrows():
+        # The sex speaks for every type that is not the other sex's, and is a reason only where it does more.
+        if name in explanation.covariates and _tells_apart(verdict, by_class):
             fact = provenance.covariate(name, explanation.covariates[name])
-            found.append((total, fact[0].upper() + fact[1:], ""))
-    return [
-        (name, why if verdict.kind == "number" else f"{_strength(total)} {why}")
-        for total, name, why in sorted(found, reverse=True)[:most]
-        if total >= (0 if verdict.kind == "number" else WEAK)
-    ]
+            found.append((by_class[verdict.call], fact, _weight(verdict, by_class)))
+    least = 0 if verdict.kind == "number" else WEAK
+    return [(name, why) for total, name, why in sorted(found, reverse=True)[:most] if total >= least]
 
 
 def against_next(explanation: Explanation) -> Contrast:

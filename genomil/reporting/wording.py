@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from genomil.core.notes import percent
-from genomil.genome.tumor_types import NAMES, NOT_COVERED
+from genomil.genome.tumor_types import FAMILIES, NAMES, NOT_COVERED, resolve
 from genomil.scoring.explanation import Explanation
 from genomil.scoring.verdict import Verdict
 
@@ -14,6 +14,8 @@ MSI_HIGH = "MSI-H"
 MSI_NAMES = {MSI_HIGH: "MSI-high", "MSS": "Microsatellite stable", "indeterminate": "Indeterminate"}
 WORTH_LISTING = 0.01
 _LISTED = 5
+_POOR = 0.8
+_ORGANS = ["Lung", "Gynecologic", "Gastrointestinal"]
 
 
 def in_sentence(code: str) -> str:
@@ -106,20 +108,39 @@ def _runners_up(verdict: Verdict) -> list[str]:
     rest = ranking[max(drawn, 1) :]
     rest = rest[(rest["probability"] >= WORTH_LISTING) & (rest["differential"] | verdict.confident)]
     most = 3 if drawn else 2
-    names = [f"{in_sentence(code)} ({share:.0%})" for code, share in rest["probability"].head(most).items()]
+    names = [f"{in_brief(code)} ({share:.0%})" for code, share in rest["probability"].head(most).items()]
     more = f" and {len(rest) - most} more" if drawn and len(rest) > most else ""
     return [f"{'Also possible' if drawn else 'Next'}: {', '.join(names)}{more}."] if names else []
 
 
-def track_record(verdict: Verdict, kind_of_file: str) -> str:
+def _related(verdict: Verdict) -> list[str]:
+    """The narrowest group of types that holds most of the probability, where no single type does."""
+    shares = verdict.ranking["probability"]
+    groups = FAMILIES | {organ: resolve(organ) for organ in _ORGANS}
+    for name, codes in sorted(groups.items(), key=lambda group: len(group[1])):
+        if verdict.call in codes and (total := shares.reindex(codes).sum()) >= max(
+            0.7, shares.iloc[0] + 0.15
+        ):
+            return [f"{name} types together: {percent(total)}."] if standing(verdict) == "declined" else []
+    return []
+
+
+def track_record(verdict: Verdict) -> str:
     record = verdict.record
     if record is None or not record.tumors or verdict.withheld:
         return ""
-    what = "this family" if verdict.family else "this type" if verdict.record_of else "any answer"
-    band = f"{record.low:.0%} or more" if record.high >= 1 else f"{100 * record.low:.0f}–{record.high:.0%}"
+    what = "a family" if verdict.family else "this type" if verdict.record_of else "any answer"
+    bands = {
+        (False, False): "",
+        (False, True): f" at under {record.high:.0%}",
+        (True, False): f" at {record.low:.0%} or more",
+        (True, True): f" at {100 * record.low:.0f} to {record.high:.0%}",
+    }
+    share = record.right / record.tumors
+    doubt = " That is poor for a confident call." if verdict.confident and share < _POOR else ""
     return (
-        f"When {what} led at {band} on {kind_of_file}, it was right for {record.right:,} of "
-        f"{record.tumors:,} other patients ({record.right / record.tumors:.0%})."
+        f"Right for {record.right:,} of {record.tumors:,} other patients ({percent(share)}) "
+        f"when {what} led{bands[record.low > 0, record.high < 1]}.{doubt}"
     )
 
 
@@ -140,7 +161,12 @@ def details(explanation: Explanation) -> list[str]:
     verdict = explanation.verdict
     if standing(verdict) in ("unassessed", "estimate"):
         return _other_targets(explanation.summary)
-    return [*_runners_up(verdict), *_before_ruling_out(verdict), *_other_targets(explanation.summary)]
+    return [
+        *_runners_up(verdict),
+        *_related(verdict),
+        *_before_ruling_out(verdict),
+        *_other_targets(explanation.summary),
+    ]
 
 
 def msi_headline(explanation: Explanation) -> str:

@@ -66,7 +66,7 @@ def test_a_real_maf_gets_its_call_after_a_bad_file_and_a_reload_says_that_it_is_
 
     # With no pause and no Enter between the two.
     page.get_by_role("spinbutton", name="Age").fill("61")
-    assert "Given: aged 61." in report(page)
+    assert "Age: 61." in report(page)
     assert "TCGA" not in page.url and "61" not in page.url.partition("?")[2]
     page.reload()
     expect(page.get_by_text("Your case is no longer open")).to_be_visible()

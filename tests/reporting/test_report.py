@@ -41,7 +41,7 @@ def test_the_command_writes_the_answer_first_and_names_every_edit(tmp_path):
     (path,) = tmp_path.iterdir()
     parts = [
         "For research, not diagnosis.",
-        "Given: male.",
+        "Sex: male.",
         "Ruled out: Glioblastoma.",
         "Left out: TP53 R175H.",
         "allele fraction under 5%",

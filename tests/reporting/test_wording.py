@@ -38,7 +38,7 @@ def test_the_examples_show_what_their_names_promise(cases):
     assert wording.msi_headline(tumor_only) == "MSI-high" and "inherited" in set(tumor_only.unused["reason"])
     assert wording.msi_headline(typed) == "Not assessed"
     assert "Ultraviolet light" in [headline for _, headline, _ in findings.facts(exome)]
-    assert "KRAS G12D" in set(few_clues.mutations["name"])
+    assert "PIK3CA E545K" in set(few_clues.mutations["name"])
 
 
 @pytest.mark.parametrize(
@@ -54,13 +54,15 @@ def test_a_near_miss_gets_the_digits_that_show_it(colon, probability, threshold,
 
 
 def test_no_lone_bar_and_no_row_under_one_percent(colon):
-    two = ranked(colon, {"COAD": 0.6, "PAAD": 0.35})
-    assert wording.differential(two.verdict).index.tolist() == ["COAD", "PAAD"] and not wording.details(two)
+    two = ranked(colon, {"COAD": 0.6, "BRCA": 0.35})
+    assert wording.differential(two.verdict).index.tolist() == ["COAD", "BRCA"] and not wording.details(two)
     lone = ranked(colon, {"COAD": 0.96})
     assert wording.differential(lone.verdict).empty
     assert wording.details(lone) == ["Colorectal adenocarcinoma leads, at 96%."]
     sure = ranked(colon, {"COAD": 0.92, "PAAD": 0.04}, confident=True)
-    assert wording.details(sure) == ["Next: pancreatic adenocarcinoma (4%)."]
+    assert wording.details(sure) == ["Next: pancreatic (4%)."]
+    lung = ranked(colon, {"LUAD": 0.4, "SCLC": 0.37, "LUSC": 0.14})
+    assert wording.details(lung) == ["Lung types together: 91%."]
 
 
 def test_a_family_can_be_the_confident_call(colon):
@@ -69,8 +71,8 @@ def test_a_family_can_be_the_confident_call(colon):
     verdict = ranked(colon, {"GBM": 0.5, "LGG": 0.45}, family="Glioma", groups=groups, record=record).verdict
     assert wording.standing(verdict) == "family" and wording.headline(verdict).startswith("Glioma")
     assert wording.lead(verdict) == "Confident of the family: 95% likely."
-    assert "190 of 200" in wording.track_record(verdict, "a gene panel")
-    assert not wording.track_record(replace(verdict, withheld=["Inherited."]), "a gene panel")
+    assert "190 of 200" in wording.track_record(verdict)
+    assert not wording.track_record(replace(verdict, withheld=["Inherited."]))
 
 
 def test_a_lead_that_ruling_out_made_names_the_type_that_it_displaced(colon):
@@ -111,7 +113,7 @@ def test_like_tumors_are_given_as_shares_or_if_few_as_counts():
     assert findings.alike([both, one], names) == {
         4: "Of 200 with it: 70% lung adenocarcinoma, 30% colorectal"
     }
-    assert findings.prevalence([both, one], names, "LUAD") == "Seen in 14% of this type, 3% of others."
+    assert findings.prevalence([both, one], names, "LUAD") == "It is in 14% of this type, 3% of others."
 
 
 def test_every_alteration_is_in_the_table_or_counted_under_it(cases):
@@ -120,4 +122,6 @@ def test_every_alteration_is_in_the_table_or_counted_under_it(cases):
     assert sorted(table.index) == sorted(tumor_only.tumor.alterations.index)
     shown = alterations.most_telling(table, 12)
     assert "BRAF V600E" in set(shown["name"])
-    assert any(line.startswith("Not used, likely inherited") for line in alterations.remainder(table, shown))
+    assert any(
+        line.startswith("Not used, likely inherited") for line in alterations.remainder(table, shown, 24)
+    )

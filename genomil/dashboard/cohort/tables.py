@@ -115,7 +115,7 @@ def totals(scored: Scored) -> None:
     ):
         column.metric(words, count, more or None, delta_color="off", delta_arrow="off")
     for note in scored.inputs.notes[: _ROWS // 4]:
-        if getattr(note, "code", "") not in ("unused_columns", "unclear_covariate"):
+        if note.code not in ("unused_columns", "unclear_covariate"):
             st.warning(text(note))
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from genomil import examples
-from genomil.core.notes import Note
 from genomil.dashboard import labels, session, tasks
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.uploads import Opened
+from genomil.dashboard.widgets import text
 from genomil.genome.panels import panels
 from genomil.genome.tumor_types import HISTOLOGIES, NAMES, full_name
 from genomil.mutations.clinical_words import BIOPSY_SITES
@@ -46,6 +46,10 @@ class Subject:
         self.edits: Edits = session.remember("edits", self.key, Edits, keep=50)
         self._table = labels.inputs(opened, model)
         self._options = replace(self._table.options, **self._controls())
+        for note in self._table.notes:
+            # The others are about the table as a whole, or come with the sample's own answer.
+            if note.code == labels.UNUSABLE:
+                st.warning(text(note))
 
     def _control(self, name: str) -> dict[str, Any]:
         # A lone tumor keeps its controls when it is renamed.
@@ -117,11 +121,6 @@ class Subject:
         leave_out, keep = sorted(self.edits.leave_out), sorted(self.edits.keep)
         edits = {"leave_out": leave_out, "keep": keep, "min_vaf": self.edits.min_vaf} if self.edits else {}
         return self._explained(replace(self._options, **edits))  # type: ignore[arg-type]
-
-    @property
-    def table_notes(self) -> list[str]:
-        """Why the label table, or its row for this sample, is not used."""
-        return [note for note in self._table.notes if not isinstance(note, Note)]
 
     def unedited(self) -> Explanation:
         return self._explained(self._options)

@@ -60,6 +60,3 @@ def show(subject: Subject, explanation: Explanation) -> None:
         if subject.edits:
             with st.container(key="unedited"):
                 st.html(_html(subject.unedited()))
-    with st.container():
-        for note in subject.table_notes:
-            st.warning(text(note))
