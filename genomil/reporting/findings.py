@@ -122,8 +122,8 @@ def advice(explanation: Explanation) -> list[str]:
     for row in explanation.missing_inputs.head(1).itertuples():
         without, with_it = row.right_without / row.tumors, row.right_with / row.tumors
         lines.append(
-            f"What would help {'most' if with_it - without >= 0.05 else 'a little'}: {row.name}. "
-            f"Of {row.tumors:,} such open cases, {without:.0%} were right without it, and {with_it:.0%} with it."
+            f"What would help {'most' if with_it - without >= 0.05 else 'a little'}: {row.name}. Of "
+            f"{row.tumors:,} such open cases, {without:.0%} were right without it, and {with_it:.0%} with it."
         )
     if len(open_types) and "histology" not in explanation.covariates and _look_different(*open_types[:2]):
         lines.append("The microscope can usually tell the first two apart.")

@@ -33,7 +33,7 @@ def title(verdict: Verdict) -> str:
 
 
 def _weight(verdict: Verdict, evidence: pd.Series) -> str:
-    """`evidence` is a reason's, by class. Beside an open call, what fits the next type too settles nothing."""
+    """`evidence` is a reason's, by class. In an open call, what fits the next type too settles nothing."""
     if verdict.kind == "number":
         return ""
     (_, own), (second, next_) = evidence[verdict.ranking.index[:2]].items()

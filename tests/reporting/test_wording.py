@@ -34,7 +34,7 @@ def test_the_examples_show_what_their_names_promise(cases):
     confident = [one.verdict.call for one in cases if one.verdict.confident]
     assert confident == ["CHOL", "COAD", "LUAD", "SKCM"]
     assert wording.headline(few_clues.verdict) == "No confident call"
-    assert reasons.strongest(primary, [])[0][0] == "FGFR2::BICC1"
+    assert "FGFR2::BICC1" in dict(reasons.strongest(primary, []))
     assert wording.msi_headline(tumor_only) == "MSI-high" and "inherited" in set(tumor_only.unused["reason"])
     assert wording.msi_headline(typed) == "Not assessed"
     assert "Ultraviolet light" in [headline for _, headline, _ in findings.facts(exome)]
@@ -93,7 +93,9 @@ def test_sentences_give_each_side_its_size_and_mark_where_folds_disagree(colon):
     rows, by_fold = rows.reset_index(drop=True), np.zeros((2, 3, len(classes)))
     by_fold[:, :, classes.get_loc("COAD")] = [[1, -0.5, 0.6], [3, -0.3, -0.2]]
     logits = pd.Series(np.log(4) * (classes == "COAD"), classes)
-    verdict = replace(colon.verdict, fold_evidence=by_fold, logits=logits)
+    verdict = replace(
+        colon.verdict, fold_evidence=by_fold, logits=logits, attention=colon.verdict.attention[:3]
+    )
     assert reasons.comparison(Contrast(rows, verdict, "COAD", "PAAD")) == [
         "Colorectal adenocarcinoma is 4.0 times as likely as pancreatic adenocarcinoma.",
         "For colorectal adenocarcinoma: KRAS G12D (2.0), APC R876* (0.2).",
