@@ -60,7 +60,10 @@ def _state(folder: Path) -> Hashable:
 @lru_cache(maxsize=256)
 def _verified(folder: Path, state: Hashable) -> Manifest | str:
     try:
-        return verify(folder)
+        manifest = verify(folder)
+        if manifest.kind == "mil" and folder.parent != MODELS:
+            _recipe(folder, manifest.version)
+        return manifest
     except InputError as error:
         return str(error)
 

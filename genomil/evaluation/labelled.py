@@ -62,16 +62,13 @@ def _read(labels: pd.Series, target: Predicted) -> pd.Series:
 
 def label_column(labels: pd.DataFrame, target: Predicted) -> str | None:
     """The model's own column; without it, the one whose labels fit. None if none does, or several."""
-    fitting = {}
-    for name in labels.columns.difference(ROLES, sort=False):
+    names, fitting = labels.columns.difference(ROLES, sort=False), {}
+    if own := [name for name in names if key(name) == key(target.column)]:
+        return target.column if target.column in own else own[0]
+    for name in names:
         with suppress(InputError):
             if (values := _read(labels[name], target)).count():
                 fitting[name] = values
-    own = [name for name in labels if key(name) == key(target.column) and name not in ROLES]
-    # Of two names, the exact one. An own column of free text gives way to one with the classes.
-    for name in sorted(own, key=lambda name: name != target.column):
-        if name in fitting or not target.classes or not fitting:
-            return name
     if not target.classes:
         fitting = {name: values for name, values in fitting.items() if key(name) not in ("age", "sex")}
     best = max(fitting, key=lambda name: fitting[name].count(), default=None)
@@ -146,6 +143,10 @@ def against_labels(
             f"The column {column} has no label for these tumors that the model knows. "
             f"It has: {listing(given.dropna().unique().tolist(), 6) or 'only blanks'}.{known}",
             option="label_column",
+        )
+    if not calls.loc[calls["label"].notna(), "call" if target.classes else "value"].count():
+        raise InputError(
+            "The model has no answer for any labelled tumor: their files lack all that it reads."
         )
     notes = _notes(calls, given, target)
     if column != target.column:

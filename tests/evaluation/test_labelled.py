@@ -34,7 +34,8 @@ def calls(positive):
         (RESPONSE, {"site": [*"wxyz"]}, None),
         (BURDEN, {"site": [*"wxyz"], "purity": [*"1234"], "burden": [*"5678"]}, "burden"),
         (BURDEN, {"age": [*"1234"], "site": [*"wxyz"], "tmb": [*"5678"]}, "tmb"),
-        (TYPE, {"tumor_type": ["odd", "odder"], "code": ["READ", "luad"]}, "code"),
+        (RESPONSE, {"smoker": [*"01"], "response": ["good", "poor"]}, "response"),
+        (TYPE, {"diagnosis": ["odd", "odder"], "code": ["READ", "luad"]}, "code"),
     ],
 )
 def test_the_models_own_column_comes_first_and_a_toss_up_is_never_settled(target, columns, expected):
@@ -83,6 +84,15 @@ def test_numbers_are_measured_for_the_model_and_for_each_fold():
     found = against_labels(table, labels(burden=["1,5", "2", "5"]), BURDEN, by_fold=by_fold).summary()
     assert found["mean_absolute_error"] == 1.5
     assert found["folds"]["2"] == {"tumors": 1, "mean_absolute_error": 3.5}
+
+
+@pytest.mark.parametrize(
+    ("positive", "given", "message"),
+    [([0.9, 0.1], ["good", "poor"], "It has: good, poor"), ([np.nan] * 2, [*"01"], "no answer for any")],
+)
+def test_with_nothing_to_measure_the_cause_is_named(positive, given, message):
+    with pytest.raises(InputError, match=message):
+        against_labels(calls(positive), labels(smoker=[*"01"], response=given), RESPONSE)
 
 
 def test_a_table_of_other_samples_is_refused_with_both_kinds_of_name():

@@ -12,16 +12,24 @@ from genomil.dashboard.models import running, training_job
 from genomil.dashboard.models.training_job import TrainingPlan
 from genomil.dashboard.widgets import text
 from genomil.genome.tumor_types import full_name
+from genomil.mil.features.tumors import needs_flanks
+from genomil.mutations import Cohort
 
 FEW_VALUES = 5
 """A column of numbers with no more values than this is first offered as classes: 0 and 1, or grades."""
 BAGS = {
+    "panel": "cancer genes",
+    "exome": "the rest of the exome",
     "genes": "mutated genes",
     "context": "sequence context",
     "events": "copy number and fusions",
     "change": "kinds of change",
 }
 NO_FLANKS = "The files have no flanking bases: a reference genome under Reading options would add them."
+
+
+def _has_flanks(cohort: Cohort) -> bool:
+    return bool(cohort.table["five"].ne("").any())
 
 
 def _target(table: labels.Labels) -> dict[str, Any]:
@@ -39,7 +47,12 @@ def _target(table: labels.Labels) -> dict[str, Any]:
 
 
 def _plan(opened: uploads.Opened, table: labels.Labels) -> TrainingPlan:
-    designs = {entry.name: entry for entry in catalog.models(["mil"], weights=True)}
+    flanked = _has_flanks(opened.cohort)
+    designs = {
+        entry.name: entry
+        for entry in catalog.models(["mil"], weights=True)
+        if flanked or not all(map(needs_flanks, entry.recipe.bags))
+    }
     first, second, third = st.columns(3)
     with first:
         target = _target(table)
@@ -92,7 +105,7 @@ def _checked(plan: TrainingPlan, key: tuple) -> list[str]:
         if not warnings:
             st.success("Every sample has a label, no two look alike, and no class is too small.")
         reads = f"The model will read: {listing([BAGS.get(name, name) for name in bags])}."
-        st.markdown(text(reads if plan.cohort.table["five"].ne("").any() else f"{reads} {NO_FLANKS}"))
+        st.markdown(text(reads if _has_flanks(plan.cohort) else f"{reads} {NO_FLANKS}"))
     with right:
         guide = (
             f"{sizes['All'].sum():,} samples will be used. Each fold is scored by a copy of the model "
