@@ -14,6 +14,8 @@ MIN_CONFIDENT = 10
 """A threshold that fewer tumors than this have passed says nothing."""
 MIN_RECORD = 20
 """A type's track record takes in the neighboring probabilities until it has this many tumors."""
+RELIABLE = 0.75
+"""No call is confident where its class's own calls of about that probability were right less often."""
 NEVER = 2
 
 
@@ -50,7 +52,15 @@ def _handicaps(top: np.ndarray, calls: np.ndarray, right: np.ndarray, classes: i
         # The 2 is a prior, which leaves a class with few calls as it is.
         slope = np.bincount(calls, expected - right, classes) - 2 * shifts
         shifts += (slope / (np.bincount(calls, expected * (1 - expected), classes) + 2)).clip(-1, 1)
-    return shifts.clip(0).round(2)
+    return shifts.clip(0)
+
+
+def _floors(top: np.ndarray, calls: np.ndarray, right: np.ndarray, classes: int) -> np.ndarray:
+    """For each class, the probability up to which its own track record is poor beyond chance."""
+    edges = [np.arange(classes + 1), np.array(BANDS)]
+    tumors, hits = (np.histogram2d(calls[it], top[it].clip(0, 1), edges)[0] for it in (calls >= 0, right))
+    poor = hits + 1 + np.sqrt(tumors) / 4 < RELIABLE * tumors
+    return np.where(poor, [*BANDS[1:-1], NEVER], 0).max(axis=1)
 
 
 def _threshold(scores: np.ndarray, right: np.ndarray, other: np.ndarray, trust: Trust) -> float:
@@ -58,7 +68,7 @@ def _threshold(scores: np.ndarray, right: np.ndarray, other: np.ndarray, trust: 
     order, count = np.argsort(-scores), np.arange(1, len(scores) + 1)
     passing = (np.cumsum(right[order]) / count >= trust.precision) & (count >= MIN_CONFIDENT)
     passing &= np.cumsum(other[order]) <= trust.other_types * max(other.sum(), 2 * MIN_CONFIDENT)
-    return max(trust.probability, scores[order][passing][-1]) if passing.any() else NEVER
+    return max(trust.probability, scores[order][passing][-1], 1e-4) if passing.any() else NEVER
 
 
 def _related(classes: list[str]) -> np.ndarray:
@@ -74,8 +84,8 @@ class Calibration(BaseModel):
     """The probability from which a call is confident. Above 1, none is."""
     cutoff: float = 0
     """The probability from which a class is in the differential."""
-    handicaps: list[float] = []
-    """By class: the log odds by which its threshold is higher."""
+    by_class: list[float] = []
+    """Each class's own threshold, which is higher where its calls were right less often."""
     family_threshold: float = NEVER
     """The summed probability from which a family is confident, where its type is not."""
 
@@ -89,9 +99,13 @@ class Calibration(BaseModel):
         probabilities = target.probabilities(logits / temperature)
         calls = probabilities.argmax(axis=1)
         top, right, related = probabilities[rows, calls], calls == labels, _related(target.classes)[calls]
-        handicaps = _handicaps(top, calls, right, len(target.classes)) * (target.kind == "classes")
-        scores = _probability(_log_odds(top) - handicaps[calls])
+        handicaps, floors = (
+            rule(top, calls, right, len(target.classes)) * (target.kind == "classes")
+            for rule in (_handicaps, _floors)
+        )
+        scores = _probability(_log_odds(top) - handicaps[calls]) * (top >= floors[calls])
         threshold = _threshold(scores, right, ~known, trust)
+        by_class = np.maximum(floors, np.floor(1e4 * _probability(_log_odds(threshold) + handicaps)) / 1e4)
         left = related.any(axis=1) & (scores < threshold)
         family = (probabilities * related).sum(axis=1)[left], (related[rows, labels] & known)[left]
         own = np.where(right, 1, probabilities[rows, labels])[known]
@@ -99,14 +113,12 @@ class Calibration(BaseModel):
             temperature=temperature,
             threshold=threshold,
             cutoff=np.quantile(own, 1 - trust.coverage, method="lower"),
-            handicaps=handicaps.tolist(),
+            by_class=by_class.tolist() if threshold <= 1 else [],
             family_threshold=_threshold(*family, ~known[left], trust),
         )
 
     def thresholds(self, calls: np.ndarray) -> np.ndarray:
-        if self.threshold > 1 or not self.handicaps:
-            return np.full(len(calls), self.threshold)
-        return _probability(_log_odds(self.threshold) + np.array(self.handicaps)[calls])
+        return np.array(self.by_class)[calls] if self.by_class else np.full(len(calls), self.threshold)
 
 
 class Band(BaseModel):

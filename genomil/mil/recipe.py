@@ -86,8 +86,6 @@ class Habits(Section):
     no_fractions: Share = 0
     degraded_segments: Share = 0
     """With the lower purity, noise and coarse breaks of segments that come from sequencing."""
-    other_passengers: Share = 0
-    """With a similar tumor's exome and flanks, whatever its class: other labs' pipelines mislead as much."""
     matched_counts: Share = 0
     """Channel counts rescaled to the file's own number of each kind of change, as its own flanks would be."""
     higher_burden: Share = 0

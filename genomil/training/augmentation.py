@@ -88,7 +88,7 @@ def no_covariates(tumors: Tumors, names: list[str]) -> Tumors:
 
 
 def matched_counts(recipe: Recipe, tumors: Tumors) -> Tumors:
-    """Each channel count gets the share of its change that the tumor's file has."""
+    """The channel counts as the file's own flanks would give them: each with its change's share there."""
 
     def tally(source: Rows) -> tuple[np.ndarray, np.ndarray, pd.Series]:
         rows, owners = source.bags.members()
@@ -98,7 +98,8 @@ def matched_counts(recipe: Recipe, tumors: Tumors) -> Tumors:
     (rows, keys, counted), (_, _, filed) = tally(tumors.flanked), tally(tumors.plain)
     factors = np.ones(len(tumors.flanked.bags.counts), np.float32)
     factors[rows] = (filed / counted).reindex(keys).fillna(0)
-    return replace(tumors, flanked=tumors.flanked.times(factors))
+    matched = replace(tumors, flanked=tumors.flanked.times(factors))
+    return matched if recipe.trust.indel_flanks else matched.without_indel_flanks()
 
 
 def panel(recipe: Recipe, tumors: Tumors) -> Tumors:

@@ -48,9 +48,13 @@ def inherited_weights(start: Ensemble, recipe: Recipe, fold: int) -> dict[str, n
     shapes = [it.head.model_dump(exclude={"dropout"}) for it in (old, recipe)]
     if [it.names for it in old.targets] == [it.names for it in recipe.targets] and shapes[0] == shapes[1]:
         places = {name: place for place, name in enumerate(_first_layer(old))}
-        # A new input starts at nothing, which is the spare row here.
-        kernel = np.pad(arrays["dense0.kernel"], ((0, 0), (0, 1), (0, 0)))
-        return arrays | {"dense0.kernel": kernel[:, [places.get(name, -1) for name in _first_layer(recipe)]]}
+        kernel, centering = arrays["dense0.kernel"].astype(np.float32), old.head.centering
+        # Each input must act as it did, whatever the others are. A new one starts at nothing: the spare row.
+        acting = np.pad(kernel - centering * kernel.mean(axis=1, keepdims=True), ((0, 0), (0, 1), (0, 0)))
+        acting = acting[:, [places.get(name, -1) for name in _first_layer(recipe)]]
+        return arrays | {
+            "dense0.kernel": acting + centering / (1 - centering) * acting.mean(axis=1, keepdims=True)
+        }
     encoders = tuple(
         f"{bag.name}.{part}"
         for bag in recipe.bags

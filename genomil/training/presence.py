@@ -231,7 +231,7 @@ def lend(
     """
     labels = np.where(shares[:, None] > 0, labels, np.nan)
     strata = [strata_of(target, own) for target, own in zip(recipe.targets, labels.T, strict=True)]
-    uneven, loans, passengers = [], [], []
+    uneven, loans = [], []
     sources: dict[str, np.ndarray] = {}
     for one in inputs:
         own, source = np.arange(len(shares)), sources.get(_COMES_WITH.get(one.name, ""))
@@ -239,9 +239,6 @@ def lend(
         one = replace(one, has=one.has[source], possible=np.broadcast_to(one.possible, len(own))[source])
         weights = shares * one.possible
         donors = np.flatnonzero(one.has & (weights > 0) & (source == own))
-        if one.name == "panel" and recipe.habits.other_passengers and len(donors):
-            swapped = recipe.habits.other_passengers * one.has * (shares > 0)
-            passengers = [_loan(one, swapped, donors, likeness, rng)]
         if not any(differs(one.has, classes, weights) for classes in strata):
             continue
         short = np.any([lacking(one.has, classes, weights) for classes in strata], axis=0) & ~one.has
@@ -251,7 +248,7 @@ def lend(
             sources[one.name] = np.where(short, loans[-1].donors[:, 0], own)
             one = replace(one, has=one.has | short)
         uneven.append(one)
-    return uneven, loans + passengers
+    return uneven, loans
 
 
 def offsets(
