@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from genomil.core.errors import InputError
+from genomil.core.notes import Note
 from genomil.core.output import atomic_write
 from genomil.evaluation.folds import fold_predictions
 from genomil.evaluation.outcomes import Outcomes
@@ -78,10 +80,12 @@ def evaluate(
     """
     if out is not None and (Path(out) / MANIFEST).exists():
         raise InputError(f"{out} is a model's folder, with metrics of its own. Choose another.", option="out")
-    outcomes = measure(sources, labels, options, target=target, label_column=label_column, say=say)
+    read: list[str] = []
+    outcomes = measure(sources, labels, options, target=target, label_column=label_column, say=read.append)
     outcomes = outcomes if positive is None else outcomes.with_positive(positive)
-    for note in outcomes.notes:
-        say(note)
+    for line in *read, *outcomes.notes:
+        say(line)
+    outcomes = replace(outcomes, notes=[line for line in (*read, *outcomes.notes) if isinstance(line, Note)])
     if out is not None:
         _write(outcomes, load_model(options.model or DEFAULT_MODEL).manifest, Path(out))
     return outcomes

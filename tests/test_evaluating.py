@@ -11,6 +11,7 @@ from genomil import InputError
 from genomil.cli import cli
 from genomil.evaluation.card import OutsideSet
 from genomil.training.outside import outside_metrics
+from tests import tumors
 
 FORMAT_1 = Path(__file__).parent / "mil" / "formats" / "1"
 MODEL, TUMORS = FORMAT_1 / "model", FORMAT_1 / "tumors.maf"
@@ -60,6 +61,14 @@ def test_a_wrong_option_is_named(options, message):
     with pytest.raises(InputError, match=message) as error:
         genomil.evaluate(TUMORS, LABELS, model=MODEL, **options)
     assert [error.value.option] == list(options)
+
+
+def test_the_labels_are_never_an_input_and_unused_inputs_are_named():
+    labels = pd.DataFrame({"sample": [tumors.NAMES["lung"]], "histology": ["melanoma"], "sex": ["F"]})
+    found = genomil.evaluate(tumors.maf("lung"), labels, label_column="histology", samples=labels)
+    assert found.table[["label", "call"]].to_numpy().tolist() == [["SKCM", "LUAD"]]
+    (note,) = genomil.evaluate(TUMORS, LABELS.assign(age=50), model=MODEL).notes[1:]
+    assert "the label table's age" in note
 
 
 def test_an_outside_set_leaves_out_the_training_patients(tmp_path):

@@ -70,15 +70,13 @@ def measure(
         raise InputError(f"The model has no target {target}. It has: {listing(names)}.", option="target")
     index = names.index(target or (label_column if label_column in names else names[0]))
     column = chosen_column(table, recipe.targets[index], label_column)
-    # Left in, the labels could be read as an input, such as the histology.
-    others, notes = (
-        table.assign(**{column: "hidden"}).rename(columns={column: "labels to measure against"}),
-        [],
-    )
-    if options.samples is None and not all(covariate.optional for covariate in recipe.covariates):
-        options = replace(options, samples=others)
-    elif options.samples is None and recipe.covariates:
-        notes = _unused_inputs(others)
+    notes = []
+    if options.samples is not None or not all(covariate.optional for covariate in recipe.covariates):
+        # Left in, the labels could be read as an input, such as the histology.
+        inputs = table if options.samples is None else read_labels(options.samples)
+        options = replace(options, samples=inputs.drop(columns=column, errors="ignore"))
+    elif recipe.covariates:
+        notes = _unused_inputs(table.assign(**{column: "unknown"}))
     whole = read_and_score(sources, options, say)
     parts = in_parts(whole.cohort, MUTATIONS_AT_ONCE, per_tumor=20)
     calls, by_fold = split(
