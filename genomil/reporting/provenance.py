@@ -20,7 +20,7 @@ def intake(explanation: Explanation) -> str:
     share = f"{used:,} of {counted(used + unused, 'alteration')}" if unused else counted(used, "alteration")
     facts = [fact for fact in (screening["panel"], explanation.tumor.origins["build"].iloc[0]) if fact]
     # `reading` says in plain words whether the file has the bases around each mutation.
-    kind = re.sub(r" with(out)? flanking bases( or annotation)?", "", explanation.input)
+    kind = re.sub(r" with(out)? flanking bases( or annotation)?|^no mutations, with ", "", explanation.input)
     return f"{share} used, as {kind or 'nothing to score'}" + (f" ({', '.join(facts)})." if facts else ".")
 
 

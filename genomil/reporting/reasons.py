@@ -1,5 +1,6 @@
 """Why the answer is what it is, in plain text."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -32,65 +33,62 @@ def title(verdict: Verdict) -> str:
     )
 
 
-def _weight(verdict: Verdict, evidence: pd.Series) -> str:
-    """`evidence` is a reason's, by class. In an open call, what fits the next type too settles nothing."""
+def _weight(verdict: Verdict, evidence: np.ndarray) -> str:
+    """A reason's `evidence` is by rank. In an open call, what fits the next type too settles nothing."""
     if verdict.kind == "number":
         return ""
-    (_, own), (second, next_) = evidence[verdict.ranking.index[:2]].items()
-    if not verdict.confident and own - next_ < MODERATE / 2:
-        return f"It fits {in_sentence(second)} as well."
+    own = evidence[0]
+    if not verdict.confident and len(evidence) > 1 and own - evidence[1] < MODERATE / 2:
+        return f"It fits {in_sentence(verdict.ranking.index[1])} as well."
     return f"{'Strong' if own >= STRONG else 'Moderate' if own >= MODERATE else 'Weak'} evidence."
 
 
-def _tells_apart(verdict: Verdict, evidence: pd.Series) -> bool:
-    possible = evidence[verdict.ranking.index[~verdict.ranking["ruled_out"]]]
-    return len(possible) == 1 or possible.iloc[0] - possible.mean() >= MODERATE / 2
-
-
-def _groups(rows: pd.DataFrame, evidence: pd.Series, similar: list[Similar]) -> np.ndarray:
+def _groups(rows: pd.DataFrame, evidence: np.ndarray, similar: list[Similar]) -> np.ndarray:
     """What counts as one reason: a gene's mutations, an event, all segments, or all the passengers."""
-    mutation, drivers = rows["kind"] == "mutation", [row for one in similar for row in one.rows]
-    passenger = mutation & ~rows["hotspot"] & ~rows.index.isin(drivers) & (evidence < MODERATE)
-    kinds = [passenger & (passenger.sum() >= _MANY), rows["kind"] == "segment", mutation]
-    return np.select(
-        kinds, [_PASSENGERS, _SEGMENTS, rows["gene"].to_numpy(object)], rows["name"].to_numpy(object)
-    )
+    kind, gene, name = (rows[column].to_numpy(object) for column in ("kind", "gene", "name"))
+    driver = rows["hotspot"].to_numpy() | rows.index.isin([row for one in similar for row in one.rows])
+    passenger = (kind == "mutation") & ~driver & (evidence < MODERATE)
+    kinds = [passenger & (passenger.sum() >= _MANY), kind == "segment", kind == "mutation"]
+    return np.select(kinds, [_PASSENGERS, _SEGMENTS, gene], name)
 
 
-def _described(group: str, rows: pd.DataFrame, call: str, similar: list[Similar]) -> tuple[str, str]:
-    """`rows` are the group's, the strongest first."""
-    names = rows["name"]
+def _described(
+    group: str, rows: pd.DataFrame, order: np.ndarray, call: str, similar: list[Similar]
+) -> tuple[str, str]:
+    """`order` has the places of the group's rows, the strongest first."""
+    if group == _PASSENGERS:
+        changes = Counter(rows["substitution"].iloc[order][rows["ref"].iloc[order] != ""]).most_common(1)
+        commonest = [
+            f"The commonest change is {name} ({count:,})." for name, count in changes if count >= _MANY
+        ]
+        return f"The pattern of {len(order):,} other mutations", " ".join(commonest)
+    names = rows["name"].iloc[order]
     if group == _SEGMENTS:
         return group, f"Above all {', '.join(names.str.partition(',')[0].unique()[:3])}."
-    if group == _PASSENGERS:
-        changes = rows["substitution"][rows["ref"] != ""].value_counts().head(1)
-        commonest = [
-            f"The commonest change is {name} ({count:,})."
-            for name, count in changes.items()
-            if count >= _MANY
-        ]
-        return f"The pattern of {len(rows):,} other mutations", " ".join(commonest)
-    return listing(names.unique().tolist(), 2), findings.prevalence(similar, names, call)
+    return listing(list(dict.fromkeys(names)), 2), findings.prevalence(similar, names, call)
 
 
 def strongest(explanation: Explanation, similar: list[Similar], most: int = 3) -> list[tuple[str, str]]:
     """What speaks most for the leading answer: a name and a sentence each."""
-    verdict, rows = explanation.verdict, explanation.mutations
+    verdict, rows, found = explanation.verdict, explanation.mutations, []
     if verdict.call is None:
         return []
-    evidence, found = verdict.evidence[verdict.call], []
-    groups = _groups(rows, evidence, similar)
-    for group, total in evidence.groupby(groups).sum().nlargest(most).items():
-        members = groups == group
-        order = evidence[members].sort_values(ascending=False).index
-        name, why = _described(group, rows.loc[order, ["name", "ref", "substitution"]], verdict.call, similar)
-        weight = _weight(verdict, verdict.evidence.loc[members, verdict.ranking.index[:2]].sum())
-        found.append((total, name, f"{weight} {why}"))
-    for name, by_class in verdict.others.iterrows():
-        # The sex speaks for every type that is not the other sex's, and is a reason only where it does more.
-        if name in explanation.covariates and _tells_apart(verdict, by_class):
+    ranks = verdict.logits.index.get_indexer(verdict.ranking.index)
+    evidence = verdict.evidence.to_numpy()[:, ranks[:2]]
+    codes, groups = pd.factorize(_groups(rows, evidence[:, 0], similar))
+    for code in np.argsort(-np.bincount(codes, evidence[:, 0]))[:most]:
+        members = np.flatnonzero(codes == code)
+        order, total = members[np.argsort(-evidence[members, 0])], evidence[members].sum(axis=0)
+        name, why = _described(groups[code], rows, order, verdict.call, similar)
+        found.append((total[0], name, f"{_weight(verdict, total)} {why}"))
+    possible = ranks[~verdict.ranking["ruled_out"].to_numpy()]
+    for name, by_rank in zip(verdict.others.index, verdict.others.to_numpy()[:, possible], strict=True):
+        # The sex speaks for every type that is not the other sex's. It is a reason only where it does more.
+        if name in explanation.covariates and (
+            len(by_rank) == 1 or by_rank[0] - by_rank.mean() >= MODERATE / 2
+        ):
             fact = provenance.covariate(name, explanation.covariates[name])
-            found.append((by_class[verdict.call], fact, _weight(verdict, by_class)))
+            found.append((by_rank[0], fact, _weight(verdict, by_rank)))
     least = 0 if verdict.kind == "number" else WEAK
     return [(name, why) for total, name, why in sorted(found, reverse=True)[:most] if total >= least]
 

@@ -36,6 +36,10 @@ def in_brief(code: str) -> str:
     )
 
 
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
 def standing(verdict: Verdict) -> str:
     """`confident`, `family`, `declined`, `unassessed` or `estimate`: each has a look of its own."""
     if not verdict.assessed:
@@ -50,7 +54,7 @@ def headline(verdict: Verdict) -> str:
         case "unassessed":
             return NO_ANSWER
         case "estimate":
-            return f"{verdict.call}: {verdict.logits.iloc[0]:.3g}"
+            return f"{verdict.call}: {number(verdict.logits.iloc[0])}"
         case "confident":
             return verdict.ranking["name"].iloc[0]
         case "family":
@@ -138,10 +142,9 @@ def track_record(verdict: Verdict) -> str:
     }
     share = record.right / record.tumors
     doubt = " That is poor for a confident call." if verdict.confident and share < _POOR else ""
-    return (
-        f"Right for {record.right:,} of {record.tumors:,} other patients ({percent(share)}) "
-        f"when {what} led{bands[record.low > 0, record.high < 1]}.{doubt}"
-    )
+    right = f"{record.right:,} of {record.tumors:,} other patients ({percent(share)})"
+    right = right if share < 1 else f"all of {record.tumors:,} other patients"
+    return f"Right for {right} when {what} led{bands[record.low > 0, record.high < 1]}.{doubt}"
 
 
 def _other_targets(summary: pd.Series) -> list[str]:
@@ -150,7 +153,7 @@ def _other_targets(summary: pd.Series) -> list[str]:
     for key, value in summary.dropna().items():
         target, _, part = key.rpartition("_")
         if part == "value" and target and not key.startswith("p_"):
-            lines.append(f"{target}: {value:.3g}.")
+            lines.append(f"{target}: {number(value)}.")
         elif part == "call" and f"{target}_confident" in summary:
             doubt = "" if summary[f"{target}_confident"] else ", not confident"
             lines.append(f"{target}: {value} ({percent(summary[f'{target}_probability'])}{doubt}).")

@@ -6,7 +6,7 @@ import streamlit as st
 from genomil.dashboard.sample import tables
 from genomil.dashboard.sample.state import Edits, Subject
 from genomil.mutations import screening
-from genomil.reporting import alterations, html
+from genomil.reporting import alterations, html, wording
 from genomil.scoring.explanation import Explanation
 
 LISTED = 500
@@ -84,7 +84,7 @@ def _controls(subject: Subject, explanation: Explanation, whole: Explanation) ->
 def _change(explanation: Explanation, whole: Explanation) -> None:
     before, after = whole.verdict, explanation.verdict
     if before.kind == "number" and before.assessed:
-        st.metric("With the whole file", f"{before.logits.iloc[0]:.3g}")
+        st.metric("With the whole file", wording.number(before.logits.iloc[0]))
         return
     shares = {"before": before.ranking["probability"], "after": after.ranking["probability"]}
     table = pd.DataFrame(shares).rename_axis("class")
