@@ -29,7 +29,7 @@ def test_sessions_keep_their_own_files_even_of_one_name(visit):
     expect(first.get_by_text("Simulated: no patient's data")).to_be_visible()
     expect(first.get_by_text("tumor.maf")).to_have_count(0)
     choose(second, "Assay", "Exome")
-    expect(second.get_by_text("Given: an exome")).to_be_visible()
+    expect(second.get_by_text("Assay: exome or genome.")).to_be_visible()
     expect(second.get_by_text("SHA-256 of tumor.maf")).to_be_visible()
 
 
