@@ -50,14 +50,12 @@ def one_tumor(folder: Path) -> None:
         ("A panel", panel),
         ("500,000 mutations", hypermutated(folder / "h.parquet")),
     ):
-        costs = [
-            min(cost_of(GENOMIL, *words) for _ in range(3))
-            for words in (
-                ["read", file, "--annotate"],
-                ["predict", file, "--evidence", "--out", folder],
-                ["report", file, "--out", folder],
-            )
+        commands: list[list[str | Path]] = [
+            ["read", file, "--annotate"],
+            ["predict", file, "--evidence", "--out", folder],
+            ["report", file, "--out", folder],
         ]
+        costs = [min(cost_of(GENOMIL, *words) for _ in range(3)) for words in commands]
         rows.append([title, *(f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB" for cost in costs)])
     print_table(["One tumor", "read --annotate", "predict --evidence", "report"], rows)
 

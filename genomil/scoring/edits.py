@@ -34,7 +34,7 @@ def ruled_out(
     for histology in clinical["histology"].dropna().unique():
         others = [code in TYPES and code not in HISTOLOGIES[histology] for code in classes]
         unlike[clinical["histology"].to_numpy() == histology] = others
-    none_left = (out | unlike).all(axis=1)
+    none_left = np.asarray((out | unlike).all(axis=1))
     return out | (unlike & ~none_left[:, None]), none_left
 
 

@@ -21,11 +21,13 @@ _COLUMNS = ["input", "name", "tumors", "right_without", "right_with"]
 @lru_cache(maxsize=6)
 def _gains(model: Model) -> dict[tuple[bool, str], list[tuple]]:
     """`training.input_gains`, by assay and leading class, and the most telling first."""
-    path, found = model.folder / "results" / "inputs.parquet", {}
+    path = model.folder / "results" / "inputs.parquet"
+    found: dict[tuple[bool, str], list[tuple]] = {}
     if path.is_file():
-        table = pd.read_parquet(path).query("tumors >= @MIN_TUMORS")
+        table = pd.read_parquet(path)
         table["gain"] = (table["right_with"] - table["right_without"]) / table["tumors"]
-        for row in table.query("gain >= @MIN_GAIN").sort_values("gain", ascending=False).itertuples():
+        table = table[(table["tumors"] >= MIN_TUMORS) & (table["gain"] >= MIN_GAIN)]
+        for row in table.sort_values("gain", ascending=False).itertuples():
             name = _NAMES.get(row.input, row.input.replace("_", " "))
             counts = row.tumors, row.right_without, row.right_with
             found.setdefault((row.panel, row.call), []).append((row.input, name, *counts))

@@ -12,7 +12,7 @@ def _notes(**texts: str | tuple[str, str]) -> dict[str, Note]:
 
 
 WITHHELD = _notes(
-    nothing_usable="There is nothing to score.",
+    nothing_usable="There is no mutation that this model can read.",
     unfiltered="These are a caller's raw calls, most of which are errors. Run its filtering step first, "
     "such as FilterMutectCalls after Mutect2.",
     germline="These look like inherited (germline) variants, not a tumor's somatic mutations.",

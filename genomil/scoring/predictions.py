@@ -14,7 +14,7 @@ from genomil.genome.panels import panel_genes
 from genomil.genome.tumor_types import TYPES
 from genomil.mil.model import Model, load_model
 from genomil.mil.preparation import prepare
-from genomil.mutations import Cohort, Source, alteration_names, annotate, hotspots
+from genomil.mutations import Cohort, alteration_names, annotate, hotspots
 from genomil.mutations.covariates import CLINICAL, Covariates, read_covariates
 from genomil.mutations.screening import Screening, screen
 from genomil.scoring import edits, missing_inputs
@@ -39,18 +39,18 @@ def brief(table: pd.DataFrame) -> pd.DataFrame:
     return shown.dropna(axis=1, how="all").assign(msi=msi)
 
 
-def _covariates(model: Model, samples: Source | None, **given: object) -> Covariates:
-    return read_covariates(samples, model.recipe.covariates, **given)
-
-
-_without_table = lru_cache(maxsize=16)(_covariates)
+@lru_cache(maxsize=16)
+def _without_table(model: Model, **given: object) -> Covariates:
+    """A what-if asks for the same again and again."""
+    return read_covariates(None, model.recipe.covariates, **given)
 
 
 def covariates_for(options: ScoringOptions) -> Covariates:
-    """A what-if asks for the same again and again."""
-    reader = _without_table if options.samples is None else _covariates
+    model = load_model(options.model or DEFAULT_MODEL)
     given = {role: getattr(options, role) for role in CLINICAL}
-    return reader(load_model(options.model or DEFAULT_MODEL), options.samples, **given)
+    if options.samples is None:
+        return _without_table(model, **given)
+    return read_covariates(options.samples, model.recipe.covariates, **given)
 
 
 def option_notes(options: ScoringOptions, covariates: Covariates, samples: list[str]) -> list[Note]:
@@ -73,8 +73,16 @@ class Predictions:
         self.covariates = covariates or covariates_for(self.options)
 
     @cached_property
-    def _clinical(self) -> pd.DataFrame:
-        return self.covariates.clinical(self.cohort.samples)
+    def _known(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each tumor's clinical details, and the model's inputs. A lab's report may supply the sex."""
+        samples = self.cohort.samples
+        clinical, inputs = self.covariates.clinical(samples), self.covariates.inputs(samples)
+        stated = np.where(clinical["sex"].isna(), self.cohort.origins["sex"].loc[samples], "")
+        for sex in set(stated) - {""}:
+            clinical.loc[stated == sex, "sex"] = sex
+            for column, value in _without_table(self.model, sex=sex).inputs([""]).iloc[0].items():
+                inputs.loc[stated == sex, column] = value
+        return clinical, inputs
 
     @cached_property
     def _left_out(self) -> pd.Series:
@@ -106,10 +114,11 @@ class Predictions:
     @cached_property
     def calls(self) -> Calls:
         """Of the model's first target."""
-        calls = self._calls(self.model, self.covariates.inputs(self.cohort.samples))
+        clinical, inputs = self._known
+        calls = self._calls(self.model, inputs)
         if calls.target.classes:
             calls.ruled_out, calls.doubts["other_histology"] = edits.ruled_out(
-                calls.names, self.options.rule_out, self._clinical
+                calls.names, self.options.rule_out, clinical
             )
         return calls
 
@@ -131,7 +140,7 @@ class Predictions:
     @cached_property
     def _cautions(self) -> list[list[Note]]:
         unclear = self.covariates.unclear(self.cohort.samples)
-        return cautions(self._usage, self.screening.tumors, self._clinical["age"], unclear)
+        return cautions(self._usage, self.screening.tumors, self._known[0]["age"], unclear)
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -241,7 +250,7 @@ class Predictions:
             **{name: derived[name].array.take(places, allow_fill=True, fill_value="") for name in _DERIVED}
         )
         unused = rows[~scored].assign(reason=pd.array(usage.reasons[~scored], "str"))
-        known = pd.concat([self.covariates.inputs(self.cohort.samples), self._clinical], axis=1)
+        known = pd.concat(self._known[::-1], axis=1)
         options = replace(self.options, samples=None, tumor=None)
         tested = msi.model.metrics[msi.target.column]["groups"]
         with on_device(options.device):

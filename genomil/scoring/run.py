@@ -41,7 +41,7 @@ def _read(sources: Inputs, options: ScoringOptions, whole: bool) -> Iterator[Coh
             raise InputError("The cohort is already read: give this option to `read`.", option=late[0])
         yield mutations.with_options(sources, **genome)
         return
-    reading = (
+    reading: dict[str, Any] = (
         genome | layout | {"keep": extra_columns(load_model(options.model or DEFAULT_MODEL).recipe.bags)}
     )
     files, skipped = without_unreadable(sources, **reading) if options.skip_unreadable else (sources, [])

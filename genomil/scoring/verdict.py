@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -143,7 +144,7 @@ def _evidence(calls: Calls, tumor: int, index: pd.Index) -> tuple[np.ndarray, pd
 def verdict(calls: Calls, tumor: int, index: pd.Index, withheld: list[Note]) -> Verdict:
     """For the tumor of this number. `index` holds its alterations that the model read, and perhaps more."""
     model, fold = calls.model, int(calls.folds[tumor])
-    about = {
+    about: dict[str, Any] = {
         "model": model.manifest.title,
         "version": model.manifest.version,
         "kind": calls.target.kind,

@@ -55,7 +55,7 @@ def withheld(calls: Calls, usage: Usage) -> list[list[Note]]:
     unused: dict[int, Counter[str]] = defaultdict(Counter)
     for row in np.flatnonzero(empty[usage.tumor]):
         unused[usage.tumor[row]][UNUSED[usage.reasons[row]]] += 1
-    for tumor in np.flatnonzero(empty):
+    for tumor in np.flatnonzero(empty).tolist():
         files = cohort.origins.at[cohort.samples[tumor], "files"]
         cause = _cause(sum((accounts[file] for file in files), Counter[str]()), unused[tumor])
         found[tumor][0] = Note(f"Nothing to score: {cause}.", "nothing_usable")

@@ -1,10 +1,12 @@
 import pickle
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import genomil
+from genomil.explain.contrast import Contrast
 from genomil.mutations import Upload
 from genomil.scoring import evidence
 from tests import tumors
@@ -70,3 +72,48 @@ def test_users_text_stays_text_in_a_notebook(simulate):
     scores = genomil.score(simulate(30).assign(Tumor_Sample_Barcode="<img src=x>"))
     for result in scores, scores.explain():
         assert "&lt;img src=x&gt;" in result._repr_html_() and "<img" not in result._repr_html_()
+
+
+def test_every_kind_of_alteration_has_evidence_and_attention():
+    sample = tumors.NAMES["lung"]
+    segments = table(
+        "lung.seg",
+        "ID|chrom|loc.start|loc.end|num.mark|seg.mean",
+        *(f"{sample}|{n}|1|40000000|900|{ {3: -0.6, 8: 0.5}.get(n, 0) }" for n in range(1, 23)),
+    )
+    scores = genomil.score([tumors.maf("lung"), segments, *events(sample)])
+    explanation, listed = scores.explain(), scores.evidence()
+    verdict, others = explanation.verdict, explanation.mutations.query("kind != 'mutation'")
+    adds_up(verdict)
+    assert Counter(others["kind"]) == {"segment": 2, "amplification": 1, "deletion": 1, "fusion": 1}
+    assert verdict.evidence.loc[others.index].abs().max(axis=1).gt(0).all()
+    assert verdict.attention.loc[others.index, verdict.call].between(0, 1).all()
+    assert explanation.summary[["events", "mutations"]].tolist() == [5, len(listed) - 5]
+    assert set(explanation.unused.query("kind == 'segment'")["reason"]) == {"unchanged"}
+    by_name = listed.groupby("name")["evidence"].sum()[others["name"]]
+    np.testing.assert_allclose(by_name, verdict.evidence.loc[others.index, verdict.call], atol=1e-4)
+    why = Contrast(explanation.mutations, verdict, verdict.call, "LUSC")
+    for grouped in why.by_mutation, why.by_gene, why.by_process:
+        assert grouped["evidence"].sum() + why.balance.iloc[2:].sum() == pytest.approx(why.logit, abs=2e-3)
+
+
+def test_a_tumor_may_have_events_alone_and_each_can_be_left_out():
+    explanation = genomil.score(events("P1")).explain()
+    assert explanation.verdict.call == "PRAD" and not explanation.msi.assessed
+    assert explanation.summary[["events", "mutations"]].tolist() == [3, 0]
+    (fusion,) = explanation.mutations.query("kind == 'fusion'")["name"]
+    without = genomil.score(events("P1"), leave_out=fusion).explain()
+    assert without.verdict.ranking.at["PRAD", "probability"] < explanation.summary["p_PRAD"] / 2
+    assert without.unused["reason"].tolist() == ["left_out"]
+
+
+def test_an_open_call_names_the_inputs_that_it_lacks_and_no_other():
+    def missing(*files, **options):
+        typed = Upload("P1.txt", b"TP53 R175H\nKRAS G12D")
+        return genomil.score([typed, *files], **options).explain().missing_inputs
+
+    bare = missing()
+    assert "biopsy_site" in set(bare["input"])
+    assert ((bare["right_with"] - bare["right_without"]) / bare["tumors"]).is_monotonic_decreasing
+    given = missing(table("P1.cn.tsv", "sample|gene|call", "P1|MYC|amplification"), biopsy_site="liver")
+    assert not {"biopsy_site", "events"} & set(given["input"])

@@ -52,6 +52,12 @@ def test_a_man_is_never_called_ovarian():
     assert not possible(genomil.predict(PANEL, sex="M").iloc[0]) & {"OV", "UCEC", "CESC"}
 
 
+def test_the_sex_in_a_labs_report_counts_unless_the_user_gives_one(data):
+    report = data.parent / "cases/foundation.xml"
+    pd.testing.assert_frame_equal(genomil.predict(report), genomil.predict(report, sex="female"))
+    assert genomil.score(report, sex="M").explain().covariates == {"sex": "male"}
+
+
 def test_a_histology_rules_out_the_rest_as_an_option_or_a_column():
     given = genomil.predict(LUNG, histology="Squamous")
     table = pd.DataFrame({"sample": given["sample"], "Histology": "squamous"})

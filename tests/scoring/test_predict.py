@@ -57,7 +57,8 @@ def test_bad_input_exits_2_with_a_plain_message(data, tmp_path, name):
 
 def test_neither_row_order_nor_the_other_tumors_matter(luad, gdc):
     others = gdc[gdc["Tumor_Sample_Barcode"].isin(gdc["Tumor_Sample_Barcode"].unique()[3:9])]
-    mixed = pd.concat([others, luad[others.columns.drop("CDS_position")]]).sample(frac=1, random_state=0)
+    luad = luad[others.columns.drop("CDS_position")]
+    mixed = pd.concat([others, luad]).sample(frac=1, random_state=0)
     together = genomil.predict(mixed).query("sample == 'new'")
     np.testing.assert_allclose(probabilities(together), probabilities(genomil.predict(luad)), atol=1e-5)
 
