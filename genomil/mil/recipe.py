@@ -109,6 +109,8 @@ class Trust(Section):
     min_panel_mutations: int = Field(default=3, ge=1)
     indels_expected_from: int | None = Field(default=None, ge=1)
     """With this many mutations and no indel, the pipeline probably called none: the call is not confident."""
+    small_panels: bool = True
+    """False where a panel that is known to be small has too little to go on."""
     panels: bool = False
     """Training had real gene panels. It sets this itself."""
     indel_flanks: bool = True

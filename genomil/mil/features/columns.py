@@ -110,9 +110,11 @@ class Columns:
     def reported(self, genes: frozenset[str]) -> np.ndarray:
         """Whether a panel of these genes would report each row."""
         if genes not in self._reported:
-            found = np.any(
-                [_among(self.table[it], genes) for it in ("gene", "partner") if it in self.table], axis=0
-            )
+            found = _among(self.table["gene"], genes).copy()
+            if "partner" in self.table:
+                # A panel's gene list leaves out those that it reads for their fusions alone, such as EWSR1.
+                known = [_among(self.table[it], cancer_genes()) for it in ("gene", "partner")]
+                found |= _among(self.table["kind"], {"fusion"}) & (known[0] | known[1])
             if "consequence" in self.table:
                 found &= ~_among(self.table["consequence"], {"silent"})
             self._reported[genes] = found
