@@ -80,7 +80,11 @@ def check_reads(pair: AlignedPair, calls: pd.DataFrame, rules: Rules | None) -> 
     """Refuse reads that give other counts at these few calls. `rules` are the calls', if known."""
 
     def same(call: pd.Series, rules: Rules) -> bool:
-        alleles = inspect_site(pair, call["contig"], call["position"], rules=rules, flank=0).alleles
+        with closing(_windows(pair, call["contig"], call["position"] - 1)) as windows:
+            window = next(windows, None)
+        if window is None:
+            return False
+        alleles = _site(window, call["position"], rules, 0, linked=True).alleles
         return bool((alleles[COUNTS] == call[COUNTS]).all(axis=1).any())
 
     possible = [rules] if rules else RULES.values()

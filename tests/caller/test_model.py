@@ -124,8 +124,9 @@ def test_keras_gives_numpys_probabilities_even_where_a_batch_does_not_fit(found,
 def test_reads_other_than_those_called_are_refused(simulated):
     header, calls = vcf.read(example.FOLDER / "calls.vcf")
     sites.check_reads(simulated, calls[:3], header.rules)
-    with pytest.raises(InputError, match="not the tumor and the normal that were called"):
-        sites.check_reads(replace(simulated, normal=simulated.tumor), calls[:3], None)
+    for pair, contig in (replace(simulated, normal=simulated.tumor), example.CONTIG), (simulated, "chr7"):
+        with pytest.raises(InputError, match="not the tumor and the normal that were called"):
+            sites.check_reads(pair, calls[:3].assign(contig=contig), None)
 
 
 def test_weights_that_do_not_fit_their_recipe_are_refused(tiny_model, tmp_path):

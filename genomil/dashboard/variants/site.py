@@ -118,7 +118,7 @@ def _answer(allele: pd.Series, probability: float, *, broken: list[str]) -> None
             "what the model would have made of it."
         )
     elif probability >= vcf.THRESHOLD:
-        st.success(f"**Somatic, with probability {min(probability, 0.999):.3f}.** {facts}")
+        st.success(f"**Somatic, with probability {probability:.3f}.** {facts}")
     else:
         st.info(f"**Not called: its probability is {probability:.3f}.** {facts}")
 
