@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -73,7 +74,8 @@ def to_tsv(frame: pd.DataFrame) -> bytes:
 
 def safe_name(name: str) -> str:
     """A file stem that every system accepts. Different names can give the same one."""
-    letters = unicodedata.normalize("NFKC", name)
+    encoding = sys.getfilesystemencoding()
+    letters = unicodedata.normalize("NFKC", name).encode(encoding, "replace").decode(encoding)
     # `\w` would drop the vowel signs of Indic scripts, which Unicode counts as marks.
     kept = "".join(c if c in "._-" or unicodedata.category(c)[0] in "LMN" else " " for c in letters)
     stem = "_".join(kept.split()).encode()[:120].decode(errors="ignore").strip("._-") or "sample"

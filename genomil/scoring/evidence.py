@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from genomil.mil.attribution import evidence
+from genomil.mil.attribution import Evidence, evidence
 from genomil.mil.ensemble import UNITS, Ensemble
 from genomil.mil.features.tumors import Tumors
 
-TUMORS_AT_ONCE = 128
+TUMORS_AT_ONCE, _ROWS_AT_ONCE = 128, 8192
 BY_FOLD_UP_TO = 50_000
 """With more alterations than this, only the folds' mean is kept: each fold's would take gigabytes."""
 
@@ -30,7 +30,7 @@ class Attribution:
 
 def _add(total: np.ndarray, places: np.ndarray, values: np.ndarray, repeats: bool) -> None:
     """`np.add.at`, which is many times slower. Places repeat where a segment is read in pieces."""
-    if repeats and len(places):
+    if repeats:
         order = np.argsort(places, kind="stable")
         places, starts = np.unique(places[order], return_index=True)
         values = np.add.reduceat(values[order], starts)
@@ -48,19 +48,30 @@ def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray, index: pd.Inde
     attention = np.zeros((len(index), model.runner.network.design.heads), np.float32)
     others = np.zeros((len(tumors), 1 + len(recipe.covariate_names), recipe.outputs))
     seen, share = np.zeros(len(index), np.float32), np.where(folds < 0, 1 / count, 1).astype(np.float32)
-    for number, asked, samples in model.encoded(tumors, folds):
+
+    def add(number: int, scored: np.ndarray, found: Evidence) -> None:
+        """A function, so that one fold's arrays are freed before the next one's are made."""
         fold = model.folds[number]
         scale = fold.arrays[UNITS][1].astype(np.float32)
-        for start in range(0, len(asked), TUMORS_AT_ONCE):
-            some = slice(start, start + TUMORS_AT_ONCE)
-            found, scored = evidence(model.runner, model.weights[number], samples.select(some)), asked[some]
-            outputs[number, scored] = fold.in_units(found.logits)
-            rest = np.hstack([fold.in_units(found.baseline)[:, None], found.covariates * scale])
-            others[scored] += rest * share[scored, None, None]
-            for (of_bag, repeats), bag in zip(places, found.bags, strict=True):
-                rows, weight = of_bag[bag.rows], share[scored][bag.owners, None]
-                _add(parts[number if by_fold else 0], rows, bag.evidence * scale * weight, repeats)
-                _add(attention, rows, bag.attention, repeats)
-                seen += np.bincount(rows, minlength=len(index))
+        outputs[number, scored] = fold.in_units(found.logits)
+        rest = np.hstack([fold.in_units(found.baseline)[:, None], found.covariates * scale])
+        others[scored] += rest * share[scored, None, None]
+        for (of_bag, repeats), bag in zip(places, found.bags, strict=True):
+            rows, weight = of_bag[bag.rows], share[scored][bag.owners, None]
+            for first in range(0, len(rows), _ROWS_AT_ONCE):
+                some = slice(first, first + _ROWS_AT_ONCE)
+                _add(
+                    parts[number if by_fold else 0],
+                    rows[some],
+                    bag.evidence[some] * scale * weight[some],
+                    repeats,
+                )
+                _add(attention, rows[some], bag.attention[some], repeats)
+            seen[:] += np.bincount(rows, minlength=len(index))
+
+    for number, asked, samples in model.encoded(tumors, folds):
+        for first in range(0, len(asked), TUMORS_AT_ONCE):
+            some = slice(first, first + TUMORS_AT_ONCE)
+            add(number, asked[some], evidence(model.runner, model.weights[number], samples.select(some)))
     attention /= np.maximum(seen, 1)[:, None]
     return Attribution(outputs, parts, attention, others)

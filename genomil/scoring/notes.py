@@ -55,6 +55,7 @@ UNUSED = {
     "low_fraction": "below the lowest allele fraction",
     **REASONS,
     "noncoding": "outside coding sequence",
+    "no_flanks": "given without the bases around it",
     "silent": "silent",
     "other_gene": "not among the panel genes that the model reads",
     "unchanged": "too slight a change, or on a sex chromosome",

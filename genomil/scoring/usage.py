@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from genomil.mil.features.tumors import needs_flanks
 from genomil.mutations import Cohort
 from genomil.scoring.calls import Calls
 
@@ -40,6 +41,7 @@ class Usage:
         consequence, bags = rows["consequence"].array, self.calls.model.recipe.bags
         plain = {
             "noncoding": self.mutation & ~rows["coding"].to_numpy() & (consequence != "promoter"),
+            "no_flanks": self.mutation & all(map(needs_flanks, bags)) & (rows["five"] == "").to_numpy(),
             "silent": consequence == "silent",
             "other_gene": self.mutation & self.calls.tumors.assays["panel"].to_numpy()[self.tumor],
             "unchanged": (rows["kind"].array == "segment") & any(bag.instances == "segments" for bag in bags),

@@ -60,6 +60,11 @@ def test_a_tumor_with_nothing_usable_has_no_answer_and_the_cause_comes_first(sim
     assert "empty" not in set(scores.evidence()["sample"])
 
 
+def test_a_model_of_sequences_says_that_a_file_lacks_flanks(simulate):
+    row = genomil.predict(simulate(12, panel=True), model="sequence").iloc[0]
+    assert row["warning_codes"] == "nothing_usable,no_flanks" and "without the bases" in row["warnings"]
+
+
 def test_unfiltered_calls_get_no_confident_answer(data):
     row = genomil.predict(data.parent / "cases/mutect2_unfiltered.vcf").iloc[0]
     assert not row["confident"] and row["warning_codes"].startswith("unfiltered")
