@@ -10,9 +10,9 @@ import pandas as pd
 
 from genomil.core.errors import InputError, listing
 from genomil.core.notes import Note
+from genomil.core.spelling import key
 from genomil.evaluation.outcomes import Outcomes
 from genomil.genome.tumor_types import full_name, resolve
-from genomil.io.strings import key
 from genomil.mutations import label_classes, label_numbers
 from genomil.mutations.patients import match
 
