@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from genomil.io.strings import BLANKS, arrow, key, rewritten, series
+from genomil.core.spelling import key
+from genomil.io.strings import BLANKS, arrow, rewritten, series
 
 CONSEQUENCES = (
     "missense",

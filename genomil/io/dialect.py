@@ -24,8 +24,11 @@ from genomil.io.table import (
 
 _HEAD_BYTES = 2**16
 _LINE = re.compile(rb"[^\r\n]+")
+_READS = "holds aligned reads. `genomil call` finds the mutations in them"
+# GATK's tables of segments start as a SAM file does.
+_SAM_HEADER = re.compile(r"@(HD|SQ|RG|PG|CO)\t")
 _OTHER_KINDS = {
-    rb"BAM\x01|CRAM[\x01-\x04]|@(HD|SQ)\t": "holds aligned reads. `genomil call` finds the mutations in them",
+    rb"BAM\x01|CRAM[\x01-\x04]": _READS,
     rb"BCF[\x02\x04]": "is a BCF. Turn it into a VCF with `bcftools view`",
     rb"TBI\x01|CSI\x01|BAI\x01": "is an index. Give the file that it belongs to",
     rb"%PDF": "is a PDF. Ask the lab for the mutations as a MAF, a VCF or a spreadsheet",
@@ -40,7 +43,7 @@ _OTHER_KINDS = {
 
 
 def _may_be_header(line: str, recognize: Recognizer) -> bool:
-    if not line.strip(PADDING + ',;"') or line.lstrip('"').startswith("##"):
+    if not line.strip(PADDING + ',;"') or line.lstrip('"').startswith("##") or _SAM_HEADER.match(line):
         return False
     if not is_comment(line):
         return True
@@ -68,9 +71,17 @@ def _top(
         if len(candidates) > 1 and len(top) > searched + _HEAD_BYTES:
             break
     if not candidates:
+        if lines and _SAM_HEADER.match(lines[0]):
+            raise InputError(f"{file} {_READS}.")
         comments = any(line.strip(PADDING + ',;"') for line in lines)
         raise InputError(f"{file} holds only comments, and no table." if comments else f"{file} is empty.")
     return top, lines, candidates
+
+
+def _has_row_names(header: list[str], rows: list[list[str]], line: str) -> bool:
+    """R's write.table quotes the names, and gives its first column none."""
+    wider = all(len(row) == len(header) + 1 and row[-1] for row in rows)
+    return line.startswith('"') and wider and len({row[0] for row in rows}) == len(rows) > 0
 
 
 def text_table(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -> RawTable:
@@ -90,10 +101,15 @@ def text_table(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
         merit = known >= SURE_NAMES, delimiter != " " and alike > 0, known, alike
         if rows[index][-1:] == ["Otherinfo"]:  # ANNOVAR's one name for all the columns that follow.
             rows[index] += [""] * (max(map(len, rows)) - len(rows[index]))
+        elif _has_row_names(rows[index], rows[index + 1 :], lines[list(candidates)[index]]):
+            rows[index] = ["", *rows[index]]
+            merit = merit[0], delimiter != " ", known, len(rows) - index
         readings.append((merit, delimiter, list(candidates)[index], rows[index]))
         if known >= SURE_NAMES:
             break
-    _, delimiter, line, columns = max(readings, key=lambda reading: reading[0])
+    (_, _, known, _), delimiter, line, columns = max(readings, key=lambda reading: reading[0])
+    if _SAM_HEADER.match(lines[0]) and not known:
+        raise InputError(f"{file} {_READS}.")
     first, ending = top[candidates[line] :].lstrip(b"\r\n"), Ending()
     body = delimited.uncut(file, chain([first], blocks), delimiter, columns, ending)
 

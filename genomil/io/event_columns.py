@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from genomil.core.errors import listing
+from genomil.core.spelling import key
 from genomil.genome import build_name
 from genomil.io import fields, sample_column
-from genomil.io.strings import BLANKS, key, series
+from genomil.io.strings import BLANKS, series
 from genomil.io.table import SURE_NAMES, RawTable
 
 # Best first, as `key` writes them.
@@ -42,7 +43,7 @@ _NAMES = {
     "pair": "fusionname fusion genefusion fusiongenes fusiongene genepair",
     "result": "result detected interpretation",
     "confidence": "confidence",
-    "origin": "svstatus mutationstatus somaticstatus",
+    "origin": "svstatus mutationstatus somaticstatus germlinestatus variantorigin origin",
     "filter": "filter",
     "alleles": "referenceallele ref refallele tumorseqallele2 alt altallele mutatedtoallele",
     "position": "pos position locus location genomicposition coordinate",
@@ -76,7 +77,13 @@ def find_columns(table: RawTable, chosen: Mapping[str, str]) -> Columns:
     for field, names in _NAMES.items():
         if name := next((name for name in names.split() if name in places), None):
             found[field] = places[name]
-    renamed = {"ref": "alleles", "alt": "alleles", "protein_change": "change", "consequence": "type"}
+    renamed = {
+        "ref": "alleles",
+        "alt": "alleles",
+        "protein_change": "change",
+        "consequence": "type",
+        "status": "origin",
+    }
     for field, name in chosen.items():
         if not name:
             found.pop(field, None)

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from genomil.core.errors import ColumnsNeeded, listing
+from genomil.core.spelling import key
 from genomil.io.loci import infer_columns
 from genomil.io.population import is_population_frequency
-from genomil.io.strings import fractions, key, series
+from genomil.io.strings import fractions, series
 from genomil.io.table import RawTable
+from genomil.io.verdicts import gives_verdicts
 
 FIELDS = {
     "sample": "Sample name",
@@ -36,11 +38,12 @@ FIELDS = {
     "filter": "Filter",
     "status": "Somatic or germline",
     "validation": "Result of validation",
+    "result": "Found or not",
     "normal": "Matched normal's name",
 }
 """Our fields, and what to call them on a page."""
 REQUIRED = ("chrom", "start", "ref", "alt")
-SEVERAL = ("filter", "population_af")
+SEVERAL = ("filter", "result", "population_af")
 """The fields that are read from all their columns."""
 Places = dict[str, list[int]]
 
@@ -159,6 +162,11 @@ def find(table: RawTable, chosen: Mapping[str, str]) -> Places:
         found["alt"] = found.pop("alt1")
     if not found.keys() >= set(REQUIRED):
         found |= infer_columns(columns, table.head, found)
+    taken = {place for places in found.values() for place in places}
+    if results := [
+        place for place, name in enumerate(columns) if place not in taken and gives_verdicts(name)
+    ]:
+        found.setdefault("result", results)
     return {field: places for field, places in found.items() if chosen.get(field) != ""}
 
 

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError, listing
+from genomil.core.spelling import key
 from genomil.genome import genes, reverse_complement
 from genomil.genome.symbols import current_symbol
 from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, FUSION, FUSIONS, EventRows
-from genomil.io.strings import key, series
+from genomil.io.strings import series
 from genomil.io.variant_rows import VariantRows, read_support, stated_number, stated_sex
 
 SIGN = re.compile(r"^\W*<[\s\S]*(foundationmedicine\.com|[<:](variant-report|ResultsReport)\b)")

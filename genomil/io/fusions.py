@@ -9,7 +9,7 @@ from genomil.io.event_columns import Columns, load_columns, sample_names
 from genomil.io.event_rows import FUSION, FUSIONS, EventRows, unmarked
 from genomil.io.strings import per_value, rewritten
 from genomil.io.table import RawTable
-from genomil.io.variant_rows import FAILED, GERMLINE, fails
+from genomil.io.verdicts import is_absent, marks_of_events
 
 
 def holds_fusions(columns: Columns) -> bool:
@@ -37,7 +37,7 @@ def read_fusions(table: RawTable, columns: Columns) -> EventRows:
     if "gene_b" in columns:
         columns = {"gene_a": columns.get("gene", 0)} | columns
     genes = ("gene_a", "gene_b") if "gene_b" in columns else ("pair",)
-    text = load_columns(table, columns, "sample", "confidence", "origin", "filter", "type", *genes)
+    text = load_columns(table, columns, "sample", "confidence", "origin", "filter", "result", "type", *genes)
     if "pair" in text:
         text["gene_a"] = rewritten(text["pair"], lambda pair: split_pair(pair)[0])
         text["gene_b"] = rewritten(text["pair"], lambda pair: split_pair(pair)[1])
@@ -47,12 +47,11 @@ def read_fusions(table: RawTable, columns: Columns) -> EventRows:
     if "sample" in text:
         rows["sample"] = text["sample"]
     tests = {
-        GERMLINE: ("origin", lambda word: word.casefold() == "germline"),
-        FAILED: ("filter", fails),
+        "not found": ("pair", is_absent),
         "low confidence": ("confidence", lambda word: word.casefold() == "low"),
         "read-through": ("type", lambda word: "read-through" in word),
     }
-    marks = {
+    marks = marks_of_events(text) | {
         reason: per_value(text[field], test, bool) for reason, (field, test) in tests.items() if field in text
     }
     marks["in no gene"] = ((rows.gene == "") & (rows.partner == "")).to_numpy()

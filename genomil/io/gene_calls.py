@@ -10,10 +10,13 @@ import pyarrow as pa
 
 from genomil.core.errors import InputError, listing
 from genomil.core.notes import Note
+from genomil.core.spelling import key
+from genomil.genome.symbols import current_symbol
 from genomil.io.event_columns import Columns, is_known, sample_names
-from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, EventRows
-from genomil.io.strings import BLANKS, decimals, key, per_value, series
+from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, EventRows, unmarked
+from genomil.io.strings import BLANKS, decimals, per_value, series
 from genomil.io.table import RawTable, trimmed
+from genomil.io.verdicts import marks_of_events
 
 UNCHANGED = "no amplification or deep deletion"
 AMPLIFIED_COPIES, DELETED_COPIES = 6, 0.5
@@ -39,7 +42,7 @@ _NUMBERS = {-2: DEEP, -1.5: DEEP, -1: SHALLOW, 0: NEUTRAL, 1: GAIN, 2: AMPLIFIED
 @lru_cache(2**10)
 def level(word: str) -> float:
     """NaN for a word that is no call."""
-    if word.casefold() in BLANKS:
+    if word.casefold() in BLANKS or word == "NP":  # cBioPortal's "not profiled"
         return MISSING
     if _NUMBER.fullmatch(word):
         return _NUMBERS.get(float(word.replace(",", ".").replace("−", "-")), np.nan)
@@ -90,7 +93,10 @@ def read_gene_calls(table: RawTable, text: dict[str, pd.Series]) -> EventRows | 
     graded = np.isin(levels, [DEEP, GAIN, NEUTRAL])
     levels[(levels == LOSS) & (np.bincount(sample, graded) == 0)[sample]] = DEEP
     rows = pd.DataFrame({field: text[field] for field in ("sample", "gene") if field in text})
-    events = _events(file, rows, levels, sample_names(text, named), table.skipped)
+    # The column of calls may be the one named Result.
+    kept, skipped = unmarked(len(rows), marks_of_events({f: it for f, it in text.items() if it is not word}))
+    rows, levels = rows[kept], levels[kept]
+    events = _events(file, rows, levels, sample_names(text, named), table.skipped + skipped)
     if slight := int(np.isin(levels, [LOSS, SHALLOW, GAIN]).sum()):
         message = (
             f"{file} has {slight:,} gains or shallow losses. Only amplifications and deep deletions are used."
@@ -106,7 +112,9 @@ def holds_calls(table: RawTable, columns: Columns) -> bool:
 
 
 def may_be_matrix(table: RawTable, columns: Columns) -> bool:
-    return "gene" in columns and set(columns) <= {"gene", "annotation"} and len(table.columns) > len(columns)
+    if set(columns) - {"annotation"} == {"sample"}:
+        return 2 * sum(bool(current_symbol(name)) for name in table.columns[:50]) >= len(table.columns[:50])
+    return set(columns) - {"annotation"} == {"gene"} and len(table.columns) > len(columns)
 
 
 def _holds_values(cells: list[str]) -> bool:
@@ -128,14 +136,18 @@ def _text(chunks: list[pa.Array]) -> pd.Series:
 
 
 def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
-    """cBioPortal's data_cna.txt and GISTIC's thresholded table. None, with no row taken, for other cells."""
+    """Genes by samples, as in cBioPortal's data_cna.txt, or samples by genes, as its pages give them.
+
+    None, with no row taken, for other cells.
+    """
+    down, across = ("gene", "sample") if "gene" in columns else ("sample", "gene")
     places = [place for place, name in enumerate(table.columns) if name and not is_known(name)]
     places = [place for place in places if _holds_values([row[place] for row in table.head[:20]])]
     if not any(level(row[place]) != MISSING for row in table.head for place in places):
         return None
     names = series([table.columns[place] for place in places])
-    frames, levels, assayed, cells = [], [], np.zeros(len(places), bool), 0
-    wanted = sorted({0, columns["gene"], *places})
+    frames, levels, samples, cells = [], [], [], 0
+    wanted = sorted({0, columns[down], *places})
     # Thousands of columns are cleaned as one.
     for batch in table.pieces(wanted):
         piece = dict(zip(wanted, batch.columns, strict=True))
@@ -146,11 +158,11 @@ def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
                 f"{table.file} has values such as {listing(words[odd].unique()[:3].tolist())} for its genes. "
                 "Give calls from -2 to 2, as in cBioPortal's data_cna.txt, or the segments."
             )
-        sample, row = np.nonzero(np.abs(grid) == AMPLIFIED)
-        gene = _text(piece[columns["gene"]].chunks).array.take(row)
-        frames.append(pd.DataFrame({"sample": names.array.take(sample), "gene": gene}))
-        levels.append(grid[sample, row])
-        assayed |= (grid != MISSING).any(axis=1)
+        column, row = np.nonzero(np.abs(grid) == AMPLIFIED)
+        labels, assayed = _text(piece[columns[down]].chunks), grid != MISSING
+        frames.append(pd.DataFrame({across: names.array.take(column), down: labels.array.take(row)}))
+        levels.append(grid[column, row])
+        samples += (names[assayed.any(axis=1)] if down == "gene" else labels[assayed.any(axis=0)]).tolist()
         cells += grid.size - len(row)
-    samples, skipped = names[assayed].unique().tolist(), table.skipped + Counter({UNCHANGED: cells})
+    samples, skipped = list(dict.fromkeys(samples)), table.skipped + Counter({UNCHANGED: cells})
     return _events(table.file, pd.concat(frames, ignore_index=True), np.concatenate(levels), samples, skipped)

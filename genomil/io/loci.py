@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from genomil.io.strings import BLANKS, captured, key
+from genomil.core.spelling import key
+from genomil.io.strings import BLANKS, captured
 
 _CHROM = r"(?:(?:chr)?(?:\d{1,2}|[XY]|MT?)|NC_\d+(?:\.\d+)?)"
 _LOCUS = rf"{_CHROM}\s*[:_ -]\s*(?:g\.)?\d[\d,]*(?:[-_]\d[\d,]*)?"

@@ -8,13 +8,15 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from genomil.core.errors import listing
+from genomil.core.spelling import key
 from genomil.core.threads import together
 from genomil.io import fields, loci, sample_column
 from genomil.io.fields import Places
 from genomil.io.population import frequencies, highest_frequency
-from genomil.io.strings import BLANKS, arrow, fractions, frame, key, per_value, whole_numbers
+from genomil.io.strings import BLANKS, arrow, fractions, frame, per_value, whole_numbers
 from genomil.io.table import RawTable
-from genomil.io.variant_rows import FAILED, GERMLINE, VariantRows, fails, read_support
+from genomil.io.variant_rows import VariantRows, read_support
+from genomil.io.verdicts import FAILED, GERMLINE, fails, is_inherited, marks_of_column
 
 Text = dict[str, pd.Series]
 _AS_WRITTEN = "sample", "chrom", "ref", "build", "strand", "context", "five", "three"
@@ -23,11 +25,6 @@ _REFUTED = {"invalid", "wildtype", "redacted", "posttranscriptionalmodification"
 _INDEL = re.compile(r"del|frame|^ins")
 _ROWS_TO_JUDGE = 10_000
 _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
-
-
-def _is_inherited(status: str) -> bool:
-    word = key(status)
-    return word in ("loh", "reference") or ("germline" in word and not re.search("somatic|^no", word))
 
 
 def _support(table: RawTable, text: Text, places: Places) -> dict[str, np.ndarray]:
@@ -158,7 +155,7 @@ def _name_samples(
 def _follow_verdicts(variants: VariantRows, text: Text, filters: Sequence[pd.Series]) -> None:
     sample = variants.rows["sample"]
     if "status" in text:
-        inherited = variants.drops[GERMLINE] = per_value(text["status"], _is_inherited, bool)
+        inherited = variants.drops[GERMLINE] = per_value(text["status"], is_inherited, bool)
         if inherited.any():
             variants.germline = set(sample[inherited].unique()) - set(sample[~inherited].unique())
     if filters:
@@ -197,6 +194,9 @@ def read_maf(
     if unknown:
         _name_samples(variants, table, {place: cells[place] for place in unknown}, places)
     _follow_verdicts(variants, text, [cells[place] for place in places.get("filter", ())])
+    for place in places.get("result", ()):
+        reason, marked = marks_of_column(table.columns[place], cells[place])
+        variants.drops[reason] = variants.drops.get(reason, False) | marked
     if variants.zero_based:
         variants.note(
             "zero_based", f"{table.file} counts positions from 0, as a BED file does; they now count from 1."

@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from genomil.io.strings import arrow, fractions, key, within
+from genomil.core.spelling import key
+from genomil.io.strings import arrow, fractions, within
 
 _DATABASE = r"(i|onc)?(gnomad|exac|1000g|1kg|g1000|kg|esp|topmed|gnd)"
 _VERSION = r"(ad|enomes?|exomes?|genomes?|[eg]|v?\d+|aug|oct|siv2|noncancer|nontcga|joint|raw|total|global)*"

@@ -18,15 +18,19 @@ _OF_TUMORS = re.compile(
 _OF_VARIANTS = re.compile(
     r"exon|intron|tier|type|class|zyg|transcr|refseq|feature|cosmic|snp|clinv|sift|polyphen|score|qual|depth|"
     r"count|read|freq|impact|strand|band|caller|func|domain|pathog|signif|comment|note|hgvs|codon|protein|"
-    r"cdna|allele|info|gene|effect|conseq|level|source|method|filter|status|date|pred|vaf|cover|format|length|"
+    r"cdna|allele|info|gene(?!tic)|effect|conseq|level|source|method|filter|status|date|pred|vaf|cover|format|length|"
     r"oncog|categ|interpret|evidence|amplicon|pool|region|acmg|role|pathway|therap|drug|hgnc|uniprot|hotspot|"
     r"(?<![a-z])a?[df]p?(?![a-z])"
 )
 _ANNOTATION = re.compile(
-    r"(?i)(N[MPRC]_|ENS[GTP]|rs\d|COS[MV]|[VRS]CV\d|[cpg]\.|chr\w+$|exon|intron|tier).*|\d+/\d+|\d*[pq][\d.]+|"
+    r"(?i)(N[MPRC]_|ENS[GTP]|rs\d|COS[MV]|[VRS]CV\d|[cpg]\.|chr[\dXYM]|exon|intron|tier).*|[\dXY]+[pq][\d.]+|"
     r"[ACGT]*[>/][ACGT]+|[ACGT]{3,}|-?\d*[.,]\d*[1-9]\d*(e-?\d+)?%?|yes|no|true|false|[yn]|"
-    r"snv|snp|mnv|indel|ins|del|het\w*|hom\w*|high|moderate|low|modifier|(likely )?(pathogenic|benign)|vus"
+    r"snv|snp|mnv|indel|ins|del|(het(ero)?|homo?)(zygous)?|high|moderate|low|modifier|"
+    r"(likely )?(pathogenic|benign)|vus"
 )
+# An exon of so many, or a band without its chromosome. Lab numbers and patients are written alike.
+_UNLESS_HINTED = re.compile(r"\d{1,3}/\d{1,3}|[pq]\d\d[\d.]*")
+_OF_ROWS = re.compile(r"var|mut|row|index|key")
 
 
 class Verdict(NamedTuple):
@@ -43,7 +47,8 @@ def candidates(table: RawTable, used: Collection[int]) -> list[int]:
     for place, name in enumerate(table.columns):
         if place not in used and not _OF_VARIANTS.search(name.casefold()):
             values = {row[place][:100] for row in table.head if row[place].casefold() not in BLANKS}
-            if values and sum(bool(_ANNOTATION.fullmatch(value)) for value in values) < len(values) / 2:
+            shapes = [_ANNOTATION] if _is_hinted(table, place) else [_ANNOTATION, _UNLESS_HINTED]
+            if 2 * sum(any(it.fullmatch(value) for it in shapes) for value in values) < len(values):
                 found.append(place)
     return sorted(found, key=lambda place: not _is_hinted(table, place))[:_MOST_CANDIDATES]
 
@@ -86,7 +91,12 @@ def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -
             in_runs = np.count_nonzero(np.diff(codes)) + 1 == len(values)
             numbered = values.str.fullmatch(r"\S*[A-Za-z]\S*\d\S*|\d+[-_/]\S+|\d{5,}").all()
             shares_mutations = _pairs(codes, site) > site.max() + 1
-            if shares_mutations or (spans_chromosomes and (in_runs or numbered)):
+            # A sheet starts with whose the row is, also where each patient has one mutation.
+            leads = place == 0 and not _OF_ROWS.search(table.columns[0].casefold())
+            leads &= bool(
+                values.str.fullmatch(r"\d+" if spans_chromosomes else r"[A-Za-z]{1,4}[-_ ]?\d[\d/_-]*").all()
+            )
+            if shares_mutations or (spans_chromosomes and (in_runs or numbered)) or leads:
                 verdict.likely.append(place)
             elif spans_chromosomes and not values.str.fullmatch(r"[\d.,-]+").all():
                 verdict.may.append(place)

@@ -6,20 +6,24 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError, listing
+from genomil.core.spelling import key
 from genomil.io.event_columns import Columns, is_known, load_columns, stated_build
 from genomil.io.event_rows import SEGMENT, SEGMENTS, EventRows
-from genomil.io.strings import decimals, key, whole_numbers
+from genomil.io.strings import decimals, whole_numbers
 from genomil.io.table import RawTable
 
 _MOST_OF_A_GENOME = 2 * 10**9
 
 
-def holds_segments(columns: Columns) -> bool:
+def holds_segments(table: RawTable, columns: Columns) -> bool:
     valued = "log2" in columns or "copies" in columns or {"major", "minor"} <= set(columns)
-    # CNVkit lists each segment's genes beside its ratio. A gene beside a number of copies is a gene's call.
-    return (
-        {"chrom", "start", "end"} <= set(columns) and valued and ("log2" in columns or "gene" not in columns)
-    )
+    if not valued or not {"chrom", "start", "end"} <= set(columns):
+        return False
+    if "gene" not in columns:
+        return True
+    # CNVkit lists each segment's genes beside its ratio. One gene beside a call or copies is a gene's call.
+    listed = any(re.search("[,;]", row[columns["gene"]]) for row in table.head)
+    return "log2" in columns and (listed or "call" not in columns)
 
 
 def with_seg_sample(table: RawTable, columns: Columns) -> Columns:

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.errors import InputError, listing
+from genomil.core.spelling import key
 from genomil.genome.symbols import current_symbol
 from genomil.io.containers import table_of_rows
 from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, FUSION, FUSIONS, EventRows
 from genomil.io.fusions import split_pair
 from genomil.io.gene_calls import AMPLIFIED_RATIO, DELETED_RATIO
-from genomil.io.strings import BLANKS, key
+from genomil.io.strings import BLANKS
 from genomil.io.variant_rows import VariantRows, stated_number
 from genomil.io.variants import read_variants
 

@@ -16,6 +16,7 @@ from genomil.io.strings import BLANKS, fractions, series
 from genomil.io.table import RawTable
 from genomil.io.typed import TypedItem, alteration, parse_typed
 from genomil.io.typed_words import plain, words
+from genomil.io.verdicts import FAILED, fails
 
 TEXT_BYTES = 2**18
 _SHOWN = 5
@@ -100,9 +101,10 @@ def read_typed_table(table: RawTable, text: dict[str, pd.Series]) -> TypedRows:
     shares = fractions(text["vaf"], percent=percent) if "vaf" in text else np.full(size, np.nan)
     names = text.get("sample", series([""] * size)).tolist()
     rows, known, skipped = TypedRows(file, [], [], table.skipped), {}, Counter[str]()
-    for name, vaf, row in zip(names, shares.tolist(), zip(*columns, strict=True), strict=True):
-        if not any(row[:3]):
-            skipped["no gene"] += 1
+    failed = map(fails, cells.get("filter", [""] * size))
+    for name, vaf, fail, row in zip(names, shares.tolist(), failed, zip(*columns, strict=True), strict=True):
+        if fail or not any(row[:3]):
+            skipped[FAILED if fail else "no gene"] += 1
             continue
         if row not in known:
             known[row] = _row_items(*row)

@@ -9,13 +9,7 @@ import pandas as pd
 
 from genomil.core.notes import Note
 from genomil.io.event_rows import EventRows
-from genomil.io.strings import BLANKS
-
-GERMLINE = "germline"
-FAILED = "failed FILTER"
-# MuSE's first four tiers and these remarks of the GDC's are in the GDC's own filtered files.
-_PASSING = BLANKS | {"pass", "passed", "ok", "keep", "wga", "native_wga_mix", "wga_pair", "nonexonic"}
-_PASSING |= {f"tier{number}" for number in range(1, 5)}
+from genomil.io.verdicts import FAILED as FAILED
 
 
 @dataclass
@@ -48,10 +42,6 @@ class VariantRows:
 
     def note(self, code: str, text: str, option: str = "") -> None:
         self.notes.append(Note(text, code, self.file, option=option))
-
-
-def fails(filters: str) -> bool:
-    return not {word.strip() for word in filters.casefold().replace(";", ",").split(",")} <= _PASSING
 
 
 def stated_number(text: str) -> float:

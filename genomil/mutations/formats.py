@@ -33,7 +33,7 @@ from genomil.io.vcf.header import is_vcf
 
 _WIDEST_VARIANTS = 300
 """Searching a wider matrix's values for positions takes longer than reading it."""
-_BY_GENE = "sample", "gene", "call", "change", "cdna", "type", "copies", "vaf", "result", "origin"
+_BY_GENE = "sample", "gene", "call", "change", "cdna", "type", "copies", "vaf", "result", "origin", "filter"
 
 
 class ReadOptions(NamedTuple):
@@ -85,9 +85,9 @@ def _without_alleles(table: RawTable, columns: Columns, *, one_tumor: bool) -> E
         return matrix
     if not one_tumor:
         columns = with_sample_column(
-            table, with_seg_sample(table, columns) if holds_segments(columns) else columns
+            table, with_seg_sample(table, columns) if holds_segments(table, columns) else columns
         )
-    if holds_segments(columns):
+    if holds_segments(table, columns):
         return read_segments(table, columns)
     if holds_fusions(columns):
         return read_fusions(table, columns)
@@ -100,7 +100,9 @@ def _without_alleles(table: RawTable, columns: Columns, *, one_tumor: bool) -> E
         return calls
     placed = {"start", "position"} & set(columns)
     named = {"change", "cdna"} & set(columns) or ("type" in columns and not placed)
-    return read_typed_table(table, text) if named and not _has_bases(table) else None
+    # Positions with no gene are those of a table of mutations whose alleles were not found.
+    typed = named and ("gene" in columns or not placed) and not _has_bases(table)
+    return read_typed_table(table, text) if typed else None
 
 
 def read_rows(
@@ -145,7 +147,7 @@ def has_mutations(file: str, content: Content, options: ReadOptions) -> bool:
 def _holds_events(table: RawTable) -> bool:
     columns = find_columns(table, {})
     return "alleles" not in columns and (
-        holds_segments(columns) or holds_fusions(columns) or holds_calls(table, columns)
+        holds_segments(table, columns) or holds_fusions(columns) or holds_calls(table, columns)
     )
 
 

@@ -9,9 +9,10 @@ import numpy as np
 
 from genomil.core.errors import InputError, listing
 from genomil.core.notes import Note
+from genomil.core.spelling import key
 from genomil.io.event_rows import SEGMENTS, EventRows
 from genomil.io.sources import stem
-from genomil.io.strings import key
+from genomil.mutations.patients import aliases, is_normal, same_samples
 from genomil.mutations.sample_names import names_no_sample
 
 
@@ -47,6 +48,12 @@ def _mismatch(events: EventRows, names: list[str]) -> InputError:
         f"{listing(names, 5)}. Spell the names alike{', or join the files' if lone else ''}.",
         option="join" if lone else "",
     )
+
+
+def _spare_aliquots(names: list[str], placed: set[str]) -> set[str]:
+    """TCGA's files also hold the normals, and some tumors twice. These are no tumors of their own."""
+    samples = {stem for name in placed for stem in aliases(name)[2:3]}
+    return {name for name in names if is_normal(name) or samples.intersection(aliases(name)[2:3])}
 
 
 class _Tumors:
@@ -94,8 +101,14 @@ class EventFiles:
             placed.update(names)
             if last and (rest := [name for name in events.samples if name not in placed]):
                 self._check_spelling(events, rest)
-                names |= {name: name for name in rest}
-                notes.append(self._rest_note(events.file, rest))
+                spare = _spare_aliquots(rest, placed)
+                rows = int(np.isin(events.samples, list(spare))[events.rows["sample"].to_numpy()].sum())
+                events = replace(
+                    events, skipped=events.skipped + Counter({"normal or further aliquot": rows})
+                )
+                if rest := [name for name in rest if name not in spare]:
+                    names |= {name: name for name in rest}
+                    notes.append(self._rest_note(events.file, rest))
             taken.append(self._rows(replace(events, notes=events.notes + notes), names, last=last))
         _check_one_profile(taken)
         return taken
@@ -147,7 +160,13 @@ class EventFiles:
                 "If these are parts of one tumor, join the files.",
                 option="join",
             )
-        if found or len(events.samples) != 1 or self._placed.get(file):
+        placed, joined = self._placed.get(file, set()), {tumors[0] for tumors in found.values()}
+        aliquots = same_samples(
+            (name for name in events.samples if name not in found and name not in placed),
+            (name for name, tumors in known.by_name.items() if len(tumors) == 1 and tumors[0] not in joined),
+        )
+        found |= {name: known.by_name[other] for name, other in aliquots.items()}
+        if found or len(events.samples) != 1 or placed:
             return {name: tumors[0] for name, tumors in found.items()}, []
         tumors = []
         if lone and (unnamed or self.join or not lone.spelled):

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from genomil.core.errors import InputError
+from genomil.core.errors import InputError, listing
 from genomil.core.threads import together
 from genomil.genome import CHROMOSOMES, chromosome_name
+from genomil.genome.symbols import current_symbol
 from genomil.io import consequences
 from genomil.io.event_rows import unmarked
 from genomil.io.strings import (
@@ -77,7 +78,19 @@ def _kept(variants: VariantRows, marks: dict[str, np.ndarray]) -> tuple[np.ndarr
         if unreadable == len(kept) or unreadable > max(10, len(kept) / 2):
             raise InputError(f"{message} Positions must be whole numbers, and alleles A, C, G, T or -.")
         variants.note("unreadable_rows", message)
+    if dropped[NO_POSITION] + dropped[alleles.SYMBOLIC] and "gene" in variants.rows:
+        _note_events(variants, marks[NO_POSITION] | marks[alleles.SYMBOLIC])
     return kept, dropped
+
+
+def _note_events(variants: VariantRows, unplaced: np.ndarray) -> None:
+    """A lab's sheet may list its amplifications and fusions among the mutations."""
+    if named := list(filter(current_symbol, variants.rows.gene[unplaced].unique().tolist()[:100])):
+        text = (
+            f"{variants.file} has rows of {listing(named, 5)} with no position, which are not used. "
+            "Give copy number and fusions in a sheet of their own, or type them."
+        )
+        variants.note("unplaced_rows", text)
 
 
 def _check_ending(variants: VariantRows, chrom: np.ndarray) -> None:

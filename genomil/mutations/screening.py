@@ -97,8 +97,10 @@ def screen(
     used = rows.coding & (codes == 0)
     typed = rows.share(rows.table["start"].to_numpy() == 0, rows.coding) > 0.5
     typed |= rows.stated("typed")
-    # A typed list names what seemed worth typing, and inherited variants are no burden.
-    countable = rows.stated("has_mutations") & ~typed & ~inherited.germline
+    # A typed list names what seemed worth typing, and inherited variants and noise are no burden.
+    countable = (
+        rows.stated("has_mutations") & ~typed & ~inherited.germline & ~(unfiltered := _unfiltered(rows))
+    )
     # A panel that its file names, and whose genes are unknown, may be of any size.
     countable &= np.isin(
         assays.panel, [name for name in set(assays.panel) if name in ("", OWN) or known_panel(name)]
@@ -110,7 +112,7 @@ def screen(
         "tmb": np.where(countable, _nonsilent(rows, used, assays.kind) / assays.megabases, np.nan),
         "tumor_only": inherited.tumor_only,
         "germline": inherited.germline,
-        "unfiltered": _unfiltered(rows),
+        "unfiltered": unfiltered,
         "formalin": rows.count(damaged) > 0,
         "mostly_indels": (rows.count(used) >= 50) & (rows.share(rows.indel, used) > 0.5),
         "typed": typed,

@@ -111,3 +111,45 @@ def test_a_missense_row_with_only_a_dash_is_no_deletion(maf, account):
 def test_columns_that_are_only_looked_at_may_hold_anything():
     frame = pd.DataFrame({"Chr": [1, 2], "Pos": 10, "Ref": "A", "Alt": "C", "Strand": "+", "STRAND": [1, -1]})
     assert len(read(Upload("a.parquet", frame.assign(Tags=[["x"], ["y"]]).to_parquet())).table) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("Accession", "P1 P1 P2 P2"), ("Lab_No", "12/24 13/24 12/24 13/24")]
+)
+def test_names_that_look_like_bands_or_exons(name, values, maf):
+    assert read(sheet(maf, name, values)).samples == sorted(set(values.split()))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Tumour", "T1 T2 T3 T4"),
+        ("Nr", "101 102 101 102"),
+        ("E-Nr", "12345/24 12345/24 12399/24 12399/24"),
+        ("Genetics", "G1 G1 G2 G2"),
+        ("Who", "Chris Chris Homer Homer"),
+    ],
+)
+def test_a_first_column_that_may_name_tumors_is_asked_about(name, values, maf):
+    rows = (f"{value} {site}" for site, value in zip(SITES, values.split(), strict=True))
+    with pytest.raises(ColumnsNeeded, match=f"told apart by {name}"):
+        read(maf(*rows, header=f"{name} Chr Pos Ref Alt"))
+
+
+@pytest.mark.parametrize(("name", "values"), [("No", "1 2 3 4"), ("Variant_ID", "v1 v2 v3 v4")])
+def test_numbered_rows_are_one_tumor(name, values, maf):
+    rows = (f"{value} {site}" for site, value in zip(SITES, values.split(), strict=True))
+    assert len(read(maf(*rows, header=f"{name} Chr Pos Ref Alt")).samples) == 1
+
+
+@pytest.mark.parametrize("space", [" ", "\t"])
+def test_the_row_names_of_write_table(space, mutations):
+    text = '"Chr" "Pos" "Ref" "Alt"\n"1" "7" 140453136 "A" "T"\n"2" "12" 25398284 "C" "T"\n'
+    cohort = read(Upload("r.txt", text.replace(" ", space).encode()))
+    assert mutations(cohort) == ["r 7 140453136 A T", "r 12 25398284 C T"]
+
+
+def test_an_amplification_among_the_mutations_is_named(maf):
+    rows = [f"BRAF SNV 7 {140453100 + 2 * step} A T" for step in range(20)]
+    cohort = read(maf(*rows, "HER2 Amplification _ _ _ _", header="Gene Type Chr Pos Ref Alt"))
+    assert ["HER2" in note for note in cohort.notes if note.code == "unplaced_rows"] == [True]

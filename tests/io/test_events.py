@@ -182,3 +182,23 @@ def test_an_unknown_sample_column_never_pools_patients():
         read(unclear)
     assert read(unclear, columns={"sample": "Einsendung"}).samples == ["S1", "S2"]
     assert read(unclear, columns={"sample": ""}).samples == ["events"]
+
+
+def test_gatks_segments_are_no_reads():
+    top = "@HD VN:1.6", *(f"@SQ SN:{name} LN:1000" for name in range(100)), "@RG ID:GATKCopyNumber SM:t"
+    header = "CONTIG START END NUM_POINTS_COPY_RATIO MEAN_LOG2_COPY_RATIO CALL"
+    assert segments(table(*top, header, "8 1000 5000 9 0.58 +")) == ["events 8:1000-5000 0.58"]
+    for reads in [], ["r1 0 8 1000 60 4M * 0 0 ACGT IIII"]:
+        with pytest.raises(InputError, match="aligned reads"):
+            read(table(*top, *reads))
+
+
+def test_a_genes_call_beside_its_position_and_ratio():
+    sheet = table("Sample Gene Chr Start End Log2 Call", "t ERBB2 17 37844167 37886679 2.5 Amplification")
+    assert named(sheet) == ["t: ERBB2 amplification"]
+
+
+def test_a_matrix_with_a_row_for_each_sample():
+    sheet = table("STUDY_ID SAMPLE_ID ERBB2 CDKN2A", "s a 2 -2", "s b 0 NP", "s c NP NP")
+    assert named(sheet) == ["a: ERBB2 amplification", "a: CDKN2A deletion"]
+    assert read(sheet).samples == ["a", "b"]

@@ -47,7 +47,7 @@ def test_every_gene_is_annotated_alike_on_both_builds():
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ("25398284 C - Missense_Mutation", "True frameshift 12"),
+        ("25398284 C - Silent", "True frameshift 12"),
         ("25398283 ACC - Intron", "True inframe 12"),
         ("25398284 - TT _", "True frameshift 12"),
         ("25398208 C T Silent", "True silent 37"),

@@ -147,3 +147,24 @@ def test_a_workbook_with_a_sheet_for_each_kind(mutations, tmp_path):
         for name, row in sheets.items():
             pd.DataFrame([{"Sample": "a"} | row]).to_excel(book, sheet_name=name, index=False)
     assert named(tmp_path / "lab.xlsx") == ["a: BRAF V600E", "a: MYC amplification", "a: EML4::ALK"]
+
+
+@pytest.mark.parametrize(
+    "name", ["TCGA-AA-0001-01A-11D-A222-01", "TCGA-AA-0001-01B-01D", "TCGA.AA.0001.01", "TCGA-AA-0001"]
+)
+def test_aliquots_of_one_tcga_sample_join(name, maf):
+    first, second = "TCGA-AA-0001-01A-11D-A111-09", "TCGA-AA-0002-01A-11D-A111-09"
+    calls = table(CALLS, f"{name} MYC amp", "TCGA-AA-0001-10A-01D-A222-01 MDM2 amp")
+    sources = [maf(f"{first} {BRAF}", f"{second} {KRAS}", more="Build"), calls]
+    assert named(sources) == [f"{first}: BRAF V600E", f"{first}: MYC amplification", f"{second}: KRAS G12D"]
+    assert read(sources).samples == [first, second]
+
+
+def test_a_tcga_tumor_takes_its_closest_aliquot_and_never_a_metastasis(maf):
+    tumor, metastasis = "TCGA-AA-0001-01B-11D-A111-09", "TCGA-AA-0001-06A-11D-A222-01"
+    rows = "TCGA-AA-0001-01A-11D EGFR amp", "TCGA-AA-0001-01B-21D MYC amp", f"{metastasis} MET amp"
+    assert named([maf(f"{tumor} {BRAF}", more="Build"), table(CALLS, *rows)]) == [
+        f"{tumor}: BRAF V600E",
+        f"{tumor}: MYC amplification",
+        f"{metastasis}: MET amplification",
+    ]

@@ -124,7 +124,9 @@ def test_a_lone_dnmt3a_mutation_may_be_the_bloods():
 
 
 def test_calls_on_a_read_or_two_are_unfiltered():
-    assert screen(cohort(rows(OTHERS[:80], vaf=0.004))).tumors.unfiltered["t"]
+    tumors = screen(cohort(rows(OTHERS[:80], vaf=0.004))).tumors
+    assert tumors.unfiltered["t"]
+    assert tumors.tmb.isna()["t"]
 
 
 def test_real_panels(data):

@@ -9,8 +9,8 @@ from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, SEGMENT,
 from genomil.io.gene_calls import AMPLIFIED_RATIO, DELETED_RATIO, UNCHANGED
 from genomil.io.segments import log2_of_copies
 from genomil.io.strings import decimals, per_value, series, whole_numbers
-from genomil.io.variant_rows import FAILED, fails
 from genomil.io.vcf.header import Header
+from genomil.io.verdicts import FAILED, fails
 
 _LOG2 = "FOLD_CHANGE_LOG", "CNLR_MEDIAN", "LOG2", "LOG2RATIO", "LOG2CNT"
 _RATIO = "SM", "FOLD_CHANGE", "FC"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from genomil.io.strings import per_value
-from genomil.io.variant_rows import fails
 from genomil.io.vcf.support import sample_support
 from genomil.io.vcf.values import Values
+from genomil.io.verdicts import fails
 
 _LEAST_FRACTION = 0.02
 _MOST_STRAY_READS = 4

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
+from genomil.core.spelling import key
 from genomil.genome import build_name
 from genomil.genome.models import genome_of_lengths
 from genomil.genome.names import other_genome
-from genomil.io.strings import key
 from genomil.io.table import RawTable
 
 COLUMNS = ["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]

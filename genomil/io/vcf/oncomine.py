@@ -9,9 +9,10 @@ import pandas as pd
 from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, FUSION, FUSIONS, EventRows
 from genomil.io.fusions import split_pair
 from genomil.io.strings import BLANKS, series
-from genomil.io.variant_rows import FAILED, fails, stated_number, stated_sex
+from genomil.io.variant_rows import stated_number, stated_sex
 from genomil.io.vcf.header import Header
 from genomil.io.vcf.values import Values
+from genomil.io.verdicts import FAILED, fails
 
 _NO_EVENT = "control or no change"
 _FUSION_ASSAYS = "Fusion", "RNAExonVariant"

@@ -11,7 +11,7 @@ import pandas as pd
 from genomil.io import limits
 from genomil.io.strings import frame, parts, per_value, rewritten
 from genomil.io.table import RawTable
-from genomil.io.variant_rows import VariantRows, fails
+from genomil.io.variant_rows import VariantRows
 from genomil.io.vcf import oncomine, verdicts
 from genomil.io.vcf.annotations import annotations
 from genomil.io.vcf.copy_number import read_copy_number
@@ -20,6 +20,7 @@ from genomil.io.vcf.header import COLUMNS, ION_TORRENT, Header
 from genomil.io.vcf.samples import assign_roles, samples_to_load
 from genomil.io.vcf.support import info_support
 from genomil.io.vcf.values import Alleles, Values, info_values, sample_values
+from genomil.io.verdicts import fails
 
 Columns = dict[str, pd.Series]
 

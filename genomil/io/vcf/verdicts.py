@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from genomil.io.strings import parts, per_value
-from genomil.io.variant_rows import FAILED, GERMLINE, fails
 from genomil.io.vcf.genotypes import Genotypes
 from genomil.io.vcf.values import Values
+from genomil.io.verdicts import ABSENT, FAILED, GERMLINE, fails
 
-ABSENT = "not in the tumor"
 _SOMATIC = r"SS=(?:2|Somatic)|STATUS=\w*Somatic|VT=somatic"
 _NOT_SOMATIC = (
     r"SS=(?:[01345]|Germline|LOH)|STATUS=(?:Germline|\w*LOH|AFDiff|SampleSpecific)|"
