@@ -7,7 +7,7 @@ import pandas as pd
 
 from genomil.core.notes import Note
 from genomil.genome.tumor_types import TYPES
-from genomil.io.variant_rows import FAILED
+from genomil.io.verdicts import FAILED
 from genomil.scoring.calls import Calls
 from genomil.scoring.notes import ADULT, CAUTIONS, UNUSED, WITHHELD
 from genomil.scoring.usage import Usage
