@@ -1,5 +1,8 @@
 import hashlib
+import os
 import re
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -96,3 +99,12 @@ def test_unusual_cases_still_get_a_report(tmp_path, options):
     (path,) = genomil.report(renamed("lung", "S", nrows=1), tmp_path, **options).values()
     assert re.search("<h2>No (answer|confident call)</h2>", body(path))
     assert not re.search(r"\bnan\b", body(path))
+
+
+def test_a_locale_that_cannot_spell_the_name_still_gets_the_report(tmp_path):
+    renamed("panel", "रोगी é").to_csv(tmp_path / "tumor.maf", sep="\t", index=False, encoding="utf-8")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    program = "import genomil; genomil.report('tumor.maf', 'out')"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=ascii_only, check=True)
+    (path,) = (tmp_path / "out").iterdir()
+    assert "रोगी é" in body(path)
