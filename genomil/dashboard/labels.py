@@ -51,6 +51,8 @@ class SampleInputs(NamedTuple):
     key: Hashable = None
     """Changes only when the answers would."""
     notes: tuple[Note, ...] = ()
+    clinical: pd.DataFrame | None = None
+    """By sample: sex, age, biopsy_site and histology."""
 
 
 def _inputs(table: pd.DataFrame, column: str | None, samples: list[str], model: Entry) -> SampleInputs:
@@ -65,11 +67,12 @@ def _inputs(table: pd.DataFrame, column: str | None, samples: list[str], model: 
         notes = tuple(covariates.notes(samples))
     except InputError as error:
         return SampleInputs(bare, None, (Note(f"{error} It is not used in scoring.", UNUSABLE),))
-    given = pd.concat([covariates.clinical(samples), covariates.inputs(samples)], axis=1)
+    clinical = covariates.clinical(samples)
+    given = pd.concat([clinical, covariates.inputs(samples)], axis=1)
     if given.isna().all(axis=None):
         return SampleInputs(bare, None, notes)
     options = ScoringOptions(model=model.folder, samples=table)
-    return SampleInputs(options, pd.util.hash_pandas_object(given).sum(), notes)
+    return SampleInputs(options, pd.util.hash_pandas_object(given).sum(), notes, clinical.set_axis(samples))
 
 
 def inputs(opened: Opened, model: Entry) -> SampleInputs:

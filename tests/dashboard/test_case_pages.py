@@ -97,6 +97,7 @@ def test_nothing_usable_has_no_ranking_or_chart_in_any_tab(tab):
 def test_a_bad_sample_table_is_named_and_holds_up_nothing(table, words):
     app = page("sample", tumors.maf("panel"), table=table.format(tumors.NAMES["panel"]))
     assert words in shown(app) and "Track record" in shown(app)
+    assert labelled(app.selectbox, "Sex").placeholder == ("male" if "-5" in table else "Not given")
 
 
 def test_diagnoses_in_a_column_called_histology_do_not_help_the_model():

@@ -56,21 +56,34 @@ class Subject:
         whose = self.sample if len(self.opened.samples) > 1 else ""
         return {"key": f"{name}.{st.session_state.get('batch')}.{whose}", "persist_state": "session"}
 
+    def _stated(self) -> dict[str, str]:
+        """What the label table or the lab's file says. It holds while its control is empty."""
+        stated = {"sex": self.opened.tumor(self.sample).origins["sex"].iloc[0]}
+        if self._table.clinical is not None:
+            stated |= self._table.clinical.loc[self.sample].dropna().to_dict()
+        return {
+            name: f"{value:.3g}" if name == "age" else value for name, value in stated.items() if value != ""
+        }
+
     def _controls(self) -> dict[str, Any]:
         recipe, classes = self.model.recipe, self.model.recipe.targets[0].classes
         known = examples.CASES[self.sample].known if self.opened.simulated else {}
-        hint = "Not given" if self._table.key is None else "As in table"
+        hints = self._stated()
         places = st.columns([5, 4, 6, 7, 7, 7], gap="xsmall")
 
         def choice(place: int, label: str, name: str, options: list[str], **settings: Any) -> str | None:
-            settings = {"placeholder": hint, "index": None} | settings | self._control(name)
+            settings = (
+                {"placeholder": hints.get(name, "Not given"), "index": None} | settings | self._control(name)
+            )
             if name in known and not settings.get("disabled"):
                 st.session_state.setdefault(settings["key"], known[name])
             return places[place].selectbox(label, options, **settings)
 
         options: dict[str, Any] = {
             "sex": choice(0, "Sex", "sex", ["female", "male"]),
-            "age": places[1].number_input("Age", 0, 120, None, placeholder="Years", **self._control("age")),
+            "age": places[1].number_input(
+                "Age", 0, 120, None, placeholder=hints.get("age", "Years"), **self._control("age")
+            ),
             "biopsy_site": choice(
                 2,
                 "Biopsy site",
