@@ -49,6 +49,11 @@ def test_every_view_of_every_kind_of_model_draws(visit, model, views):
         assert not page.get_by_test_id("stAlertContentError").count(), name
 
 
+def test_the_callers_stand_side_by_side(visit):
+    table = table_under(visit("folds?model=caller&view=Models+side+by+side"), "callers")
+    assert table.groupby("Candidates")["Caller"].nunique()["All"] == 2
+
+
 def test_msi_stands_beside_mantis_and_msisensor(visit):
     tools = table_under(visit("folds?model=msi&view=Other+tools"), "tools")
     assert tools["tool"].tolist() == ["This model", "MANTIS", "MSIsensor"]

@@ -1,6 +1,7 @@
 """Figures that cannot be paired by tumor: a model's on outside data, and each caller's on its own sites."""
 
 import json
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -13,15 +14,14 @@ from genomil.evaluation.card import measures_table
 from genomil.plots import folds as plots
 
 
-def _outside_sets(model: Entry) -> dict[str, dict[str, float]]:
-    if "metrics.json" not in model.manifest.files:
-        return {}
-    metrics = json.loads((model.folder / "metrics.json").read_bytes())
-    return (metrics if model.manifest.kind == "caller" else next(iter(metrics.values()))).get("outside", {})
+def _metrics(model: Entry) -> dict[str, Any]:
+    path = model.folder / "metrics.json"
+    return json.loads(path.read_bytes()) if path.name in model.manifest.files else {}
 
 
 def outside(model: Entry) -> None:
-    if sets := _outside_sets(model):
+    first_target: dict[str, Any] = next(iter(_metrics(model).values()), {})
+    if sets := first_target.get("outside"):
         st.subheader("Outside its training data", anchor=False)
         guide = "Measured when the model was trained, on tumors from other studies."
         widgets.table(measures_table("Set", sets).round(3), "outside", guide=guide)
@@ -46,8 +46,10 @@ def callers(choice: FoldSelection) -> None:
     )
     widgets.figure(figure, table, "models", guide=guide)
     rows = [
-        {"Set": name, "Caller": it.title} | own for it in others for name, own in _outside_sets(it).items()
+        {"candidates": name, "caller": other.title} | scores
+        for other in others
+        for name, scores in _metrics(other).get("out_of_fold", {}).items()
     ]
-    if rows:
-        guide = "On the same reads, outside their training data."
-        widgets.table(pd.DataFrame(rows).sort_values("Set", kind="stable").round(3), "outside", guide=guide)
+    guide = "All folds, by allele fraction, with the sites weighed as they occur."
+    table = pd.DataFrame(rows).sort_values("candidates", kind="stable").rename(columns=str.capitalize)
+    widgets.table(table, "callers", guide=guide, height="content")
