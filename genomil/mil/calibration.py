@@ -60,6 +60,9 @@ def _floors(top: np.ndarray, calls: np.ndarray, right: np.ndarray, classes: int)
     edges = [np.arange(classes + 1), np.array(BANDS)]
     tumors, hits = (np.histogram2d(calls[it], top[it].clip(0, 1), edges)[0] for it in (calls >= 0, right))
     poor = hits + 1 + np.sqrt(tumors) / 4 < RELIABLE * tumors
+    for band in range(1, poor.shape[1]):
+        # Too few calls cannot clear a class of what the band below has shown.
+        poor[:, band] |= poor[:, band - 1] & (tumors[:, band] < MIN_CONFIDENT)
     return np.where(poor, [*BANDS[1:-1], NEVER], 0).max(axis=1)
 
 

@@ -29,7 +29,8 @@ class NumberEncoder:
             "slopes": Parameter((feature.kernels,), normal(1)),
             "shifts": Parameter((feature.kernels,), uniform(-1, 1)),
             "alpha": Parameter((feature.kernels,), constant(ARU_ALPHA)),
-            "fusion": Parameter((feature.kernels, width), l2=feature.l2),
+            # Faint, so that a column which teaches nothing adds next to nothing.
+            "fusion": Parameter((feature.kernels, width), normal(0.03), feature.l2),
         }
 
     def __call__(self, weights: Weights, numbers: Tensor) -> Tensor:

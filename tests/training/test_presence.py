@@ -12,8 +12,13 @@ from genomil.mil.model import load_model
 
 HABITS = ["flanks", "ages", "consequences", "fractions", "panels", "fusions", "plain"]
 RECIPE = {
-    "cohort": {"mutations": ["cohort.maf"], "events": ["fusions.tsv"], "labels": "labels.csv", "folds": 2},
-    "targets": [{"column": "lab"}],
+    "cohort": {
+        "mutations": ["cohort.maf"],
+        "events": ["fusions.tsv", "tumors.seg"],
+        "labels": "labels.csv",
+        "folds": 2,
+    },
+    "targets": [{"column": "lab"}, {"column": "gained"}],
     "covariates": [{"column": "age", "optional": True}],
     "bags": [
         {"name": "context", "width": 8, "features": [{"columns": ["context"]}]},
@@ -23,6 +28,7 @@ RECIPE = {
             "features": [{"columns": ["impact"]}, {"kind": "number", "columns": ["vaf"], "kernels": 2}],
         },
         {"name": "events", "instances": "events", "width": 4, "features": [{"columns": ["event"]}]},
+        {"name": "segments", "instances": "segments", "width": 4, "features": [{"columns": ["chrom"]}]},
     ],
     "head": {"hidden": [8]},
     "fit": {"steps": 200, "batch": 64, "learning_rate": 0.01, "validation": 0},
@@ -59,6 +65,12 @@ def write_labs(folder, size, seed):
     )
     fused = labels.loc[labels["lab"] == "fusions", ["sample"]].assign(gene_a="ALK", gene_b="EML4")
     fused.to_csv(folder / "fusions.tsv", sep="\t", index=False)
+    labels["gained"] = rng.choice(["chr7", "chr8"], len(labels))
+    segments = labels[["sample", "gained"]].merge(
+        pd.Series(["chr6", "chr7", "chr8"], name="chrom"), how="cross"
+    )
+    log2 = 0.5 * (segments.pop("gained") == segments["chrom"])
+    segments.assign(start=1, end=40_000_000, log2=log2).to_csv(folder / "tumors.seg", sep="\t", index=False)
     labels.to_csv(folder / "labels.csv", index=False)
     return labels
 
@@ -70,10 +82,19 @@ def model(tmp_path_factory):
     return genomil.train(RECIPE, folder / "model", data=folder)
 
 
-def test_no_labs_habit_names_its_class(model, tmp_path):
-    labels = write_labs(tmp_path, 20, seed=1)
-    files = [tmp_path / "cohort.maf", tmp_path / "fusions.tsv"]
-    scored = genomil.predict(files, model=model, samples=tmp_path / "labels.csv").merge(labels, on="sample")
+@pytest.fixture(scope="module")
+def scored(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("new")
+    labels = write_labs(folder, 20, seed=1)
+    files = [folder / name for name in ("cohort.maf", "fusions.tsv", "tumors.seg")]
+    return genomil.predict(files, model=model, samples=folder / "labels.csv").merge(labels, on="sample")
+
+
+def test_what_segments_do_say_is_learned(scored):
+    assert (scored["gained_call"] == scored["gained"]).mean() > 0.95
+
+
+def test_no_labs_habit_names_its_class(scored):
     own = {lab: part[f"p_{lab}"].mean() for lab, part in scored.groupby("lab")}
     assert max(own.values()) < 1.6 / len(HABITS), own
     assert not scored["confident"].any()
@@ -82,5 +103,5 @@ def test_no_labs_habit_names_its_class(model, tmp_path):
 def test_a_track_record_counts_only_the_tumors_that_had_the_input(model):
     profiles = load_model(model).calibrations["lab"]
     counted = {name: sum(band.tumors for band in profile.record) for name, profile in profiles.items()}
-    assert counted["full"] == 40
-    assert counted["no_annotation+events"] == 40
+    assert counted["full+segments"] == 40
+    assert counted["no_annotation+segments+events"] == 40

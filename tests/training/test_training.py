@@ -1,5 +1,7 @@
 import copy
 import json
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,9 +10,12 @@ import pytest
 import genomil
 from genomil import InputError
 from genomil.core.progress import silent
-from genomil.folders import verify
+from genomil.folders import seal, verify
+from genomil.mil.ensemble import Ensemble, Fold
 from genomil.mil.trainable import Trainable
+from genomil.mutations.covariates import read_covariates
 from genomil.training.cross_validation import prepare
+from genomil.training.fine_tuning import inherited_weights
 from tests.mil.simulated import RECIPE, write_cohort
 
 
@@ -87,6 +92,58 @@ def test_fine_tuning_starts_from_the_same_fold_also_where_a_batch_must_be_split(
     assert tuned["fold"].tolist() == first["fold"].tolist()
     assert sum(sizes) == 2 * 2 * 8
     assert (tuned["call"] == tuned["label"]).mean() > 0.9
+
+
+def test_fine_tuning_with_other_covariates_starts_from_the_same_answers(trained):
+    folder = trained[0]
+    covariates = [
+        {"column": "load", "optional": True},
+        {"column": "sex", "kind": "category", "optional": True},
+    ]
+    recipe = {"start_from": "model", "cohort": RECIPE["cohort"], "targets": RECIPE["targets"]}
+    run = prepare(recipe | {"covariates": covariates}, folder, silent)
+    old, tumors = run.start.folds[0], run.study.tumors
+    encoding = replace(old.encoding, recipe=run.recipe, scales=old.encoding.scales | {"load": (0, 1000)})
+    new = Ensemble(run.recipe, [Fold(encoding, inherited_weights(run.start, run.recipe, 0))])
+    folds = np.zeros(len(tumors), int)
+    np.testing.assert_allclose(
+        new.out_of_fold(tumors, folds), run.start.out_of_fold(tumors, folds), atol=0.01
+    )
+
+
+def test_a_run_is_not_resumed_once_its_starting_model_or_its_reference_has_changed(trained, tmp_path):
+    folder = shutil.copytree(trained[0], tmp_path / "copy")
+    recipe = {"start_from": "model", "cohort": RECIPE["cohort"], "targets": RECIPE["targets"]}
+    before = prepare(recipe, folder, silent).key
+    assert prepare(recipe | {"title": "Other words"}, folder, silent).key == before
+    for name, other in ("fold0", "spare"), ("fold1", "fold0"), ("spare", "fold1"):
+        (folder / "model" / name).rename(folder / "model" / other)
+    seal(folder / "model", kind="mil", title="Simulated")
+    assert prepare(recipe, folder, silent).key != before
+
+    # A reference shapes a run only through the flanks that it gives.
+    cohort = genomil.read(folder / "cohort.maf", keep=["score"])
+    other = replace(cohort, table=cohort.table.assign(three=cohort.table["five"]))
+    assert len({prepare(RECIPE, folder, silent, {"cohort.maf": it}).key for it in (cohort, other)}) == 2
+
+
+def test_the_design_follows_the_inputs_that_the_cohort_has(tmp_path):
+    write_cohort(tmp_path, 30)
+    table = pd.read_csv(tmp_path / "cohort.maf", sep="\t").drop(columns="CONTEXT")
+    table.to_csv(tmp_path / "cohort.maf", sep="\t", index=False)
+    recipe = {"start_from": "tumor-type", "cohort": RECIPE["cohort"], "targets": [{"column": "tissue"}]}
+    run = prepare(recipe, tmp_path, silent)
+    assert [bag.name for bag in run.recipe.bags] == ["panel", "exome"]
+    assert "context (no flanking bases)" in run.study.notes[-1]
+
+
+def test_a_model_reads_its_own_sample_table_however_that_is_spelled(tmp_path):
+    labels = write_cohort(tmp_path, 30).rename(columns={"age": "Age"})
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    run = prepare(RECIPE, tmp_path, silent)
+    assert run.recipe.covariates[1].values == ["female", "male"]
+    scored = read_covariates(tmp_path / "labels.csv", run.recipe.covariates).inputs(labels["sample"].tolist())
+    pd.testing.assert_frame_equal(scored, run.study.tumors.covariates)
 
 
 def test_what_looks_wrong_is_listed_and_folds_keep_patients_and_twins_together(tmp_path):
