@@ -179,7 +179,8 @@ def _tcga(name: str, *, without: tuple[str, ...] = (), known: object = ()) -> pd
 @cache
 def _exomes() -> Cohort:
     """Each patient's first of MC3, GDC and Firehose with kept rows, without flanks; and their segments."""
-    parts, seen = [], []
+    parts = []
+    seen: list[str] = []
     for name in "mc3", "gdc", "firehose":
         rows = _tcga(name, without=("CONTEXT",) if name == "gdc" else (), known=seen)
         kept = genomil.read(rows).table["sample"].unique().tolist()

@@ -53,7 +53,7 @@ def readable(recipe: Recipe, cohort: Cohort, screening: Screening) -> Readable:
     places = pd.Index(cohort.samples).get_indexer(table["sample"].cat.categories)[table["sample"].array.codes]
     found, origins = screening.tumors, cohort.origins.loc[cohort.samples]
     panels = {name: screening.genes or known_panel(name) for name in set(found["panel"]) - {""}}
-    has_mutations = origins["has_mutations"].to_numpy(bool)
+    has_mutations = origins["has_mutations"].to_numpy(bool) & any(bag.of_mutations for bag in recipe.bags)
     assays = {
         "has_mutations": has_mutations,
         "has_segments": origins["has_segments"].to_numpy(bool),
@@ -62,7 +62,7 @@ def readable(recipe: Recipe, cohort: Cohort, screening: Screening) -> Readable:
         "no_promoter": (found["assay"] == "exome").to_numpy()
         & (np.bincount(places[promoter], minlength=len(found)) == 0),
         "typed": found["typed"].to_numpy() & has_mutations,
-        "tumor_only": found["tumor_only"].to_numpy(),
+        "tumor_only": found["tumor_only"].to_numpy() & has_mutations,
     }
     return Readable(
         table[wanted & ~table.index.isin(aside)], events[~events.index.isin(aside)], pd.DataFrame(assays)

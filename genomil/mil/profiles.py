@@ -76,6 +76,8 @@ def shortcomings(recipe: Recipe, tumors: Tumors) -> pd.DataFrame:
     usable, mutations = sum(sizes.values()), sizes["mutations"]
     sparse = assays["panel"] | ~assays["has_mutations"]
     few = usable < np.where(sparse, trust.min_panel_mutations, trust.min_mutations)
+    if not habits.no_mutations and any(bag.of_mutations for bag in recipe.bags):
+        few |= ~assays["has_mutations"]
     if not trust.small_panels:
         few |= missed_share(recipe, assays) > SMALL
     blind = few & all(map(needs_flanks, recipe.bags)) & (tumors.plain.totals() > usable)

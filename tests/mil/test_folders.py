@@ -1,4 +1,4 @@
-"""tests/mil/formats/1 was trained on tests/mil/simulated.py. Every later release must open it unchanged."""
+"""tests/mil/formats holds models of simulated tumors. Every later release must open them unchanged."""
 
 import json
 import pickle
@@ -28,6 +28,14 @@ def test_format_1_still_gives_the_same_answers():
     pd.testing.assert_frame_equal(
         score(FORMAT_1 / "model")[expected.columns], expected, rtol=1e-3, check_dtype=False
     )
+
+
+def test_format_2_still_gives_the_same_answers():
+    folder = FORMAT_1.with_name("2")
+    expected = pd.read_csv(folder / "expected.tsv", sep="\t")
+    files = [folder / name for name in ("tumors.maf", "fusions.tsv", "tumors.seg")]
+    scored = genomil.predict(files, model=folder / "model", age=60)
+    pd.testing.assert_frame_equal(scored[expected.columns], expected, rtol=1e-3, check_dtype=False)
 
 
 def test_a_recipe_may_have_a_byte_order_mark_and_windows_line_ends(tmp_path):
