@@ -176,6 +176,16 @@ def inferred(table: RawTable, found: Places, chosen: Mapping[str, str]) -> list[
     return [name for name in dict.fromkeys(names) if _key(name[:100]) not in _FIELD_OF]
 
 
+def goes_by_values(table: RawTable, found: Places, chosen: Mapping[str, str]) -> bool:
+    """Whether another table with this header could have its fields in other columns."""
+    bare = len(table.columns) <= _NARROW and any(_key(name) in _BARE_FREQUENCIES for name in table.columns)
+    return bare or bool(inferred(table, found, chosen))
+
+
+def carried(table: RawTable, keep: Sequence[str]) -> Places:
+    return {name: found for name in keep if (found := namesakes(table.columns, name))}
+
+
 def columns_needed(message: str, table: RawTable, missing: Sequence[str], found: Places) -> ColumnsNeeded:
     named = [column for column in table.columns if column]
     matched = {field: table.columns[places[0]] for field, places in found.items()}

@@ -26,7 +26,7 @@ def _of_table(
     *,
     one_tumor: bool,
 ) -> Iterator[VariantRows]:
-    carried = {name: found for name in keep if (found := fields.namesakes(table.columns, name))}
+    carried = fields.carried(table, keep)
     wanted = [place for found in (*places.values(), *carried.values()) for place in found]
     if "sample" in places:
         for part in parts.split(table, wanted, places["sample"][0], rows) if rows else [table]:

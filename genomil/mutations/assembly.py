@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -28,11 +29,13 @@ Account = dict[str, Counter[str]]
 """Each file's rows, by what became of them."""
 
 
-def _stacked(tables: list[pd.DataFrame], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
-    """Each table's `sample` is a place in its own `names`."""
+def _stacked(
+    tables: list[pd.DataFrame], sizes: list[int], names: list[list[str]], samples: pd.Index
+) -> pd.DataFrame:
+    """The tables hold so many rows of each file, whose `sample` is a place in its own `names`."""
     table = pd.concat(tables, ignore_index=True)
     limits.check("The set of files", len(table), limits.ROWS, "rows")
-    file = np.repeat(np.arange(len(tables), dtype=np.int32), list(map(len, tables)))
+    file = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     first = np.cumsum([0, *map(len, names)])
     sample = samples.get_indexer([name for own in names for name in own])[first[file] + table["sample"]]
     return table.assign(sample=pd.Categorical.from_codes(sample, samples), **{_FILE: file})
@@ -40,10 +43,13 @@ def _stacked(tables: list[pd.DataFrame], names: list[list[str]], samples: pd.Ind
 
 def _stacked_mutations(files: list[ParsedFile], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
     """Takes each file's table from it, so that no row is held twice."""
-    tables = [vars(parsed).pop("table") for parsed in files] or [no_mutations()]
+    pools = [list(pool) for _, pool in groupby(files, lambda parsed: id(parsed.table))]
+    tables = [pool[0].table[pool[0].rows.start : pool[-1].rows.stop] for pool in pools] or [no_mutations()]
+    for parsed in files:
+        del parsed.table
     place = tables[0].columns.get_loc("gene")
     gene = union_categoricals([it.pop("gene") for it in tables], sort_categories=True)
-    table = _stacked(tables, names or [[]], samples)
+    table = _stacked(tables, [parsed.size for parsed in files] or [0], names or [[]], samples)
     table.insert(place, "gene", gene)
     return table
 
@@ -71,7 +77,8 @@ def _mutations(
 def _events(files: list[EventRows], samples: pd.Index, account: Account) -> pd.DataFrame:
     if not files:
         return no_events().assign(sample=pd.Categorical([], samples))
-    events = _stacked([it.rows for it in files], [it.samples for it in files], samples)
+    tables = [it.rows for it in files]
+    events = _stacked(tables, list(map(len, tables)), [it.samples for it in files], samples)
     events = events.take(distinct_events(events)).reset_index(drop=True)
     for it, kept in zip(files, np.bincount(events.pop(_FILE), minlength=len(files)).tolist(), strict=True):
         account[it.file].update(
@@ -100,7 +107,7 @@ def assemble(
 ) -> Cohort:
     """`parts` have mutations. `taken` are sample names that earlier parts of the same reading have used."""
     files = [part.mutations for part in parts if part.mutations]
-    spelled = {parsed.file: parsed.origins["sample"].tolist() for parsed in files}
+    spelled = {parsed.file: parsed.origins["sample"] for parsed in files}
     names, notes = name_samples(spelled, taken, join=waiting.join) if files else ([], [])
     tumors: dict[str, Tumor] = {}
     events = []
@@ -120,9 +127,7 @@ def assemble(
     samples = pd.Index(sorted(origins.index), dtype="str")
     present = {*spelled, *(it.file for it in events)}
     account: Account = {file: Counter() for file in digests if file in present}
-    empty = [
-        part.file for part, it in zip(parts, files, strict=True) if not len(it.table) and not part.events
-    ]
+    empty = [part.file for part, it in zip(parts, files, strict=True) if not it.size and not part.events]
     table = _mutations(files, names, samples, account)
     for name in keep:
         table[name] = _numbers_or_text(table.get(name, table.ref.str[:0]))

@@ -1,11 +1,11 @@
-"""From each file to its rows: a long file in parts, and many short ones on all cores."""
+"""From each file to its rows: a long file in parts, and many short ones in pools or on all cores."""
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from functools import cache, partial
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ import pandas as pd
 
 from genomil import executor
 from genomil.core.errors import InputError
+from genomil.core.threads import ahead
 from genomil.genome import Reference
 from genomil.io.event_rows import EventRows
 from genomil.io.sources import Content, digest
@@ -23,11 +24,14 @@ from genomil.io.variant_rows import VariantRows, read_support
 from genomil.mutations.events import normalize_events
 from genomil.mutations.formats import ReadOptions, has_mutations, read_rows
 from genomil.mutations.parsed_file import ParsedFile, parse_rows
+from genomil.mutations.pooling import as_member, parse_pool
 from genomil.mutations.typed_rows import parse_typed_rows
 
-SHORT_BYTES, FILES_A_TASK = 2**21, 16
-MANY_FILES = 250
+SHORT_BYTES = 2**21
+BATCH_BYTES, BATCH_FILES = 2**23, 64
+MANY_FILES, MANY_POOLED_FILES = 250, 5_000
 """Fewer are read sooner than a process starts."""
+File = tuple[str, Content]
 
 
 class FilePart(NamedTuple):
@@ -70,7 +74,7 @@ def _of_file(
     file: str, content: Content, options: ReadOptions, reference: Reference | None, rows: int | None
 ) -> Iterator[FilePart]:
     with ThreadPoolExecutor(1) as background:
-        hashed = None if _is_short((file, content)) else background.submit(digest, content)
+        hashed = None if _size(content) <= SHORT_BYTES else background.submit(digest, content)
         # What is in memory already never goes to disk.
         for found, columns in read_rows(file, content, options, rows if isinstance(content, Path) else None):
             parsed, events = _parsed(found, reference)
@@ -89,27 +93,67 @@ def event_files(files: Mapping[str, Content], options: ReadOptions) -> Iterator[
                 yield from [] if part.mutations else [part]
 
 
-def _of_some(
-    options: ReadOptions, genome: Path | None, rows: int | None, files: list[tuple[str, Content]]
+def _of_batch(
+    options: ReadOptions, reference: Reference | None, rows: int | None, files: list[File]
+) -> list[FilePart]:
+    # Looking up each row in a reference takes longer than all that a pool saves.
+    members = {file: None if reference or len(files) < 2 else as_member(file, it) for file, it in files}
+    parts = []
+    for header, group in groupby(files, lambda file: (member := members[file[0]]) and member.header):
+        alike = dict(group)
+        pool = {file: member for file in alike if (member := members.pop(file))}
+        fits = header and len(pool) > 1 and (not rows or max(it.lines for it in pool.values()) <= rows)
+        parsed, columns = parse_pool(pool, options) if fits else ([], [])
+        parts += [FilePart(it.file, it, [], columns, digest(alike[it.file])) for it in parsed] or [
+            part for file in alike.items() for part in _of_file(*file, options, reference, rows)
+        ]
+    return parts
+
+
+def _in_worker(
+    options: ReadOptions, genome: Path | None, rows: int | None, files: list[File]
 ) -> list[FilePart]:
     with Reference(genome) if genome else nullcontext() as reference:
-        return [part for file in files for part in _of_file(*file, options, reference, rows)]
+        return _of_batch(options, reference, rows, files)
 
 
-def _is_short(file: tuple[str, Content]) -> bool:
-    return isinstance(file[1], Path) and file[1].stat().st_size <= SHORT_BYTES
+def _size(content: Content) -> float:
+    if isinstance(content, pd.DataFrame):
+        return np.inf
+    return content.stat().st_size if isinstance(content, Path) else len(content)
+
+
+def _batches(files: list[File]) -> list[list[File]]:
+    shares = np.cumsum([max(_size(content) / BATCH_BYTES, 1 / BATCH_FILES) for _, content in files])
+    starts = np.flatnonzero(np.diff(np.ceil(shares), prepend=-1)).tolist()
+    return [files[start:end] for start, end in pairwise([*starts, len(files)])]
+
+
+def _of_short_files(
+    files: list[File], options: ReadOptions, reference: Reference | None, rows: int | None
+) -> Iterator[list[FilePart]]:
+    """The first batch shows whether they pool. Pools work in Arrow and zlib, where threads help."""
+    first, *rest = _batches(files)
+    here = partial(_of_batch, options, reference, rows)
+    parts = here(first)
+    pooled = 2 * len({id(part.mutations.table) if part.mutations else id(part) for part in parts}) <= len(
+        parts
+    )
+    yield parts
+    on_disk = all(isinstance(content, Path) for _, content in files)
+    if on_disk and len(files) >= (MANY_POOLED_FILES if pooled else MANY_FILES):
+        yield from executor.run(partial(_in_worker, options, reference and reference.indexed, rows), rest)
+    else:
+        yield from ahead(here, rest) if pooled else map(here, rest)
 
 
 def parse_files(
     files: Mapping[str, Content], options: ReadOptions, reference: Reference | None, rows: int | None
 ) -> Generator[FilePart, None, None]:
     """In the files' order. With `rows`, a longer table comes as several parts of whole tumors."""
-    for short, group in groupby(files.items(), _is_short):
-        run = list(group)
-        if short and len(run) >= MANY_FILES:
-            tasks = (run[start : start + FILES_A_TASK] for start in range(0, len(run), FILES_A_TASK))
-            work = partial(_of_some, options, reference.indexed if reference else None, rows)
-            yield from chain.from_iterable(executor.run(work, tasks))
+    for short, group in groupby(files.items(), lambda file: _size(file[1]) <= SHORT_BYTES):
+        if short:
+            yield from chain.from_iterable(_of_short_files(list(group), options, reference, rows))
         else:
-            for file in run:
+            for file in group:
                 yield from _of_file(*file, options, reference, rows)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,18 @@ _LONGEST_CHROMOSOME = 2**31 - 2**23
 _CHROMOSOME_TYPE = pd.CategoricalDtype(CHROMOSOMES)
 _TOO_MANY_TO_TYPE = 100
 _ALTERNATE, _NO_CHROMOSOME = -1, -2
+
+
+class Normalized(NamedTuple):
+    """The table's columns but for `sample`, and which of the file's rows they are.
+
+    The others have `marks`, by reason, and are counted under their first as `dropped`.
+    """
+
+    table: pd.DataFrame
+    kept: np.ndarray
+    marks: dict[str, np.ndarray]
+    dropped: Counter[str]
 
 
 def _chromosome(text: str) -> int:
@@ -134,8 +147,7 @@ def _gene_words(text: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(text_array(list(places))), validate=False)
 
 
-def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[str]]:
-    """The table's columns but for `sample`, which rows they are, and why the others were dropped."""
+def normalize(variants: VariantRows) -> Normalized:
     rows = variants.rows
     position, forms, chrom = together(
         lambda: _positions(variants.file, rows.position),
@@ -151,7 +163,8 @@ def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[
     marks = {NO_POSITION: (position == 0) | (chrom == _NO_CHROMOSOME)} | variants.drops
     fault = forms.each(lambda form: (*faults, "").index(form.fault), np.int8)
     marks |= {reason: fault == code for code, reason in enumerate(faults)}
-    kept, dropped = _kept(variants, marks | {"alternate contig": chrom == _ALTERNATE})
+    marks["alternate contig"] = chrom == _ALTERNATE
+    kept, dropped = _kept(variants, marks)
     if not kept.all():
         rows, chrom, position = rows[kept].reset_index(drop=True), chrom[kept], position[kept]
         forms = forms._replace(codes=forms.codes[kept])
@@ -177,4 +190,4 @@ def normalize(variants: VariantRows) -> tuple[pd.DataFrame, np.ndarray, Counter[
         "gene": gene,
         "population_af": np.full(len(rows), rows.get("population_af", np.nan), np.float32),
     }
-    return frame(columns), kept, dropped
+    return Normalized(frame(columns), kept, marks, dropped)

@@ -35,7 +35,7 @@ def collect_origins(
     """`names` are each file's final ones. Of a tumor's several files, the first to say a thing counts."""
     tumors: dict[str, dict[str, Any]] = {}
     for parsed, own in zip(files, names, strict=True):
-        said = {str(name): values.tolist() for name, values in parsed.origins.items() if name in _DEFAULTS}
+        said = {name: values for name, values in parsed.origins.items() if name in _DEFAULTS}
         for name, *values in zip(own, *said.values(), strict=True):
             facts = {fact: value for fact, value in zip(said, values, strict=True) if _said(value)}
             before = tumors.get(name, {"files": ()})

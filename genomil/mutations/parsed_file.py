@@ -16,7 +16,7 @@ from genomil.io import limits
 from genomil.io.strings import BLANKS, arrow, distinct, per_value
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations import flanks
-from genomil.mutations.normalizing import normalize
+from genomil.mutations.normalizing import Normalized, normalize
 from genomil.mutations.orientation import to_plus_strand
 
 _MINUS = {"-", "−", "-1", "-1.0", "minus", "reverse"}
@@ -25,13 +25,25 @@ _ADDED_LATER = ("sample", "coding", "strand", "codon", "frame", "bin")
 
 @dataclass
 class ParsedFile:
-    """`table.sample` holds row numbers of `origins`."""
+    """Its mutations are these `rows` of `table`, which the files of a pool share.
+
+    `origins` has a list for each fact, with a value for each tumor. `table.sample` holds places in these.
+    """
 
     file: str
     table: pd.DataFrame
-    origins: pd.DataFrame
+    rows: slice
+    origins: dict[str, list]
     dropped: Counter[str]
     notes: list[Note]
+
+    @property
+    def size(self) -> int:
+        return self.rows.stop - self.rows.start
+
+
+def is_minus(strand: pd.Series) -> np.ndarray:
+    return per_value(strand, _MINUS.__contains__, bool)
 
 
 def _samples(variants: VariantRows, kept: np.ndarray) -> tuple[list[str], np.ndarray]:
@@ -76,14 +88,14 @@ def _stated_builds(
 
 
 def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile:
-    file = variants.file
-    table, kept, dropped = normalize(variants)
+    return parse_normalized(variants, normalize(variants), reference)
+
+
+def parse_normalized(variants: VariantRows, found: Normalized, reference: Reference | None) -> ParsedFile:
+    file, table, kept = variants.file, found.table, found.kept
     names, sample = _samples(variants, kept)
     stated = _stated_builds(variants, names, sample, kept)
-    if (
-        "strand" in variants.rows
-        and (minus := per_value(variants.rows.strand, _MINUS.__contains__, bool)[kept]).any()
-    ):
+    if "strand" in variants.rows and (minus := is_minus(variants.rows.strand)[kept]).any():
         table = to_plus_strand(variants, table, minus)
     if reference:
         table, misfits = flanks.from_reference(file, table, reference)
@@ -102,15 +114,16 @@ def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile
         )
     origins = {
         "sample": names,
-        "file": file,
         "stated": stated,
         "germline": [name in variants.germline for name in names],
         "tumor_only": [name in variants.tumor_only for name in names],
-        **variants.facts,
+        **{fact: [value] * len(names) for fact, value in variants.facts.items()},
     }
     for name, column in variants.extra.items():
         if name in table or name in _ADDED_LATER:
             raise InputError(f"The table has its own column {name}. Rename that of {file} to carry it along.")
         table[name] = column.array[kept]
     table.insert(0, "sample", sample)
-    return ParsedFile(file, table, pd.DataFrame(origins), variants.skipped + dropped, variants.notes)
+    return ParsedFile(
+        file, table, slice(0, len(table)), origins, variants.skipped + found.dropped, variants.notes
+    )

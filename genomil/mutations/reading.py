@@ -104,7 +104,7 @@ class _Reading:
                 self._see(part)
                 if not part.mutations:
                     continue
-                if rows and held and (size + len(part.mutations.table) > rows or held[-1].file == part.file):
+                if rows and held and (size + part.mutations.size > rows or held[-1].file == part.file):
                     # A tumor leaves with all its events, wherever their files stand in the list.
                     later = {file: it for file, it in files.items() if file not in self.digests}
                     for ahead in () if self.samples else event_files(later, self.options):
@@ -112,7 +112,7 @@ class _Reading:
                     yield self._cohort(held, last=False, seen_all=not later)
                     held, size = [], 0
                 held.append(part)
-                size += len(part.mutations.table)
+                size += part.mutations.size
             if not held and not any(events.samples for events in self.waiting.files.values()):
                 raise InputError(f"There is no row under the header of {listing(list(files), 3)}.")
             yield self._cohort(held, last=True)

@@ -90,14 +90,12 @@ def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile,
         notes.append(
             Note(f"Not found or inherited, and so not used: {listing(negatives, 10)}.", "negative", file)
         )
-    origins = pd.DataFrame(
-        {
-            "sample": names,
-            "typed": True,
-            "lab_msi": [facts[MSI].get(name, "") for name in names],
-            "lab_tmb": [float(facts[TMB].get(name, "nan")) for name in names],
-        }
-    )
+    origins = {
+        "sample": names,
+        "typed": [True] * len(names),
+        "lab_msi": [facts[MSI].get(name, "") for name in names],
+        "lab_tmb": [float(facts[TMB].get(name, "nan")) for name in names],
+    }
     # A list is silent on what it does not name, so each kind counts as looked for only where it has some.
     found = [
         EventRows(
@@ -106,7 +104,7 @@ def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile,
         for assay, rows in events.items()
     ]
     table = _table(list(mutations.values()), empty)
-    return ParsedFile(file, table, origins, typed.skipped + dropped, notes), found
+    return ParsedFile(file, table, slice(0, len(table)), origins, typed.skipped + dropped, notes), found
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:

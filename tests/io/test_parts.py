@@ -65,7 +65,7 @@ def test_files_shared_among_processes_read_and_are_refused_alike(maf, vcf, tmp_p
     (tmp_path / "ref.fa").write_text(">1\n" + "A" * 50)
     paths, options = [tmp_path / upload.name for upload in uploads], {"reference": tmp_path / "ref.fa"}
     monkeypatch.setattr(files, "MANY_FILES", 2)
-    monkeypatch.setattr(files, "FILES_A_TASK", 2)
+    monkeypatch.setattr(files, "BATCH_FILES", 2)
     shared, alone = read(paths, **options), read(uploads, **options)
     pd.testing.assert_frame_equal(shared.table, alone.table)
     assert (shared.samples, shared.notes, shared.digests) == (alone.samples, alone.notes, alone.digests)
