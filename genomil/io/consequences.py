@@ -46,6 +46,7 @@ SEVERITY = np.argsort(list(_WORDS))
 _SHORT_NAMES = re.findall("...", "AlaArgAsnAspCysGlnGluGlyHisIleLeuLysMetPheProSerThrTrpTyrValSecTerXaa")
 AMINO_ACIDS = dict(zip(_SHORT_NAMES, "ARNDCQEGHILKMFPSTWYVU*X", strict=True))
 _THREE_LETTERS = re.compile("|".join(AMINO_ACIDS))
+_SUBSTITUTION = re.compile(r"p\.([A-Z*])\d+([A-Z*=])")
 _CHANGE = re.compile(r"(?:^|p\.)\(?([A-Z*]*\d[^\s,;|()]*)")
 
 
@@ -71,7 +72,7 @@ def of_amino_acids(before: str, after: str) -> int:
 
 def of_protein_change(change: str) -> int:
     """For a substitution, whose row may say only that it is near a splice site, or nothing."""
-    match = re.fullmatch(r"p\.([A-Z*])\d+([A-Z*=])", change)
+    match = _SUBSTITUTION.fullmatch(change)
     if not match:
         return UNKNOWN
     return of_amino_acids(match[1], match[2].replace("=", match[1]).replace("X", "*"))

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import IO
 
 import chardet
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -31,6 +32,8 @@ def as_utf8(stream: IO[bytes], head: bytes) -> IO[bytes]:
 
 def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
     """Runs of whole lines."""
+    # Once glibc has freed a buffer this large, it reuses smaller ones instead of mapping new pages for each.
+    np.empty(31 * 2**20, np.uint8)
     rest, total = b"", 0
     while chunk := stream.read(limits.LINE_BYTES):
         total += len(chunk)
@@ -40,7 +43,7 @@ def blocks(file: str, stream: IO[bytes], most: int) -> Iterator[bytes]:
             file, len(rest) + (first.start() if first else len(chunk)), limits.LINE_BYTES, "bytes in a line"
         )
         if cut := (chunk.rfind(b"\n") + 1) or (chunk.rfind(b"\r") + 1):
-            yield rest + memoryview(chunk)[:cut]
+            yield rest + memoryview(chunk)[:cut] if rest else chunk[:cut]
             rest = b""
         rest += chunk[cut:]
     if rest:

@@ -1,6 +1,7 @@
 """Which column holds what, in tables of copy number, fusions and protein changes."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import pandas as pd
 
@@ -51,18 +52,19 @@ _NAMES = {
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
 _NARROW = 8
+_key = lru_cache(2**12)(key)
 Columns = dict[str, int]
 
 
 def known_columns(cells: Sequence[str]) -> int:
     """Enough to find the header, but too few to pass for a table of mutations."""
     return min(
-        len({_FIELD_OF.get(key(cell)) for cell in cells[:60] if len(cell) < 60} - {None}), SURE_NAMES - 1
+        len({_FIELD_OF.get(_key(cell)) for cell in cells[:60] if len(cell) < 60} - {None}), SURE_NAMES - 1
     )
 
 
 def names_events(cells: Sequence[str]) -> bool:
-    found = {_FIELD_OF.get(key(cell)) for cell in cells[:60] if len(cell) < 60}
+    found = {_FIELD_OF.get(_key(cell)) for cell in cells[:60] if len(cell) < 60}
     return "alleles" not in found and bool(found & {"call", "copies", "log2", "gene_b", "pair"})
 
 
@@ -72,7 +74,7 @@ def is_known(column: str) -> bool:
 
 def find_columns(table: RawTable, chosen: Mapping[str, str]) -> Columns:
     """`chosen` are the user's columns for the fields of a mutation table, some of which apply here too."""
-    places = {key(name): place for place, name in reversed(list(enumerate(table.columns)))}
+    places = {_key(name[:100]): place for place, name in reversed(list(enumerate(table.columns)))}
     found: Columns = {}
     for field, names in _NAMES.items():
         if name := next((name for name in names.split() if name in places), None):
@@ -87,8 +89,8 @@ def find_columns(table: RawTable, chosen: Mapping[str, str]) -> Columns:
     for field, name in chosen.items():
         if not name:
             found.pop(field, None)
-        elif key(name) in places:
-            found[renamed.get(field, field)] = places[key(name)]
+        elif _key(name[:100]) in places:
+            found[renamed.get(field, field)] = places[_key(name[:100])]
     return found
 
 

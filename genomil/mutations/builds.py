@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from genomil.core.errors import BuildNeeded, InputError, listing
 from genomil.core.notes import Note
@@ -9,6 +10,7 @@ from genomil.core.threads import each
 from genomil.genome import BUILDS, chromosome_sizes, genes
 from genomil.genome.models import genome_wide, segments
 from genomil.io.consequences import NONCODING, UNKNOWN
+from genomil.io.strings import arrow
 from genomil.mutations.orientation import check_orientation
 
 Sums = dict[str, np.ndarray]
@@ -22,7 +24,8 @@ def _evidence(table: pd.DataFrame, group: np.ndarray, groups: int) -> Sums:
     chrom, start = table.chrom.cat.codes.to_numpy(), table.start.to_numpy()
     site = genome_wide(chrom, start)
     words = table.gene.astype("category").cat
-    named = pd.Index(genes().gene).get_indexer(words.categories).astype(np.int32)[words.codes]
+    known = pc.index_in(arrow(words.categories.to_series()), arrow(genes().gene))
+    named = known.fill_null(-1).to_numpy()[words.codes]
     said = np.asarray(
         table.consequence if table.consequence.dtype == np.int8 else table.consequence.cat.codes
     )

@@ -85,7 +85,7 @@ def merge_adjacent(table: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
     """The rows that `distinct` gave, with each run of SNVs as one. A site with two mutations joins no run."""
     step = np.diff(_sites(table)[order], prepend=-2, append=-2)
     left = np.flatnonzero((step[1:-1] == 1) & (step[:-2] != 0) & (step[2:] != 0))
-    first, second = _rows(table, order[left]), _rows(table, order[left + 1])
+    first, second = (_rows(table[["ref", "alt", *_COUNTS]], order[rows]) for rows in (left, left + 1))
     snvs = np.all([lengths(side[name]) == 1 for side in (first, second) for name in ("ref", "alt")], axis=0)
     left = left[snvs & _agree(first[_COUNTS].to_numpy(), second[_COUNTS].to_numpy())]
     if len(left):

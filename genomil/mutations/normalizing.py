@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from genomil.core.errors import InputError, listing
 from genomil.core.threads import together
@@ -17,7 +18,6 @@ from genomil.io.event_rows import unmarked
 from genomil.io.strings import (
     BLANKS,
     arrow,
-    distinct,
     frame,
     per_value,
     series,
@@ -33,6 +33,7 @@ NO_POSITION = "no chromosome or position"
 _LONGEST_CHROMOSOME = 2**31 - 2**23
 _CHROMOSOME_TYPE = pd.CategoricalDtype(CHROMOSOMES)
 _TOO_MANY_TO_TYPE = 100
+_BLANKS = pa.array(BLANKS, pa.large_string())
 _ALTERNATE, _NO_CHROMOSOME = -1, -2
 
 
@@ -140,11 +141,11 @@ def _flanks(
 
 
 def _gene_words(text: pd.Series) -> pd.Categorical:
-    codes, values = distinct(text)
-    words = ["" if value.lower() in BLANKS else value for value in values]
-    places = {word: place for place, word in enumerate(dict.fromkeys(words))}
-    codes = np.array([places[word] for word in words], int)[codes]
-    return pd.Categorical.from_codes(codes, pd.Index(text_array(list(places))), validate=False)
+    cells = arrow(text).dictionary_encode()
+    blank = pc.is_in(pc.ascii_lower(cells.dictionary), _BLANKS)
+    words = pc.if_else(blank, "", cells.dictionary).dictionary_encode()
+    codes = words.indices.take(cells.indices).to_numpy()
+    return pd.Categorical.from_codes(codes, pd.Index(text_array(words.dictionary)), validate=False)
 
 
 def normalize(variants: VariantRows) -> Normalized:

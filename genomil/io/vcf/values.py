@@ -39,6 +39,8 @@ class NumberLists:
     def sum(self) -> np.ndarray:
         if not len(self._first):
             return self._values
+        if not np.isnan(self._values).any():
+            return np.add.reduceat(self._values, self._first)
         sums = np.add.reduceat(np.nan_to_num(self._values), self._first)
         return np.where(np.isnan(np.fmax.reduceat(self._values, self._first)), np.nan, sums)
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from genomil.io.strings import parts, per_value
+from genomil.io.strings import arrow, parts, per_value
 from genomil.io.vcf.genotypes import Genotypes
 from genomil.io.vcf.values import Values
 from genomil.io.verdicts import ABSENT, FAILED, GERMLINE, fails
 
-_SOMATIC = r"SS=(?:2|Somatic)|STATUS=\w*Somatic|VT=somatic"
-_NOT_SOMATIC = (
-    r"SS=(?:[01345]|Germline|LOH)|STATUS=(?:Germline|\w*LOH|AFDiff|SampleSpecific)|"
-    r"GermlineStatus=Germline\w*|(?:VT|somatic)=(?:germline|loh|reversion)"
-)
+# An entry of INFO by how it starts, and a pattern for the rest.
+_SOMATIC = {"SOMATIC": "", "SS=": "2|Somatic", "STATUS=": r"\w*Somatic", "VT=": "somatic"}
+_NOT_SOMATIC = {
+    "SS=": "[01345]|Germline|LOH",
+    "STATUS=": r"Germline|\w*LOH|AFDiff|SampleSpecific",
+    "GermlineStatus=": r"Germline\w*",
+    **dict.fromkeys(["VT=", "somatic="], "germline|loh|reversion"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,12 @@ class Marks:
     inherited: np.ndarray
 
 
-def _has(info: pd.Series, entry: str) -> np.ndarray:
-    return info.str.contains(rf"(?:^|;)(?:{entry})(?:;|$)").to_numpy(bool)
+def _has(info: pd.Series, entries: dict[str, str]) -> np.ndarray:
+    # Most files have none of these keys, which a search of all the bytes at once shows far sooner.
+    text = bytes(arrow(info).buffers()[2] or b"")
+    if entry := "|".join(f"{start}(?:{rest})" for start, rest in entries.items() if start.encode() in text):
+        return info.str.contains(rf"(?:^|;)(?:{entry})(?:;|$)").to_numpy(bool)
+    return np.zeros(len(info), bool)
 
 
 def _allele_failed(values: Values) -> np.ndarray:
@@ -45,12 +52,12 @@ def record_marks(info: pd.Series, values: Values, failed: np.ndarray) -> Marks:
         failed = failed | _allele_failed(values)
     if "GDC_FILTER" in values.keys:
         failed = failed | per_value(values.text("GDC_FILTER"), fails, bool)
-    somatic, inherited = _has(info, f"SOMATIC|{_SOMATIC}"), _has(info, _NOT_SOMATIC)
+    somatic, inherited = _has(info, _SOMATIC), _has(info, _NOT_SOMATIC)
     if (somatic & ~failed).any() and not somatic.all():
         # Mutect2 has no such flag, and its rows may have been merged with those of a caller that does.
         small = ~values.alleles.alt.str.contains(r"[<\[\]]").to_numpy(bool)
         if (somatic & ~failed & small).any():
-            inherited = inherited | (~somatic & ~failed & small & ~_has(info, r"TLOD=[^;]*"))
+            inherited = inherited | (~somatic & ~failed & small & ~_has(info, {"TLOD=": "[^;]*"}))
     return Marks(failed, somatic & ~inherited, inherited)
 
 
