@@ -74,7 +74,7 @@ class Scored:
     def with_rival(self) -> "Scored":
         calls, labels = self.calls, pd.Index(CLASSES).get_indexer(self.truth)
         return (
-            replace(self, rival=logistic.out_of_fold(calls.model, calls.tumors, labels, calls.folds))
+            replace(self, rival=logistic.out_of_fold(calls.model.recipe, calls.tumors, labels, calls.folds))
             if RIVALS
             else self
         )
@@ -241,9 +241,8 @@ def external() -> Iterator[list[str]]:
         sets = [_of_panels(_panels()), Scored(genomil.score(exomes).calls, types)]
         labels = pd.Index(CLASSES).get_indexer(pd.concat([it.truth for it in sets]))
         matrix = vstack([logistic.counts(encoding, it.calls.tumors) for it in sets], format="csr")
-        fitted = logistic.fitted(matrix[labels >= 0], labels[labels >= 0], 0.3)
-        flankless = replace(calls.tumors, flanked=calls.tumors.flanked.emptied())
-        rival = fitted.predict_proba(logistic.counts(encoding, flankless))
+        flankless = logistic.counts(encoding, replace(calls.tumors, flanked=calls.tumors.flanked.emptied()))
+        rival = logistic.probabilities(matrix[labels >= 0], labels[labels >= 0], flankless, 0.3, len(CLASSES))
     found = Scored(calls, truth, rival)
     yield found.row("Exomes of other labs", exome)
     for name in sorted(known["tumor_type"].dropna().unique()):
@@ -267,9 +266,9 @@ def msi() -> Iterator[list[str]]:
     every = genomil.score(DATA / "panels/mutations.parquet", model="msi")
     known, calls = table("panels/samples.tsv").loc[every.cohort.samples], every.calls
     labels = pd.Index(["proficient", "deficient"]).get_indexer(known["mmr_ihc"])
-    known["logistic"] = logistic.out_of_fold(calls.model, calls.tumors, labels, known["fold"].to_numpy())[
-        :, 1
-    ]
+    known["logistic"] = logistic.out_of_fold(
+        calls.model.recipe, calls.tumors, labels, known["fold"].to_numpy()
+    )[:, 1]
     yield _msi("Panels against stains", calls, known["mmr_ihc"], known[["logistic"]])
     yield _msi("… those with an MSIsensor score", calls, known["mmr_ihc"], known[["logistic", "msisensor"]])
     sensed = pd.Series(np.where(known["msisensor"] >= 10, "MSI-H", "MSS"), known.index)

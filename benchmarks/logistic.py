@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from genomil.mil.features.encoding import Encoding
 from genomil.mil.features.tumors import Tumors
-from genomil.mil.model import Model
+from genomil.mil.recipe import Recipe
 
-STRENGTHS = 0.1, 0.3, 1.0
+STRENGTHS = 0.15, 0.5
 SHARES = {"context", "stranded", "change"}
 """In an exome these count as shares, which is what tells its processes apart."""
 
@@ -35,27 +35,36 @@ def counts(encoding: Encoding, tumors: Tumors) -> csr_array:
     return hstack(parts, format="csr", dtype=np.float32)
 
 
-def fitted(matrix: csr_array, labels: np.ndarray, strength: float) -> LogisticRegression:
+def probabilities(
+    training: csr_array, labels: np.ndarray, tested: csr_array, strength: float, classes: int
+) -> np.ndarray:
+    """`[tested, classes]`"""
+    used = np.flatnonzero(np.bincount(training.indices, minlength=training.shape[1]) >= 3)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return LogisticRegression(C=strength, max_iter=100).fit(matrix, labels)
+        rival = LogisticRegression(C=strength, max_iter=100).fit(training[:, used], labels)
+    found = np.zeros((tested.shape[0], classes))
+    found[:, rival.classes_] = rival.predict_proba(tested[:, used])
+    return found
 
 
-def best_strength(matrix: csr_array, labels: np.ndarray, folds: np.ndarray) -> float:
-    """On the inner split on which the network's design was chosen."""
-    inner, held = np.flatnonzero(folds >= 2), np.flatnonzero(folds == 1)
-    return max(
-        STRENGTHS, key=lambda it: fitted(matrix[inner], labels[inner], it).score(matrix[held], labels[held])
+def out_of_fold(recipe: Recipe, tumors: Tumors, labels: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """`[tumors, classes]`, from a model for these tumors alone. A label of -1 trains nothing.
+
+    Its penalty is chosen on the inner split on which the network's design was.
+    """
+    classes, known = len(recipe.targets[0].classes), labels >= 0
+    found = np.zeros((len(tumors), classes))
+    recipe = recipe.model_copy(
+        update={"covariates": [it for it in recipe.covariates if it.column in tumors.covariates]}
     )
-
-
-def out_of_fold(model: Model, tumors: Tumors, labels: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """`[tumors, classes]`, from a model for these tumors alone. A label of -1 trains nothing."""
-    found, known = np.zeros((len(tumors), len(model.recipe.targets[0].classes))), labels >= 0
-    for number, fold in enumerate(model.folds):
-        matrix = counts(fold.encoding, tumors)
-        if not number:
-            strength = best_strength(matrix, labels, np.where(known, folds, -1))
-        training, held = np.flatnonzero(known & (folds != number)), np.flatnonzero(folds == number)
-        rival = fitted(matrix[training], labels[training], strength)
-        found[np.ix_(held, rival.classes_)] = rival.predict_proba(matrix[held])
+    for fold in range(folds.max() + 1):
+        training, held = np.flatnonzero(known & (folds != fold)), np.flatnonzero(folds == fold)
+        matrix = counts(Encoding.fit(recipe, tumors.select(training), training, labels[training]), tumors)
+        if not fold:
+            inner, aside = np.flatnonzero(known & (folds >= 2)), np.flatnonzero(known & (folds == 1))
+            tried = [
+                probabilities(matrix[inner], labels[inner], matrix[aside], it, classes) for it in STRENGTHS
+            ]
+            strength = STRENGTHS[np.argmax([(it.argmax(axis=1) == labels[aside]).mean() for it in tried])]
+        found[held] = probabilities(matrix[training], labels[training], matrix[held], strength, classes)
     return found
