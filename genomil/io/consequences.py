@@ -55,6 +55,11 @@ def consequence(word: str) -> int:
     return next(code for code, pattern in _WORDS.items() if re.search(pattern, word))
 
 
+def codes(column: pd.Series) -> np.ndarray:
+    """Places in `CONSEQUENCES`, which a file's table holds as they are and a cohort's as categories."""
+    return np.asarray(column if column.dtype == np.int8 else column.cat.codes)
+
+
 def protein_change(text: str) -> str:
     """`ENSP00000288602.6:p.Val600Glu` and `V600E` are `p.V600E`."""
     text = _THREE_LETTERS.sub(lambda match: AMINO_ACIDS[match[0]], unquote(text[:500]))

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import pandas as pd
 
-from genomil.core.errors import listing
 from genomil.core.spelling import key
 from genomil.genome import build_name
 from genomil.io import fields, sample_column
@@ -109,14 +108,8 @@ def with_sample_column(table: RawTable, columns: Columns) -> Columns:
     if len(verdict.sure) == 1:
         return columns | {"sample": verdict.sure[0]}
     # A caller's own many columns say other things.
-    if likely := [
-        table.columns[place] for place in verdict.likely if place == 0 or len(table.columns) <= _NARROW
-    ]:
-        message = (
-            f"{table.file} may hold several tumors, told apart by {listing(likely, 3)}. "
-            "Say which column has the sample's name, or that none has."
-        )
-        raise fields.columns_needed(message, table, ["sample"], {})
+    if likely := [place for place in verdict.likely if place == 0 or len(table.columns) <= _NARROW]:
+        raise fields.sample_needed(table, likely, {})
     return columns
 
 

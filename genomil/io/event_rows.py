@@ -16,6 +16,7 @@ MUTATION, AMPLIFICATION, DELETION, FUSION, SEGMENT = KINDS = (
     "segment",
 )
 COPY_NUMBER, SEGMENTS, FUSIONS = ASSAYED = ("has_copy_number", "has_segments", "has_fusions")
+NO_POSITION = "no chromosome or position"
 
 
 @dataclass

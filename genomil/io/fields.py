@@ -186,10 +186,19 @@ def carried(table: RawTable, keep: Sequence[str]) -> Places:
     return {name: found for name in keep if (found := namesakes(table.columns, name))}
 
 
-def columns_needed(message: str, table: RawTable, missing: Sequence[str], found: Places) -> ColumnsNeeded:
+def _columns_needed(message: str, table: RawTable, missing: Sequence[str], found: Places) -> ColumnsNeeded:
     named = [column for column in table.columns if column]
     matched = {field: table.columns[places[0]] for field, places in found.items()}
     return ColumnsNeeded(f"{message} Its columns: {listing(named)}.", table.file, named, missing, matched)
+
+
+def sample_needed(table: RawTable, likely: Sequence[int], found: Places) -> ColumnsNeeded:
+    names = [table.columns[place] or f"column {place + 1}" for place in likely]
+    message = (
+        f"{table.file} may hold several tumors, told apart by {listing(names, 3)}. "
+        "Say which column has the sample's name, or that none has."
+    )
+    return _columns_needed(message, table, ["sample"], found)
 
 
 def require(table: RawTable, found: Places) -> Places:
@@ -198,5 +207,5 @@ def require(table: RawTable, found: Places) -> Places:
             f"{table.file} has no column for: {', '.join(FIELDS[field].lower() for field in missing)}. "
             "If it is there under another name, say which column it is."
         )
-        raise columns_needed(message, table, missing, found)
+        raise _columns_needed(message, table, missing, found)
     return found

@@ -136,18 +136,14 @@ def _name_samples(
 ) -> None:
     """Takes the column that names the tumors, or asks: several patients must never become one."""
     verdict = sample_column.judge(table, columns, variants.rows)
-    names = [table.columns[place] or f"column {place + 1}" for place in verdict.likely or verdict.may]
     if len(verdict.sure) == 1:
         variants.rows["sample"] = columns[verdict.sure[0]]
         text = f"The column {table.columns[verdict.sure[0]]} of {table.file} is taken to name its tumors."
         variants.note("sample_inferred", text, "columns")
     elif verdict.likely:
-        message = (
-            f"{table.file} may hold several tumors, told apart by {listing(names, 3)}. "
-            "Say which column has the sample's name, or that none has."
-        )
-        raise fields.columns_needed(message, table, ["sample"], places)
+        raise fields.sample_needed(table, verdict.likely, places)
     elif verdict.may:
+        names = [table.columns[place] or f"column {place + 1}" for place in verdict.may]
         text = f"{table.file} is read as one tumor. If {listing(names, 3)} names several, say so."
         variants.note("one_tumor", text, "columns")
 

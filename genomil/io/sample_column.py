@@ -33,7 +33,7 @@ _UNLESS_HINTED = re.compile(r"\d{1,3}/\d{1,3}|[pq]\d\d[\d.]*")
 _OF_ROWS = re.compile(r"var|mut|row|index|key")
 
 
-class Verdict(NamedTuple):
+class Candidates(NamedTuple):
     """Columns that are `sure` to name the tumors, `likely` to, or that `may`."""
 
     sure: list[int]
@@ -61,12 +61,12 @@ def _pairs(first: np.ndarray, second: np.ndarray) -> int:
     return len(pd.unique(first.astype(np.int64) * (second.max() + 1) + second))
 
 
-def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -> Verdict:
+def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -> Candidates:
     """`rows` has each row's chrom, position, ref, alt and any gene, and `cells` the candidates' values."""
     real = np.flatnonzero(rows.ref != "")
-    verdict, groupings = Verdict([], [], []), set()
+    found, groupings = Candidates([], [], []), set()
     if len(real) < 2:
-        return verdict
+        return found
     rows = rows.take(real)
     chrom, site = rows.chrom.factorize()[0], (rows.chrom + ":" + rows.position + rows.alt).factorize()[0]
     gene = rows.gene.factorize()[0] if "gene" in rows else None
@@ -83,10 +83,10 @@ def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -
         )
         if _is_hinted(table, place):
             if spans_chromosomes and filled and codes.tobytes() not in groupings:
-                verdict.sure.append(place)
+                found.sure.append(place)
             groupings.add(codes.tobytes())
             # People name each patient in the first of their rows.
-            (verdict.may if values[0].casefold() in BLANKS else verdict.likely).append(place)
+            (found.may if values[0].casefold() in BLANKS else found.likely).append(place)
         elif filled:
             in_runs = np.count_nonzero(np.diff(codes)) + 1 == len(values)
             numbered = values.str.fullmatch(r"\S*[A-Za-z]\S*\d\S*|\d+[-_/]\S+|\d{5,}").all()
@@ -97,7 +97,7 @@ def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -
                 values.str.fullmatch(r"\d+" if spans_chromosomes else r"[A-Za-z]{1,4}[-_ ]?\d[\d/_-]*").all()
             )
             if shares_mutations or (spans_chromosomes and (in_runs or numbered)) or leads:
-                verdict.likely.append(place)
+                found.likely.append(place)
             elif spans_chromosomes and not values.str.fullmatch(r"[\d.,-]+").all():
-                verdict.may.append(place)
-    return verdict
+                found.may.append(place)
+    return found

@@ -10,7 +10,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +40,10 @@ _ENDINGS = re.compile(r"(\.(maf|vcf|tsv|csv|txt|tab|xls[xm]?|ods|parquet|b?gz|bz
 
 def stem(file: str) -> str:
     return _ENDINGS.sub("", file) or file
+
+
+def listed(sources: Source | Iterable[Source]) -> list[Source]:
+    return [sources] if isinstance(sources, str | os.PathLike | Upload | pd.DataFrame) else list(sources)
 
 
 def resolve(source: Source) -> tuple[str, Content]:

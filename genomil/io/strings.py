@@ -9,8 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
-from genomil.core.spelling import key as key
-
 BLANKS = frozenset(
     {"", ".", "-", "?", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "unknown", "__unknown__"}
 )

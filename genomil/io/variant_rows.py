@@ -9,7 +9,6 @@ import pandas as pd
 
 from genomil.core.notes import Note
 from genomil.io.event_rows import EventRows
-from genomil.io.verdicts import FAILED as FAILED
 
 
 @dataclass

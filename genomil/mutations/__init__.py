@@ -7,10 +7,11 @@ from genomil.io.labels import label_classes, label_numbers, read_labels
 from genomil.io.sources import Source, Upload
 from genomil.mutations.annotation import annotate
 from genomil.mutations.cohort import Cohort
+from genomil.mutations.genome_options import with_options
 from genomil.mutations.naming import alteration_names, hotspots
-from genomil.mutations.reading import read, read_in_parts, with_options
+from genomil.mutations.reading import read, read_in_parts
 from genomil.mutations.relatedness import shared_mutations
-from genomil.mutations.sample_names import look_like_one_tumor
+from genomil.mutations.split_calls import look_like_one_tumor
 
 __all__ = [
     "CONSEQUENCES",

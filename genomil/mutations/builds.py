@@ -9,7 +9,7 @@ from genomil.core.notes import Note
 from genomil.core.threads import each
 from genomil.genome import BUILDS, chromosome_sizes, genes
 from genomil.genome.models import genome_wide, segments
-from genomil.io.consequences import NONCODING, UNKNOWN
+from genomil.io.consequences import NONCODING, UNKNOWN, codes
 from genomil.io.strings import arrow
 from genomil.mutations.orientation import check_orientation
 
@@ -26,9 +26,7 @@ def _evidence(table: pd.DataFrame, group: np.ndarray, groups: int) -> Sums:
     words = table.gene.astype("category").cat
     known = pc.index_in(arrow(words.categories.to_series()), arrow(genes().gene))
     named = known.fill_null(-1).to_numpy()[words.codes]
-    said = np.asarray(
-        table.consequence if table.consequence.dtype == np.int8 else table.consequence.cat.codes
-    )
+    said = codes(table.consequence)
 
     def on(build: str) -> dict[str, np.ndarray]:
         index = segments(build).touched(site - 1, site)

@@ -35,7 +35,7 @@ _NAMING = ("sample", "patient", "fold")
 _SURELY_DAYS = 2200
 
 
-class Covariate(Protocol):
+class ModelInput(Protocol):
     """A model's sample-level input, as its recipe states it."""
 
     @property
@@ -146,7 +146,7 @@ def _read_column(role: str, cells: pd.Series, notes: list[Note]) -> tuple[pd.Ser
     return cells.map(values), cells.map(causes).dropna()
 
 
-def _spelled(covariate: Covariate, cells: pd.Series, role: str | None) -> pd.Series:
+def _spelled(covariate: ModelInput, cells: pd.Series, role: str | None) -> pd.Series:
     """Categories as the model spells them: its `M` is a table's `male`, and its `1` a sheet's `1.0`."""
     cells = cells.astype("str")
     if not covariate.values:
@@ -171,7 +171,7 @@ def _spelled(covariate: Covariate, cells: pd.Series, role: str | None) -> pd.Ser
     return cells.map(spelled).astype("str")
 
 
-def _in_own_words(covariate: Covariate, role: str, cells: pd.Series | None) -> bool:
+def _in_own_words(covariate: ModelInput, role: str, cells: pd.Series | None) -> bool:
     """Whether a column with a clinical name holds a study's own codes, such as its histologies."""
     if (covariate.kind == "number") != (role == "age"):
         return True
@@ -188,7 +188,7 @@ def _in_own_words(covariate: Covariate, role: str, cells: pd.Series | None) -> b
 
 
 def read_covariates(
-    samples: Source | pd.DataFrame | None = None, wanted: Sequence[Covariate] = (), **given: object
+    samples: Source | pd.DataFrame | None = None, wanted: Sequence[ModelInput] = (), **given: object
 ) -> Covariates:
     """Read a sample table, or one of `read_labels`, for a model that takes the covariates `wanted`.
 

@@ -12,8 +12,9 @@ from genomil.genome import BUILDS, CHROMOSOMES, chromosome_name, chromosome_size
 from genomil.genome.models import near_grch38
 from genomil.genome.symbols import current_symbol
 from genomil.io import limits
-from genomil.io.event_rows import FUSION, KINDS, SEGMENT, EventRows, unmarked
+from genomil.io.event_rows import FUSION, KINDS, NO_POSITION, SEGMENT, EventRows, unmarked
 from genomil.io.strings import BLANKS, per_value, rewritten, series
+from genomil.mutations.sample_names import check_named
 
 LOG2_LIMITS = -5.0, 8.0
 """No copy at all has no logarithm, and callers write anything down to -30 for it."""
@@ -70,7 +71,7 @@ def normalize_events(events: EventRows) -> EventRows:
 
     marks = {
         _UNKNOWN_GENE: ~segment & ~known[0] & ~(fusion & known[1]),
-        "no chromosome or position": segment & ~((start >= 0) & (end >= start) & (end < 2**31)),
+        NO_POSITION: segment & ~((start >= 0) & (end >= start) & (end < 2**31)),
         "alternate contig": segment & (chrom < 0),
         "no copy number": segment & np.isnan(log2),
     }
@@ -91,8 +92,7 @@ def normalize_events(events: EventRows) -> EventRows:
         samples = [""]
     limits.check(file, len(samples), limits.TUMORS_PER_FILE, "tumors in a file")
     sample = pd.Index(samples).get_indexer(words) if "sample" in events.rows else np.zeros(len(rows), int)
-    if nameless := int((sample[kept] < 0).sum()):
-        raise InputError(f"{file} has no sample name in {nameless:,} of its rows. Give each row its own.")
+    check_named(file, int((sample[kept] < 0).sum()))
     columns = {
         "sample": sample,
         "kind": kind,

@@ -142,7 +142,8 @@ def _of_short_files(
     yield parts
     on_disk = all(isinstance(content, Path) for _, content in files)
     if on_disk and len(files) >= (MANY_POOLED_FILES if pooled else MANY_FILES):
-        yield from executor.run(partial(_in_worker, options, reference and reference.indexed, rows), rest)
+        genome = reference.indexed if reference else None
+        yield from executor.run(partial(_in_worker, options, genome, rows), rest)
     else:
         yield from ahead(here, rest) if pooled else map(here, rest)
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from genomil.core.errors import InputError
-from genomil.genome import Reference
+from genomil.core.notes import Note
+from genomil.genome import BUILDS, Reference
 from genomil.genome.models import genome_of_lengths
 from genomil.io.strings import arrow, series, substrings
 from genomil.mutations.alleles import Forms
@@ -47,8 +48,10 @@ def from_context(column: pd.Series, forms: Forms) -> tuple[pd.Series, pd.Series,
     return series(five), series(three), int(((size > 0) & ~fits).sum())
 
 
-def from_reference(file: str, table: pd.DataFrame, reference: Reference) -> tuple[pd.DataFrame, int]:
-    """The table with the reference's flanks where its alleles agree with it, and how many rows do not."""
+def from_reference(
+    file: str, table: pd.DataFrame, reference: Reference
+) -> tuple[pd.DataFrame, str, list[Note]]:
+    """The table with the reference's flanks where its alleles agree, the build that this shows, and notes."""
     five, three = [""] * len(table), [""] * len(table)
     absent = wrong = checked = 0
     starts, refs = table.start.tolist(), table.ref.tolist()
@@ -70,13 +73,13 @@ def from_reference(file: str, table: pd.DataFrame, reference: Reference) -> tupl
                 checked += bool(ref) and counts
             elif "N" not in found:
                 wrong, checked = wrong + counts, checked + counts
-    name = reference.path.name
+    name, theirs = reference.path.name, genome_of_lengths(reference.contigs)
     if absent > len(table) / 2:
         raise InputError(
             f"The reference {name} lacks the chromosomes of {absent:,} of the mutations in {file}."
         )
     if _many(wrong, checked):
-        ours, theirs = likely_build(table), genome_of_lengths(reference.contigs)
+        ours = likely_build(table)
         raise InputError(
             f"{wrong:,} of {checked:,} reference alleles in {file} disagree with {name}"
             + (f", which is {theirs}. " if theirs else ". ")
@@ -85,6 +88,11 @@ def from_reference(file: str, table: pd.DataFrame, reference: Reference) -> tupl
         )
     new = {"five": series(five), "three": series(three)}
     found_any = (new["five"] != "") | (new["three"] != "")
-    return table.assign(**{side: new[side].where(found_any, table[side]) for side in new}), int(
-        (~found_any).sum()
+    table = table.assign(**{side: new[side].where(found_any, table[side]) for side in new})
+    misfits = int((~found_any).sum())
+    text = (
+        f"The reference lacks or contradicts the bases of {misfits:,} of the mutations in {file}, "
+        "so it gives them no flanks."
     )
+    notes = [Note(text, "reference_misfits", file)] if misfits else []
+    return table, theirs if theirs in BUILDS and found_any.any() else "", notes

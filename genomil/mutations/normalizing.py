@@ -14,7 +14,7 @@ from genomil.core.threads import together
 from genomil.genome import CHROMOSOMES, chromosome_name
 from genomil.genome.symbols import current_symbol
 from genomil.io import consequences
-from genomil.io.event_rows import unmarked
+from genomil.io.event_rows import NO_POSITION, unmarked
 from genomil.io.strings import (
     BLANKS,
     arrow,
@@ -29,7 +29,6 @@ from genomil.io.truncation import stops_early
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations import alleles, flanks
 
-NO_POSITION = "no chromosome or position"
 _LONGEST_CHROMOSOME = 2**31 - 2**23
 _CHROMOSOME_TYPE = pd.CategoricalDtype(CHROMOSOMES)
 _TOO_MANY_TO_TYPE = 100

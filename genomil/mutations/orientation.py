@@ -15,7 +15,7 @@ from genomil.core.errors import ColumnsNeeded, InputError
 from genomil.genome import BUILDS, CHROMOSOMES, genes, reverse_complement, translate
 from genomil.genome.models import genome_wide, segments
 from genomil.genome.variant_names import HOTSPOT_TUMORS, recurrent_sites
-from genomil.io.consequences import NONSENSE
+from genomil.io import consequences
 from genomil.io.strings import captured, per_value, rewritten
 from genomil.io.variant_rows import VariantRows
 
@@ -109,8 +109,7 @@ def _votes(table: pd.DataFrame, build: str) -> Votes:
         captured(table.protein_change, it) for it in (r"^p\.(?P<it>[A-Z*])\d+[A-Z*]$", r"\d(?P<it>[A-Z*])$")
     )
     old, new = (per_value(it, lambda acid: ord(acid or " "), int) for it in acids)
-    said = table.consequence if table.consequence.dtype == np.int8 else table.consequence.cat.codes
-    stops = (said.to_numpy() == NONSENSE) & (old == ord(" "))
+    stops = (consequences.codes(table.consequence) == consequences.NONSENSE) & (old == ord(" "))
     old, new = np.where(stops, _ANY_ACID, old), np.where(stops, ord("*"), new)
     by_protein = _possible_changes()[old, new, on_gene[:, 0], on_gene[:, 1]]
     named = (strand != 0) & (old != new) & _possible_changes()[old, new].any(axis=(1, 2))

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from genomil.core.errors import InputError
 from genomil.core.notes import Note
-from genomil.genome import BUILDS, Reference, build_name
-from genomil.genome.models import genome_of_lengths
+from genomil.genome import Reference, build_name
 from genomil.io import limits
 from genomil.io.strings import BLANKS, arrow, distinct, per_value
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations import flanks
 from genomil.mutations.normalizing import Normalized, normalize
 from genomil.mutations.orientation import to_plus_strand
+from genomil.mutations.sample_names import check_named
 
 _MINUS = {"-", "−", "-1", "-1.0", "minus", "reverse"}
 _ADDED_LATER = ("sample", "coding", "strand", "codon", "frame", "bin")
@@ -60,10 +60,7 @@ def _samples(variants: VariantRows, kept: np.ndarray) -> tuple[list[str], np.nda
     names = variants.samples or list(filter(None, compress(values, real))) or [""]
     places = {name: place for place, name in enumerate(names)}
     sample = np.array([places.get(value, -1) for value in values], np.int64)[codes[kept]]
-    if nameless := int((sample < 0).sum()):
-        raise InputError(
-            f"{variants.file} has no sample name in {nameless:,} of its rows. Give each row its own."
-        )
+    check_named(variants.file, int((sample < 0).sum()))
     limits.check(
         variants.file, np.bincount(sample).max(initial=0), limits.MUTATIONS_PER_TUMOR, "mutations in a tumor"
     )
@@ -98,21 +95,15 @@ def parse_normalized(variants: VariantRows, found: Normalized, reference: Refere
     if "strand" in variants.rows and (minus := is_minus(variants.rows.strand)[kept]).any():
         table = to_plus_strand(variants, table, minus)
     if reference:
-        table, misfits = flanks.from_reference(file, table, reference)
-        if misfits:
-            variants.note(
-                "reference_misfits",
-                f"The reference lacks or contradicts the bases of {misfits:,} of the mutations in {file}, "
-                "so it gives them no flanks.",
-            )
-        if (genome := genome_of_lengths(reference.contigs)) in BUILDS and misfits < len(table):
-            stated = [word or genome for word in stated]
+        table, build, notes = flanks.from_reference(file, table, reference)
+        stated = [word or build for word in stated]
+        variants.notes += notes
     if len(names) == 1 and variants.skipped["repeated header"]:
         variants.note(
             "repeated_header",
             f"{file} repeats its header, and is read as one tumor. Give several tumors as several files.",
         )
-    origins = {
+    origins: dict[str, list] = {
         "sample": names,
         "stated": stated,
         "germline": [name in variants.germline for name in names],

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from genomil.core.errors import InputError
 from genomil.io import fields
 from genomil.io.containers import open_table
-from genomil.io.event_rows import unmarked
+from genomil.io.event_rows import NO_POSITION, unmarked
 from genomil.io.maf import read_maf
 from genomil.io.sources import Content, unpacked
 from genomil.io.strings import arrow, decimals, per_value, series, whole_numbers, within
@@ -26,7 +26,7 @@ from genomil.io.table import RawTable
 from genomil.io.variant_rows import VariantRows
 from genomil.mutations.alleles import MALFORMED, SYMBOLIC, lengths
 from genomil.mutations.formats import ReadOptions
-from genomil.mutations.normalizing import NO_POSITION, Normalized, normalize
+from genomil.mutations.normalizing import Normalized, normalize
 from genomil.mutations.parsed_file import ParsedFile, is_minus, parse_normalized
 
 _MOST_BYTES = 2**21

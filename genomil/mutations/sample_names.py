@@ -1,14 +1,12 @@
 """Which tumor each row belongs to, across files."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from genomil.core.errors import InputError
 from genomil.core.notes import Note
 from genomil.io.sources import stem
 from genomil.io.strings import BLANKS, shared_start
-from genomil.mutations.alleles import lengths
-from genomil.mutations.cohort import Cohort
 
 _PLACEHOLDERS = BLANKS | {"tumor", "tumour", "sample", "default"}
 
@@ -25,6 +23,11 @@ def numbered(names: Sequence[str]) -> list[str]:
             taken.add(unique)
         result.append(unique)
     return result
+
+
+def check_named(file: str, nameless: int) -> None:
+    if nameless:
+        raise InputError(f"{file} has no sample name in {nameless:,} of its rows. Give each row its own.")
 
 
 def names_no_sample(names: Sequence[str]) -> bool:
@@ -68,21 +71,3 @@ def name_samples(
         for name in repeated[:1]
     ]
     return [[next(final) for _ in names] for names in own], notes
-
-
-def look_like_one_tumor(cohort: Cohort) -> bool:
-    """Whether its two tumors are likely one tumor's substitutions and indels, in two files to be joined.
-
-    The files name no two samples. One has substitutions alone and the other indels alone, or
-    the files' names differ only in saying so.
-    """
-    origins = cohort.origins[cohort.origins.has_mutations & ~cohort.origins.typed]
-    if len(origins) != 2 or origins.file.nunique() != 2:
-        return False
-    names = {name.partition(" (")[0] for name, file in origins.file.items() if name not in (file, stem(file))}
-    if len(names) > 1:
-        return False
-    indel = lengths(cohort.table.ref) != lengths(cohort.table.alt)
-    kinds = [set(indel[(cohort.table["sample"] == name).to_numpy()].tolist()) for name in origins.index]
-    bare = {re.sub(r"sn[vp]s?|indels?|muts?", "", file.casefold()) for file in origins.file}
-    return len(bare) == 1 or kinds in ([{True}, {False}], [{False}, {True}])

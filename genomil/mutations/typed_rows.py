@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from genomil.core.errors import InputError, listing
+from genomil.core.errors import listing
 from genomil.core.notes import Note
 from genomil.genome import BUILDS, CHROMOSOMES, coding_positions, genes, reverse_complement
 from genomil.genome.models import gene_rows
@@ -17,6 +17,7 @@ from genomil.io.typed import TypedItem
 from genomil.io.typed_files import TypedRows
 from genomil.io.typed_words import MSI, TMB
 from genomil.mutations.parsed_file import ParsedFile
+from genomil.mutations.sample_names import check_named
 
 _NO_MODEL = "gene with no model"
 _EVENT = ["sample", "kind", "gene", "partner"]
@@ -56,10 +57,7 @@ def _table(mutations: list[tuple[int, TypedItem]], empty: pd.DataFrame) -> pd.Da
 def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile, list[EventRows]]:
     """`empty` has the columns of a parsed file's table."""
     file, names = typed.file, list(dict.fromkeys(typed.sample)) or [""]
-    if "" in names and len(names) > 1:
-        raise InputError(
-            f"{file} has no sample name in {typed.sample.count(''):,} of its rows. Give each row its own."
-        )
+    check_named(file, typed.sample.count("") if len(names) > 1 else 0)
     places = {name: place for place, name in enumerate(names)}
     dropped, notes = Counter[str](), list(typed.notes)
     facts: dict[str, dict[str, str]] = {MSI: {}, TMB: {}}
@@ -90,7 +88,7 @@ def parse_typed_rows(typed: TypedRows, empty: pd.DataFrame) -> tuple[ParsedFile,
         notes.append(
             Note(f"Not found or inherited, and so not used: {listing(negatives, 10)}.", "negative", file)
         )
-    origins = {
+    origins: dict[str, list] = {
         "sample": names,
         "typed": [True] * len(names),
         "lab_msi": [facts[MSI].get(name, "") for name in names],

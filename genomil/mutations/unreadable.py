@@ -1,6 +1,5 @@
 """Which files of a batch cannot be read, so that the rest can go on."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ import pandas as pd
 
 from genomil.core.errors import InputError, TumorNeeded
 from genomil.core.notes import Note
-from genomil.io.sources import Source, Upload
+from genomil.io.sources import Source, Upload, listed
 from genomil.mutations.annotation import annotate
 from genomil.mutations.reading import read_in_parts
 
@@ -49,8 +48,7 @@ def without_unreadable(sources: Source | Iterable[Source], **options: Any) -> tu
 
     Where none is left, or the fault is no one file's, it is raised.
     """
-    single = isinstance(sources, str | os.PathLike | Upload | pd.DataFrame)
-    files: list[Source] = [sources] if single else list(sources)  # type: ignore[list-item,arg-type]
+    files = listed(sources)
     errors = {place: error for place, file in enumerate(files) if (error := _failure_alone(file, options))}
     while rest := [file for place, file in enumerate(files) if place not in errors]:
         # A file of copy number or fusions is refused, by name, when its tumor's mutations are gone.
