@@ -27,6 +27,11 @@ _NAMES = {
     "patient": ["patient", "patientid", "bcrpatientbarcode", "donor", "donorid", "subjectid", "caseid"],
     "fold": ["fold"],
 }
+# `Case` may as well be a label, so these name the samples only where no other column does.
+_LAST_RESORT = re.compile(
+    r"(tumou?r|specimen|model|aliquot|(case|sample)?submitter)(id|name|barcode)|(tumou?r)?sample(id|no|number)|"
+    r"accession(no|number)?|case(no|number)?|subject|cellline|(sample|patient)identifier"
+)
 # `None`, `unknown` and `-` may well be classes, so they stay.
 _MISSING = (
     r"|\.|'?--|NA|[Nn]/[Aa]|#N/A|#[A-Z/0]+[!?]|[Nn]a[Nn]|<NA>|NULL|null|\[(Not \w+|Unknown|Discrepancy)\]"
@@ -46,6 +51,8 @@ def _roles(file: str, text: dict[str, pd.Series]) -> dict[str, str]:
     # R and pandas leave the column of row names without a header. It may hold mere row numbers.
     row_names = "" in text and not ("patient" in found and text[""].str.fullmatch(r"0|[1-9]\d*").all())
     sample = found.get("sample", "" if row_names else found.get("patient"))
+    if sample is None:
+        sample = next((name for name in names if _LAST_RESORT.fullmatch(key(name))), None)
     if sample is None:
         raise InputError(f"{file} has no column named sample. Its columns: {listing(names)}.")
     return found | {"sample": sample}

@@ -94,3 +94,15 @@ def test_tumors_that_share_most_of_their_mutations(maf, exome):
 def test_whole_numbers_have_one_spelling():
     table = labels("sample,response,dose\na,1.0,1.0\nb,0.0,2.5\nc,,3\n")
     assert table.fillna("").to_numpy().tolist() == [["a", "1", "1.0"], ["b", "0", "2.5"], ["c", "", "3"]]
+
+
+@pytest.mark.parametrize("name", ["Tumor ID", "Case", "Accession", "case_submitter_id"])
+def test_the_samples_column_as_a_sheet_of_mutations_may_name_it(name):
+    assert read_labels(pd.DataFrame({"sex": ["M"], name: ["S1"]})).to_dict("list") == {
+        "sample": ["S1"],
+        "sex": ["M"],
+    }
+
+
+def test_case_is_a_label_beside_a_sample_column():
+    assert list(read_labels(pd.DataFrame({"case": ["yes"], "sample": ["S1"]}))) == ["sample", "case"]
