@@ -11,6 +11,7 @@ from genomil.io.vcf.header import COLUMNS, Header
 from genomil.io.vcf.records import read_records
 from genomil.io.vcf.samples import samples_to_load
 
+OTHER_INFO = re.compile(r"(?i)other[ _]?info[ _]?(\d{0,5})")
 _RECORD = re.compile(r"(?i)[^\t]+\t\d[^\t]*\t[^\t]*\t[ACGTN]+\t[ACGTN*<.][^\t]*")
 _DESCRIBING = "gene", "consequence", "protein_change", "population_af"
 
@@ -20,7 +21,7 @@ def vcf_places(table: RawTable) -> list[int]:
     numbers = {
         place: int(match[1] or 0)
         for place, name in enumerate(table.columns)
-        if (match := re.fullmatch(r"(?i)other[ _]?info[ _]?(\d{0,5})", name))
+        if (match := OTHER_INFO.fullmatch(name))
     }
     if not numbers:
         return []

@@ -41,15 +41,20 @@ class Candidates(NamedTuple):
     may: list[int]
 
 
+def by_name(table: RawTable, used: Collection[int]) -> list[int]:
+    """The columns whose name does not describe variants."""
+    unused = (place for place in range(len(table.columns)) if place not in used)
+    return [place for place in unused if not _OF_VARIANTS.search(table.columns[place].casefold())]
+
+
 def candidates(table: RawTable, used: Collection[int]) -> list[int]:
     """The columns whose name and first values do not describe variants."""
     found = []
-    for place, name in enumerate(table.columns):
-        if place not in used and not _OF_VARIANTS.search(name.casefold()):
-            values = {row[place][:100] for row in table.head if row[place].casefold() not in BLANKS}
-            shapes = [_ANNOTATION] if _is_hinted(table, place) else [_ANNOTATION, _UNLESS_HINTED]
-            if 2 * sum(any(it.fullmatch(value) for it in shapes) for value in values) < len(values):
-                found.append(place)
+    for place in by_name(table, used):
+        values = {row[place][:100] for row in table.head if row[place].casefold() not in BLANKS}
+        shapes = [_ANNOTATION] if _is_hinted(table, place) else [_ANNOTATION, _UNLESS_HINTED]
+        if 2 * sum(any(it.fullmatch(value) for it in shapes) for value in values) < len(values):
+            found.append(place)
     return sorted(found, key=lambda place: not _is_hinted(table, place))[:_MOST_CANDIDATES]
 
 

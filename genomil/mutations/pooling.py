@@ -16,14 +16,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genomil.core.errors import InputError
-from genomil.io import fields
+from genomil.io import fields, sample_column
+from genomil.io.annovar import OTHER_INFO
 from genomil.io.containers import open_table
 from genomil.io.event_rows import NO_POSITION, unmarked
 from genomil.io.maf import read_maf
 from genomil.io.sources import Content, unpacked
-from genomil.io.strings import arrow, decimals, per_value, series, whole_numbers, within
+from genomil.io.strings import arrow, decimals, series, whole_numbers, within
 from genomil.io.table import RawTable
 from genomil.io.variant_rows import VariantRows
+from genomil.io.vcf.header import is_vcf
 from genomil.mutations.alleles import MALFORMED, SYMBOLIC, lengths
 from genomil.mutations.formats import ReadOptions
 from genomil.mutations.normalizing import Normalized, normalize
@@ -105,24 +107,28 @@ def _each_file(
     ]
 
 
+def _header_settles(table: RawTable, places: fields.Places, used: list[int], options: ReadOptions) -> bool:
+    """Whether the names alone show each field's column, and whose each row is."""
+    if table.preamble or is_vcf(table) or not places.keys() >= set(fields.REQUIRED):
+        return False
+    if "patient" in places or fields.goes_by_values(table, places, options.columns):
+        return False
+    if "sample" in places:
+        return len(places["sample"]) == 1
+    return not sample_column.by_name(table, used) and not any(map(OTHER_INFO.fullmatch, table.columns))
+
+
 def _parse(table: RawTable, names: Sequence[str], file: np.ndarray, options: ReadOptions) -> list[ParsedFile]:
-    places = fields.find(table, options.columns)
-    named = places.keys() >= set(fields.REQUIRED) and len(places.get("sample", ())) == 1
-    if (
-        table.preamble
-        or not named
-        or "patient" in places
-        or fields.goes_by_values(table, places, options.columns)
-    ):
+    places, carried = fields.find(table, options.columns), fields.carried(table, options.keep)
+    used = [place for found in (*places.values(), *carried.values()) for place in found]
+    if not _header_settles(table, places, used, options) or len(cells := table.load(used)) != len(file):
         return []
-    carried = fields.carried(table, options.keep)
-    cells = table.load(place for found in (*places.values(), *carried.values()) for place in found)
-    sample = cells[places["sample"][0]]
-    if len(cells) != len(file) or per_value(sample, "".__eq__, bool).any():
+    sample = pa.scalar("", pa.large_string())
+    if "sample" in places and pc.any(pc.equal(sample := arrow(cells[places["sample"][0]]), "")).as_py():
         return []
     # Two files may use one name for two tumors.
     number, space = pa.array(file).cast(pa.large_string()), pa.scalar(" ", pa.large_string())
-    cells[_LABELS] = series(pc.binary_join_element_wise(number, arrow(sample), space))
+    cells[_LABELS] = series(pc.binary_join_element_wise(number, sample, space))
     variants = read_maf(table, cells, places | {"sample": [_LABELS]}, carried)
     found = normalize(variants)
     if variants.notes or not _is_even(cells, places, variants, found, file):

@@ -104,6 +104,12 @@ def test_a_file_that_must_be_judged_whole_is_read_alone(middle, monkeypatch):
     assert pooled_and_alone(uploads(middle), monkeypatch) == 0
 
 
+@pytest.mark.parametrize(("more", "pooled"), [("Exon", 2), ("Accession", 0), ("AF", 0)])
+def test_sheets_pool_if_their_header_shows_that_each_is_one_tumor(more, pooled, monkeypatch):
+    sheet = f"Chr,Pos,Ref,Alt,{more}\n7,140453136,A,T,15\n12,25398284,C,T,15\n".encode()
+    assert pooled_and_alone([Upload(name, sheet) for name in "ab"], monkeypatch) == pooled
+
+
 def test_a_pool_may_span_parts():
     sources = uploads(text({"Sample": "s"}))
     parts = [part.table.astype({"sample": "str", "gene": "str"}) for part in read_in_parts(sources, rows=2)]
