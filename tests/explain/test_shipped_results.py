@@ -98,7 +98,7 @@ def test_atgc_comes_near_the_papers_figures(model):
 def test_atgc_beats_each_baseline_on_the_same_patients(model, method):
     table = side_by_side(outcomes(model), {method: outcomes(f"{model}-{method}")})
     assert (table["lead"] > 0).all()
-    assert table.set_index("metric")["lead_low"]["balanced_accuracy"] > 0
+    assert table.set_index("metric")["lead_low"]["accuracy"] > 0
 
 
 @pytest.mark.parametrize("model", [name for pair in BASELINES.items() for name in (pair[0], *pair[1])])
