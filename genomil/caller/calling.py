@@ -16,6 +16,7 @@ import pandas as pd
 
 from genomil import executor
 from genomil.caller import error_model, pair_check, prior, vcf
+from genomil.caller.candidates import ALLELE
 from genomil.caller.error_counts import ErrorCounts
 from genomil.caller.error_model import ErrorModel
 from genomil.caller.model import Caller, load
@@ -178,7 +179,9 @@ def _plan(
 def _key(files: list[Path], regions: Regions | None, *settings: object) -> str:
     stamps = [(path.absolute(), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     spans = regions and [(contig, spans.tobytes()) for contig, spans in regions.items()]
-    return hashlib.sha256(repr((version("genomil"), stamps, spans, settings)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((version("genomil"), ALLELE, stamps, spans, settings)).encode()).hexdigest()[
+        :16
+    ]
 
 
 @contextmanager
