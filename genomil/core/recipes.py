@@ -27,7 +27,8 @@ def load_recipe(path: Path) -> dict[str, Any]:
         # Escaped, the line shows what an editor hides: a no-break space, or a word processor's quotes.
         number = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1][:100] if number else ""
-        raise InputError(f"{path.name} is not valid TOML: {error}" + f": {line!a}" * bool(line)) from error
+        shown = f": {line!a}" if line else ""
+        raise InputError(f"{path.name} is not valid TOML: {error}{shown}") from error
 
 
 def save_recipe(recipe: Section, path: Path) -> None:
@@ -41,5 +42,6 @@ def describe(error: ValidationError) -> str:
     for problem in error.errors():
         key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
         text = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-        problems.append(f"{key}: " * bool(key) + text.removeprefix("Value error, "))
+        text = text.removeprefix("Value error, ")
+        problems.append(f"{key}: {text}" if key else text)
     return "; ".join(problems)

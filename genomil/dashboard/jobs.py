@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from genomil.core.errors import InputError
 from genomil.core.progress import Progress
-from genomil.dashboard.process import Process
+from genomil.dashboard.process import ChildProcess
 
 
 class Job:
@@ -24,7 +24,7 @@ class Job:
         """What the work returned, or why it failed."""
         self.scratch = Path(tempfile.mkdtemp(prefix="genomil-job-"))
         self._cancelled = False
-        self.process = Process(self.scratch)
+        self.process = ChildProcess(self.scratch)
         self.process.send(partial(work, self.scratch))
         self.thread = threading.Thread(target=self._follow, daemon=True)
         self.thread.start()

@@ -27,7 +27,7 @@ Work = Callable[[Progress], Any]
 """A module-level function, or a partial of one."""
 
 
-class Process:
+class ChildProcess:
     def __init__(self, scratch: Path | None = None) -> None:
         """`scratch` is a folder that the child deletes if the app is killed."""
         self._pipe, theirs = Pipe()

@@ -8,14 +8,14 @@ from typing import ParamSpec, TypeVar
 from genomil.core.arrays import on_device
 from genomil.core.progress import Progress
 from genomil.dashboard import settings
-from genomil.dashboard.process import Process
+from genomil.dashboard.process import ChildProcess
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 MOST = 4
 
 # The last one back is the first one out, so a second process starts only while the first is busy.
-_idle: LifoQueue[Process | None] = LifoQueue()
+_idle: LifoQueue[ChildProcess | None] = LifoQueue()
 for _ in range(MOST):
     _idle.put(None)
 
@@ -31,7 +31,7 @@ def call(function: Callable[Arguments, Result], *args: Arguments.args, **kwargs:
     try:
         if process and not process.alive:
             process.close()
-        process = process if process and process.alive else Process()
+        process = process if process and process.alive else ChildProcess()
         process.send(partial(_on_device, partial(function, *args, **kwargs)))
         return process.result()
     finally:

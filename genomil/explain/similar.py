@@ -58,7 +58,7 @@ def set_key(features: Iterable[int]) -> int:
     return sum((feature + 1) << (15 * place) for place, feature in enumerate(sorted(features)))
 
 
-class Features(NamedTuple):
+class DriverFeatures(NamedTuple):
     """What an alteration is counted under, the narrowest first. The empty string is nothing."""
 
     exact: str
@@ -82,26 +82,26 @@ def _arms() -> dict[str, str]:
 
 def _features(
     kind: str, gene: str, partner: str, consequence: str, codon: int, name: str, hot: bool, driver: bool
-) -> Features:
+) -> DriverFeatures:
     if kind == "fusion":
         pair, other = (f"{name} fusion", f"{partner} rearrangement") if partner else ("", "")
-        return Features(pair, f"{gene} rearrangement", other, gene, True)
+        return DriverFeatures(pair, f"{gene} rearrangement", other, gene, True)
     if kind != "mutation":
-        return Features("", f"{gene} {kind}", "", f"{_arms().get(gene, gene)} {kind}", True)
+        return DriverFeatures("", f"{gene} {kind}", "", f"{_arms().get(gene, gene)} {kind}", True)
     if consequence == "promoter":
-        return Features("", f"{gene} promoter mutation", "", gene, True)
+        return DriverFeatures("", f"{gene} promoter mutation", "", gene, True)
     change = _CHANGES.get(consequence)
     if not change and hot and not is_renumbered(gene):
         change = f"codon {codon} mutation"
     exact = name if hot and consequence not in TRUNCATING else ""
     suppressor = gene in driver_genes("truncating")
-    return Features(
+    return DriverFeatures(
         exact, f"{gene} {change}" if change else "", f"{gene} mutation", gene, hot or driver, suppressor
     )
 
 
 def describe(alterations: pd.DataFrame) -> pd.DataFrame:
-    """The `Features` of each alteration that can change a gene of a panel, or join two."""
+    """The `DriverFeatures` of each alteration that can change a gene of a panel, or join two."""
     counted = alterations["gene"].isin(cancer_genes()) & ~alterations["consequence"].isin(
         ["silent", "noncoding"]
     )
@@ -109,7 +109,7 @@ def describe(alterations: pd.DataFrame) -> pd.DataFrame:
     columns = [rows[name] for name in ("kind", "gene", "partner", "consequence", "codon")]
     columns += [alteration_names(rows), hotspots(rows), is_driver(rows["gene"], rows["consequence"])]
     found = list(map(_features, *(column.tolist() for column in columns)))
-    return pd.DataFrame(found, rows.index, list(Features._fields)).astype({"driver": bool})
+    return pd.DataFrame(found, rows.index, list(DriverFeatures._fields)).astype({"driver": bool})
 
 
 def combinable(features: Sequence[str], suppressor: bool) -> list[str]:

@@ -119,7 +119,7 @@ def features(values: pd.DataFrame, phred: np.ndarray) -> go.Figure:
         z=np.where(phred > 0, (phred / top).clip(max=1), np.nan),
         text=[
             [
-                f"{value:.3g}" + f" (Phred {score:.0f})" * bool(most > 1)
+                f"{value:.3g} (Phred {score:.0f})" if most > 1 else f"{value:.3g}"
                 for value, score in zip(*row, strict=True)
             ]
             for (most,), *row in zip(top, values.to_numpy(), phred, strict=True)
