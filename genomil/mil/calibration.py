@@ -14,7 +14,7 @@ MIN_CONFIDENT = 10
 """A threshold that fewer tumors than this have passed says nothing."""
 MIN_RECORD = 20
 """A type's track record takes in the neighboring probabilities until it has this many tumors."""
-RELIABLE = 0.75
+RELIABLE = 0.7
 """No call is confident where its class's own calls of about that probability were right less often."""
 NEVER = 2
 
