@@ -109,11 +109,11 @@ def test_a_tumor_may_have_events_alone_and_each_can_be_left_out():
 
 def test_an_open_call_names_the_inputs_that_it_lacks_and_no_other():
     def missing(*files, **options):
-        typed = Upload("P1.txt", b"TP53 R175H\nKRAS G12D")
+        typed = Upload("P1.txt", b"TP53 R175H")
         return genomil.score([typed, *files], **options).explain().missing_inputs
 
     bare = missing()
-    assert "biopsy_site" in set(bare["input"])
+    assert {"sex", "events"} <= set(bare["input"])
     assert ((bare["right_with"] - bare["right_without"]) / bare["tumors"]).is_monotonic_decreasing
-    given = missing(table("P1.cn.tsv", "sample|gene|call", "P1|MYC|amplification"), biopsy_site="liver")
-    assert not {"biopsy_site", "events"} & set(given["input"])
+    given = missing(table("P1.cn.tsv", "sample|gene|call", "P1|MYC|amplification"), age=60)
+    assert set(given["input"]) <= {"sex", "biopsy_site", "segments"} and len(given)

@@ -73,9 +73,10 @@ def test_a_histology_that_leaves_no_type_is_said_and_not_applied():
 
 
 def test_ruling_out_gives_no_confidence_and_says_whether_the_type_led_before():
-    ranking = genomil.score(tumors.maf("unclear")).explain().verdict.ranking
+    unclear = Upload("P1.txt", b"KRAS G12V")
+    ranking = genomil.score(unclear).explain().verdict.ranking
     for left, code in zip(ranking.index, ["raised", "ruled_in"], strict=False):
-        forced = genomil.score(tumors.maf("unclear"), rule_out=ranking.index.drop(left)).explain().verdict
+        forced = genomil.score(unclear, rule_out=ranking.index.drop(left)).explain().verdict
         assert (forced.call, forced.confident) == (left, False)
         assert [note.code for note in forced.withheld] == [code]
         assert forced.ranking.loc[left, ["probability", "before"]].tolist() == pytest.approx(
