@@ -33,7 +33,7 @@ RECIPE = {
         }
     ],
     "head": {"hidden": [8], "dropout": 0},
-    "fit": {"steps": 160, "batch": 24, "learning_rate": 0.03, "patience": 20},
+    "fit": {"steps": 280, "batch": 24, "learning_rate": 0.03, "patience": 20},
     "trust": {"min_mutations": 3},
 }
 
