@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import genomil
+from genomil.mutations import Upload
 from tests import tumors
 
 GERMLINE = {"changes": ("C>T", "C>T", "T>C", "T>C", "C>G"), "vaf": (0.5, 0.45, 0.55, 1)}
@@ -128,3 +129,24 @@ def test_uv_and_pole_hypermutation_are_not_taken_for_msi(data, gdc, flanks):
         columns=[] if flanks else ["CONTEXT"]
     )
     assert "MSI-H" not in set(genomil.predict(table)["msi_call"])
+
+
+def typed(text):
+    return genomil.score(Upload("case.txt", text.encode())).explain()
+
+
+def test_a_confident_call_quotes_its_own_types_record():
+    kidney, lung = (typed(text).verdict for text in ("VHL R161*, PBRM1 R710*", "EGFR L858R, TP53 R248Q"))
+    assert (kidney.confident, kidney.record_of, lung.confident, lung.record_of) == (
+        True,
+        "KIRC",
+        True,
+        "LUAD",
+    )
+    assert kidney.record.tumors != lung.record.tumors and lung.record.right > 0.9 * lung.record.tumors
+
+
+def test_a_family_is_the_confident_call_where_its_type_is_not():
+    summary = typed("PTEN R130*, TP53 R273C, ATRX R1426*").summary
+    assert not summary["confident"] and summary["family"] == "Glioma"
+    assert summary["family_probability"] == pytest.approx(summary["p_GBM"] + summary["p_LGG"], abs=1e-4)
