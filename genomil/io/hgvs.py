@@ -139,8 +139,8 @@ def _of_promoter(name: str) -> Change:
 def _of_dna(gene: str, name: str) -> Change:
     if variant := _by_name(gene).get(f"c.{short_change(name)}"):
         return _known(variant, f"c.{name}")
-    if gene == "TERT" and name.startswith("-"):
-        return _of_promoter(name)
+    if gene == "TERT" and name.startswith(("-", "1-")):
+        return _of_promoter(name.removeprefix("1"))
     if not (match := _DNA.fullmatch(name)):
         raise NotUnderstood(f"c.{name} is not a change such as c.35G>A or c.68_69del.")
     outside, first, intron, last, last_intron, ref, alt, edit, bases = match.groups()

@@ -145,12 +145,18 @@ def _fault(phrase: Phrase, said: dict[str, str]) -> tuple[str, tuple[str, ...]] 
 def _item(phrase: Phrase) -> Iterator[TypedItem]:
     said = {kind: word.value for kind, word in phrase.said.items()}
     genes, item = [word.value for word in phrase.genes], TypedItem(phrase.text)
-    if MSI in said:
+    if "negative" in said and said.keys() & {MSI, TMB}:
+        yield replace(item, name="Not found, so not used", negative=True)
+    elif phrase.unattached:
+        problem = "It may be about the line above or those below. Put it on the same line, or add a colon."
+        yield replace(item, problem=problem)
+    elif MSI in said:
         status = "MSI-high" if re.search(r"(?i)(h|high|unstable)$", said[MSI]) else "MSS"
         status = "MSI-low" if re.search(r"(?i)(l|low)$", said[MSI]) else status
         yield replace(item, name=f"The lab's result: {status}", kind=MSI, change=status)
     elif TMB in said:
-        value = _number(said[TMB])
+        # A bound is no figure.
+        value = np.nan if re.search("[<>≤≥]", said[TMB]) else _number(said[TMB])
         shown = said[TMB] if np.isnan(value) else f"{value:g} mutations per megabase"
         yield replace(item, name=f"The lab's result: {shown}", kind=TMB, change=str(value))
     elif "negative" in said and "unknown" not in said:

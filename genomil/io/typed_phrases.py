@@ -14,6 +14,7 @@ EVENTS = AMPLIFICATION, DELETION, FUSION
 NAMES = "protein", "dna", "exon", "codon"
 FINDINGS = {*EVENTS, *NAMES, "insertion", "consequence", "mutation", "slight", "negative"}
 _BEFORE_GENES = "no", "without", "negative for"
+_LONE_DENIAL = re.compile(r"(?i)(not (detected|identified|found|present)|negative|wild[- ]?type|absent)\.?")
 _MOST_WORDS = 60
 _HEADINGS = {*EVENTS, "negative", "germline"}
 
@@ -28,6 +29,7 @@ class Phrase:
     link: str = ""
     new_clause: bool = False
     opens_list: bool = False
+    unattached: bool = False
 
     @property
     def bare(self) -> bool:
@@ -57,7 +59,7 @@ def _one_alteration(said: list[Word]) -> bool:
     )
 
 
-def _starts_another(run: list[Word], word: Word) -> bool:
+def _starts_another(run: list[Word], word: Word, *, last: bool) -> bool:
     genes = [it.value for it in run if it.kind == "gene"]
     if word.kind == "gene":
         linked = len(run) > 1 and run[-1].kind == "link" and run[-2].kind == "gene"
@@ -69,7 +71,11 @@ def _starts_another(run: list[Word], word: Word) -> bool:
         and any(it.kind == "protein" and not it.bracketed for it in run)
     ):
         return one_letter(word.value) not in [one_letter(it.value) for it in run if it.kind == "protein"]
-    alone = any(it.kind in (MSI, TMB) for it in (word, *run[:1]))
+    # `MSI-high not detected` and `not MSI-high` deny it, where `MSS no fusions` does not.
+    pair = sorted([*run, word], key=lambda it: it.kind == "negative")
+    if len(pair) == 2 and pair[0].kind in (MSI, TMB) and pair[1].kind == "negative":
+        return word.value.lower() in _BEFORE_GENES and not last
+    alone = any(it.kind in (MSI, TMB) for it in (word, *run[:2]))
     return alone or word.value.lower() in _BEFORE_GENES or not _one_alteration([*run, word])
 
 
@@ -77,7 +83,8 @@ def _runs(line: str) -> Iterator[list[Word]]:
     """The words between separators, parted again where another gene or change starts."""
     run: list[Word] = []
     for word in words(line):
-        if run and (word.kind == "separator" or len(run) == _MOST_WORDS or _starts_another(run, word)):
+        ends = word.kind == "separator" or len(run) == _MOST_WORDS
+        if run and (ends or _starts_another(run, word, last=word.end == len(line))):
             yield run
             run = []
         if word.kind != "separator":
@@ -143,7 +150,7 @@ def _share(phrases: list[Phrase]) -> None:
     for phrase in phrases:
         first = phrase.genes[0].start if phrase.genes else 0
         own = {kind: word for kind, word in phrase.shared(shared).items() if word.start < first}
-        if own or phrase.new_clause:
+        if own or phrase.new_clause or phrase.opens_list:
             leading = own
             for_all = {
                 kind: word
@@ -197,6 +204,7 @@ def _add_line(phrases: list[Phrase], own: list[Phrase]) -> list[Phrase]:
 def split_phrases(text: str) -> list[Phrase]:
     phrases: list[Phrase] = []
     heading: dict[str, Word] = {}
+    above = ""
     for line in map(plain, text.splitlines()):
         if line.startswith("#"):
             continue
@@ -205,8 +213,13 @@ def split_phrases(text: str) -> list[Phrase]:
             # A heading holds until the next. A blank line right under it does not end it.
             if line or (phrases and heading.items() <= phrases[-1].said.items()):
                 heading = {kind: word for it in own for kind, word in it.shared(_HEADINGS).items()}
+            above = line or above
             continue
         _share(added := _add_line(phrases, own))
+        # Under a heading, a lone `Not detected` answers it. Elsewhere it may be a heading itself.
+        if added and _LONE_DENIAL.fullmatch(line):
+            added[0].text, added[0].unattached = f"{above} {line}".strip(), not above
+        above = ""
         for phrase in added:
             unnamed = phrase.genes and phrase.bare
             phrase.borrow({kind: word for kind, word in heading.items() if unnamed or kind not in EVENTS})

@@ -32,10 +32,12 @@ _WORDS = {
     MSI: r"(?:msi|ms|microsatellite)(?: status| instability)?[-: ]*(?:high|low|stable|unstable|[hl])|mss|"
     r"microsatellite status[-: ]*ms-?stable",
     TMB: r"(?:tmb|tumou?r mutation(?:al)? (?:burden|load))[-:= ]*(?:high|low|intermediate|[hl]\b)?"
-    rf"(?:[:,= (]*{_NUMBER} ?(?:mut\w* ?(?:/|per) ?(?:mb|megabase))?)?",
+    rf"(?:[:,= (<>≤≥~]*{_NUMBER} ?(?:mut\w* ?(?:/|per) ?(?:mb|megabase))?)?",
     "vaf": rf"(?:(?:v|m)?af|(?:variant )?allel\w+ (?:frequency|fraction))[:=~ ]*{_NUMBER} ?%?|"
     rf"{_NUMBER} ?%|0[.,]\d+",
-    "aside": rf"(?:cn|copy number|copies|fold[- ]change|depth|coverage)[:=~> ]*{_NUMBER}x?|"
+    "aside": r"(?:not |non-?)germ[- ]?line|germ[- ]?line[: ]+(?:negative|no)(?=\)|$)|"
+    r"(?<=\()ihc[: ]+(?:neg(?:ative)?|pos(?:itive)?)|"
+    rf"(?:cn|copy number|copies|fold[- ]change|depth|coverage)[:=~> ]*{_NUMBER}x?|"
     rf"{_NUMBER}[ -]?(?:copies|x|fold|reads)|(?:N[MP]_|ENS[TP]|COS[MV]|rs)\d+(?:\.\d+)?|"
     r"[a-z]\d+[:;][a-z]\d+|p\.\(?[?=]\)?",
     "locus": r"(?:chr)?[\dXY]{1,2}:(?:g\.)?[\d,]{4,}(?:[-_]\d+)?(?:[ :]?[ACGT]+[>/:][ACGT]+)?",
@@ -77,6 +79,7 @@ _DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-") | {0x2192: ">", 0
 _SPELLINGS = {
     r'^\s*(?:\d{1,2}[.)]|[-*+>o])\s+|"': "",
     r"(?<=\w)\((?:e|ex|exon ?)?\d+\)| ?(?=::)|(?<=::) ": "",
+    r"\(-\)|(?<=\w): ?-$": " negative",
     r" - ": "-",
     r"\b(\w+) (?:fusion|fused|rearranged) (?:with|to) (?=\w)": r"\1::",
     r"\b(?:pTERT|TERTp)\b": "TERT promoter",

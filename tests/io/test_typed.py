@@ -17,7 +17,7 @@ UNDERSTOOD = {
     "EGFR exon 19 deletion": "EGFR ex19del|EGFR del19|EGFR exon 19 in-frame deletion|EGFR 19del",
     "MET exon 14 skipping": "MET exon 14 skipping mutation|METex14 skipping",
     "H3-3A K28M": "H3F3A K27M|H3 K27M",
-    "TERT promoter": "TERT promoter mutation|TERT C228T|TERT c.-146C>T|TERTp mutant",
+    "TERT promoter": "TERT promoter mutation|TERT C228T|TERT c.-146C>T|TERT c.1-124C>T|TERTp mutant",
     "ERBB2 amplification": "HER2 amp|HER2/neu amplified|ERBB2 (HER2) amplification (copy number 14)",
     "CDKN2A deletion": "p16 loss|homozygous deletion of CDKN2A|Deletions:\nCDKN2A",
     "EML4::ALK": "EML4-ALK fusion|ALK--EML4|EML4(13)-ALK(20)|ALK fusion with EML4|EML4–ALK (variant 1)",
@@ -26,6 +26,9 @@ UNDERSTOOD = {
     "EGFR exon 19 deletion, EGFR T790M": "EGFR exon 19 deletion, T790M|EGFR ex19del T790M|EGFR del19 (T790M)",
     "TP53 R175H, TP53 R273C": "TP53 (R175H, R273C)|TP53 c.524G>A c.817C>T",
     "PTEN deletion": "PTEN loss exons 2-5|Not detected: BRAF V600E, KRAS G12C. PTEN loss",
+    "KRAS G12C": "KRAS G12C (not germline)|KRAS G12C (IHC negative)|KRAS G12C, BRAF V600E (-)|"
+    "Germline: BRCA2 S1982fs, somatic: KRAS G12C|Not detected: BRAF V600E, detected: KRAS G12C|"
+    "KRAS G12C, MSI-H not detected|KRAS G12C; not MSI-high|KRAS G12C\nFusions:\nNot detected",
     "KRAS G12V": "KRAS G12V no ALK fusion|No fusions detected\nKRAS G12V|"
     "Negative for BRAF V600E, EGFR; KRAS G12V|"
     "KRAS G12V; ALK, ROS1 negative|KRAS G12V\nPertinent negatives:\nBRAF V600E|"
@@ -148,3 +151,17 @@ def test_alleles_under_unknown_names_are_asked_about():
     assert named(table("Gene Position Protein", "KRAS 12:25398284 G12D")) == ["events: KRAS G12D"]
     with pytest.raises(InputError, match="no column for"):
         read(table("Gene Wo Vorher Nachher Protein", "KRAS 25398284 C T G12D"))
+
+
+def test_a_bound_on_the_burden_is_neither_a_figure_nor_the_gene_mb():
+    assert [(item.kind, item.change) for item in parse_typed("TMB <10 mut/Mb")] == [("tmb", "nan")]
+
+
+def test_a_denial_that_follows_a_lab_result_may_be_of_something_else():
+    assert [item.change for item in parse_typed("MSS no fusions") if not item.negative] == ["MSS"]
+
+
+@pytest.mark.parametrize("text", ["BRAF V600E\nNot detected\nKRAS G12D", "Negative\nBRAF V600E"])
+def test_a_denial_on_a_line_of_its_own_is_asked_about(text):
+    with pytest.raises(InputError, match="the line above or those below"):
+        read(typed(text))
