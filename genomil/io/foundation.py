@@ -17,7 +17,7 @@ from genomil.io.event_rows import AMPLIFICATION, COPY_NUMBER, DELETION, FUSION, 
 from genomil.io.strings import series
 from genomil.io.variant_rows import VariantRows, read_support, stated_number, stated_sex
 
-SIGN = re.compile(r"^\W*<[\s\S]*(foundationmedicine\.com|[<:](variant-report|ResultsReport)\b)")
+SIGN = re.compile(r"^[^\w<]*(?=<)[\s\S]*(foundationmedicine\.com|[<:](variant-report|ResultsReport)\b)")
 _LONGEST_INDEL = 100_000
 _PLACE = r"[-*]?\d+(?:[+-]\d+)?"
 _CHANGE = re.compile(

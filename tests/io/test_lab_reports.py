@@ -166,3 +166,19 @@ def test_an_oncomine_vcf_reads_whole(mutations, account):
     assert mutations(cohort, "sample gene alt protein_change") == ["L9 KRAS T p.G12D"]
     assert set(events(cohort)) == {"amplification EGFR", "deletion CDKN2A", "fusion ALK EML4", "fusion MET"}
     assert facts(cohort, "assay sex lab_tmb lab_msi tumor_only") == ["Oncomine", "male", 4.76, "MSS", True]
+
+
+def test_an_oncomine_fusion_with_no_reads_is_none():
+    lines = [
+        "##fileformat=VCFv4.1",
+        "##OncomineVariantAnnotationToolVersion=3.2",
+        "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT s",
+        "chr2 42522656 EML4-ALK.E13A20_1 G G]chr2:29446394] . . SVTYPE=Fusion;READ_COUNT=0 GT ./.",
+        "chr10 32317356 KIF5B-RET.K15R12_1 G G]chr10:43612032] . . SVTYPE=Fusion;READ_COUNT=900 GT ./.",
+    ]
+    cohort = read(upload("\n".join([*lines, ""]).replace(" ", "\t")), build="GRCh37")
+    assert cohort.events.gene.tolist() == ["KIF5B"]
+
+
+def test_a_variant_report_needs_no_declaration_or_namespace():
+    assert read(upload('<variant-report specimen="s"><short-variants/></variant-report>')).samples == ["s"]

@@ -74,6 +74,8 @@ def _fusion(name: str, info: dict[str, str]) -> dict[str, object] | None:
     classes = {entry.get("oncomineVariantClass") for entry in _entries(info.get("FUNC", ""))} - {None}
     pair = re.sub(r"_\d$", "", name).split(".")[0]
     gene, partner = split_pair(pair)
+    if info.get("READ_COUNT") == "0":
+        return None
     if re.search(r"\.WT(?![A-Z])", name) or not (partner or classes or re.search("del|skip|vIII", name)):
         return None
     return {"kind": FUSION, "gene": gene, "partner": partner}
