@@ -8,7 +8,7 @@ import pandas as pd
 from genomil.core.spelling import key
 from genomil.genome import build_name
 from genomil.io import fields, sample_column
-from genomil.io.strings import BLANKS, series
+from genomil.io.strings import BLANKS, decimals, series
 from genomil.io.table import SURE_NAMES, RawTable
 
 # Best first, as `key` writes them.
@@ -50,7 +50,7 @@ _NAMES = {
     "annotation": "entrezgeneid entrezid geneid locusid cytoband",
 }
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
-_NARROW = 8
+_NARROW, _LEAST_DEPTH = 8, 5
 _key = lru_cache(2**12)(key)
 Columns = dict[str, int]
 
@@ -71,6 +71,15 @@ def is_known(column: str) -> bool:
     return key(column) in _FIELD_OF
 
 
+def _bare_mean(table: RawTable, places: Columns) -> Columns:
+    """A region's `mean` is its log ratio, unless it is as large as a depth of reads."""
+    for place in (places[name] for name in ("mean", "median", "segvalue", "segmentvalue") if name in places):
+        values = decimals(series([row[place] for row in table.head]))
+        if 2 * (abs(values) < _LEAST_DEPTH).sum() > len(values):
+            return {"log2": place}
+    return {}
+
+
 def find_columns(table: RawTable, chosen: Mapping[str, str]) -> Columns:
     """`chosen` are the user's columns for the fields of a mutation table, some of which apply here too."""
     places = {_key(name[:100]): place for place, name in reversed(list(enumerate(table.columns)))}
@@ -78,6 +87,8 @@ def find_columns(table: RawTable, chosen: Mapping[str, str]) -> Columns:
     for field, names in _NAMES.items():
         if name := next((name for name in names.split() if name in places), None):
             found[field] = places[name]
+    if {"chrom", "start", "end"} <= found.keys() and not found.keys() & {"log2", "copies"}:
+        found |= _bare_mean(table, places)
     renamed = {
         "ref": "alleles",
         "alt": "alleles",

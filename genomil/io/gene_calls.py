@@ -35,6 +35,7 @@ _WORDS = {
     NEUTRAL: r"(copy(number)?)?neutral|neut|normal|diploid|nochange|unchanged|"
     r"wt|wildtype|negative|notdetected",
 }
+_MANY_GENES = 10
 _NUMBER = re.compile(r"[+−-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _NUMBERS = {-2: DEEP, -1.5: DEEP, -1: SHALLOW, 0: NEUTRAL, 1: GAIN, 2: AMPLIFIED}
 
@@ -53,6 +54,25 @@ def level_of_copies(copies: np.ndarray) -> np.ndarray:
     return np.select(
         [copies >= AMPLIFIED_COPIES, copies < DELETED_COPIES, copies > 0], [AMPLIFIED, DEEP, 0], MISSING
     )
+
+
+def _numbers(words: pd.Series) -> Counter[float]:
+    """How often each level is written as a number. A call in words counts as NaN."""
+    found = Counter[float]()
+    for word, count in words.value_counts().items():
+        if (value := level(str(word))) != MISSING:
+            found[value if _NUMBER.fullmatch(str(word)) else np.nan] += count
+    return found
+
+
+def _check_not_copies(file: str, numbers: Counter[float]) -> None:
+    """Most genes are unchanged, which is 0 among GISTIC's levels and 2 in copies."""
+    if numbers.keys() <= {NEUTRAL, GAIN, AMPLIFIED} and numbers[AMPLIFIED] > numbers[NEUTRAL]:
+        raise InputError(
+            f"{file} has values from 0 to 2, with more of 2 than of 0. A 2 may be two copies, which is "
+            "normal, or GISTIC's level for an amplification. Write amplification and deletion in words, or "
+            "give copies in a table with the columns sample, gene and copy_number."
+        )
 
 
 def _events(
@@ -89,6 +109,10 @@ def read_gene_calls(table: RawTable, text: dict[str, pd.Series]) -> EventRows | 
             f"{file} has calls that are not understood: {listing(word[odd].unique().tolist(), 5)}. "
             "Write amplification or deletion, or GISTIC's levels from -2 to 2."
         )
+    # A list of calls may well have amplifications alone, but then it is short or has no unchanged gene.
+    numbers = _numbers(word)
+    if word is not text.get("copies") and numbers[NEUTRAL] and numbers[AMPLIFIED] >= _MANY_GENES:
+        _check_not_copies(file, numbers)
     sample = text["sample"].factorize()[0] if "sample" in text else np.zeros(len(levels), int)
     graded = np.isin(levels, [DEEP, GAIN, NEUTRAL])
     levels[(levels == LOSS) & (np.bincount(sample, graded) == 0)[sample]] = DEEP
@@ -124,6 +148,10 @@ def _holds_values(cells: list[str]) -> bool:
     )
 
 
+def has_levels(table: RawTable) -> bool:
+    return _holds_values([row[-1] for row in table.head[:20]])
+
+
 def _text(chunks: list[pa.Array]) -> pd.Series:
     if len({chunk.type for chunk in chunks}) > 1:
         chunks = [chunk.cast(pa.large_string()) for chunk in chunks]
@@ -146,7 +174,7 @@ def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
     if not any(level(row[place]) != MISSING for row in table.head for place in places):
         return None
     names = series([table.columns[place] for place in places])
-    frames, levels, samples, cells = [], [], [], 0
+    frames, levels, samples, cells, numbers = [], [], [], 0, Counter[float]()
     wanted = sorted({0, columns[down], *places})
     # Thousands of columns are cleaned as one.
     for batch in table.pieces(wanted):
@@ -158,11 +186,15 @@ def read_matrix(table: RawTable, columns: Columns) -> EventRows | None:
                 f"{table.file} has values such as {listing(words[odd].unique()[:3].tolist())} for its genes. "
                 "Give calls from -2 to 2, as in cBioPortal's data_cna.txt, or the segments."
             )
+        # One loss settles that these are levels.
+        if min(numbers, default=0) >= 0:
+            numbers += _numbers(words)
         column, row = np.nonzero(np.abs(grid) == AMPLIFIED)
         labels, assayed = _text(piece[columns[down]].chunks), grid != MISSING
         frames.append(pd.DataFrame({across: names.array.take(column), down: labels.array.take(row)}))
         levels.append(grid[column, row])
         samples += (names[assayed.any(axis=1)] if down == "gene" else labels[assayed.any(axis=0)]).tolist()
         cells += grid.size - len(row)
+    _check_not_copies(table.file, numbers)
     samples, skipped = list(dict.fromkeys(samples)), table.skipped + Counter({UNCHANGED: cells})
     return _events(table.file, pd.concat(frames, ignore_index=True), np.concatenate(levels), samples, skipped)

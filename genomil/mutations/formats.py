@@ -20,7 +20,7 @@ from genomil.io.event_columns import (
 )
 from genomil.io.event_rows import EventRows
 from genomil.io.fusions import holds_fusions, read_fusions
-from genomil.io.gene_calls import holds_calls, may_be_matrix, read_gene_calls, read_matrix
+from genomil.io.gene_calls import has_levels, holds_calls, may_be_matrix, read_gene_calls, read_matrix
 from genomil.io.lab_reports import read_report
 from genomil.io.segments import holds_segments, read_segments, with_seg_sample
 from genomil.io.sources import Content, peek, unpacked
@@ -62,7 +62,9 @@ def _variants(
 
 def _may_be_typed(table: RawTable, columns: Columns) -> bool:
     """Typed text has words that columns have too: `ALK fusion`, `No alterations detected`."""
-    if table.typed or len(columns) >= SURE_NAMES:
+    if table.typed or max(len(columns), fields.known_fields(table.columns)) >= SURE_NAMES:
+        return False
+    if "sample" in columns and table.head and may_be_matrix(table, columns) and has_levels(table):
         return False
     spoken = [word for cell in table.columns[:9] for word in cell.split()[:9] if len(word) > 2]
     no_header = "sample" not in columns and (not table.head or (len(columns) < 2 and "gene" not in columns))

@@ -202,3 +202,28 @@ def test_a_matrix_with_a_row_for_each_sample():
     sheet = table("STUDY_ID SAMPLE_ID ERBB2 CDKN2A", "s a 2 -2", "s b 0 NP", "s c NP NP")
     assert named(sheet) == ["a: ERBB2 amplification", "a: CDKN2A deletion"]
     assert read(sheet).samples == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Gene a b", "MYC 2 2", "CDKN2A 0 1", "TP53 2 2"],
+        ["Sample MYC CDKN2A TP53", "a 2 0 2", "b 2 NA 2"],
+        ["sample gene value", "a CDKN2A 0", *(f"s{number} MYC 2" for number in range(10))],
+    ],
+)
+def test_copies_of_two_at_most_are_not_taken_for_levels(rows):
+    with pytest.raises(InputError, match="may be two copies"):
+        read(table(*rows))
+
+
+def test_a_loss_or_a_word_shows_that_a_matrix_has_levels():
+    assert len(named(table("Gene a b", "MYC 2 2", "CDKN2A -2 2"))) == 4
+    assert len(named(table("Gene a b", "MYC amp amp", "EGFR 0 2"))) == 3
+
+
+def test_a_bare_mean_is_a_log_ratio_but_not_where_it_is_a_depth():
+    header = "sample chrom start end mean"
+    assert segments(table(header, "t 8 1000 5000 -0.5")) == ["t 8:1000-5000 -0.50"]
+    with pytest.raises(InputError):
+        read(table(header, "t 8 1000 5000 312.5"))
