@@ -71,8 +71,9 @@ _NAMES = {
     "variant_type": "varianttype",
     "protein_change": "hgvspshort proteinchange hgvsp aminoacidchange aachange aamutation mutationaa "
     "pdotnotation",
-    "ref_count": "trefcount refcount refreads tumorrefcount",
-    "alt_count": "taltcount mutantallelereadcount altcount altreads tumoraltcount varreads variantreads",
+    "ref_count": "trefcount refcount refreads tumorrefcount tumorreads1",
+    "alt_count": "taltcount mutantallelereadcount altcount altreads tumoraltcount varreads variantreads "
+    "tumorreads2",
     "depth": "tdepth totalreadcount tumordepth dptumor depth readdepth coverage dp",
     "vaf": "vaf tumorvaf tumourvaf vaftumor tvaf tumoraf tumouraf aftumor taf tumorf itumorf itumorvafwu "
     "tumorvafwu vafpercent vafpct variantallelefrequency variantallelefraction allelefraction allelefreqt "
@@ -197,6 +198,15 @@ def sample_needed(table: RawTable, likely: Sequence[int], found: Places) -> Colu
     message = (
         f"{table.file} may hold several tumors, told apart by {listing(names, 3)}. "
         "Say which column has the sample's name, or that none has."
+    )
+    return _columns_needed(message, table, ["sample"], found)
+
+
+def tumor_columns_needed(table: RawTable, likely: Sequence[int], found: Places) -> ColumnsNeeded:
+    message = (
+        f"{table.file} may have a column for each tumor: {listing([table.columns[it] for it in likely], 3)}. "
+        "If so, make them the only columns of fractions, headed as in P1 VAF, with a number or a blank in "
+        "each row. If it is one tumor, say that no column has the sample's name."
     )
     return _columns_needed(message, table, ["sample"], found)
 

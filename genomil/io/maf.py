@@ -1,6 +1,5 @@
 """MAFs, and every other table with one mutation to a row."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +11,7 @@ from genomil.core.spelling import key
 from genomil.core.threads import together
 from genomil.io import fields, loci, sample_column
 from genomil.io.fields import Places
+from genomil.io.indel_spellings import INDEL, from_blanks, from_signs
 from genomil.io.population import frequencies, highest_frequency
 from genomil.io.strings import BLANKS, arrow, fractions, frame, per_value, whole_numbers
 from genomil.io.table import RawTable
@@ -22,7 +22,6 @@ Text = dict[str, pd.Series]
 _AS_WRITTEN = "sample", "chrom", "ref", "build", "strand", "context", "five", "three"
 _REFUTED = {"invalid", "wildtype", "redacted", "posttranscriptionalmodification", "absent", "nocall"}
 """What the status columns say of a variant that the caller, or a second assay, did not find."""
-_INDEL = re.compile(r"del|frame|^ins")
 _ROWS_TO_JUDGE = 10_000
 _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
 
@@ -47,6 +46,10 @@ def _equal(first: pd.Series, second: pd.Series) -> np.ndarray:
     return pc.equal(*(pc.ascii_upper(arrow(it)) for it in (first, second))).to_numpy(False)
 
 
+def _kinds(text: Text) -> list[pd.Series]:
+    return [text[field] for field in ("variant_type", "consequence") if field in text]
+
+
 def _variant_allele(text: Text) -> pd.Series:
     """The second tumor allele, or the first where the second is missing or is the reference."""
     alt = text["alt"]
@@ -62,10 +65,8 @@ def _variant_allele(text: Text) -> pd.Series:
             text["alt1"], lambda allele: allele != "" and not allele.upper().strip("ACGT"), bool
         )
         other = dash & bases & ~_equal(text["alt1"], text["ref"])
-        for words in (
-            text[field] for field in ("variant_type", "consequence") if field in text and other.any()
-        ):
-            other &= ~per_value(words, lambda word: bool(_INDEL.search(key(word))), bool)
+        for words in _kinds(text) if other.any() else ():
+            other &= ~per_value(words, lambda word: bool(INDEL.search(key(word))), bool)
         unchanged |= other
     return alt.mask(unchanged, text["alt1"]) if unchanged.any() else alt
 
@@ -175,6 +176,7 @@ def read_maf(
     alt, support = together(
         lambda: _variant_allele(text), lambda: _support(table, text, places), rows=len(cells)
     )
+    text["ref"], alt = from_blanks(*from_signs(text["ref"], alt), _kinds(text))
     rows = {field: text[field] for field in _AS_WRITTEN if field in text}
     rows |= {"position": text["start"], "alt": alt} | support | described(table, cells, places)
     variants = VariantRows(

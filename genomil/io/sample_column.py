@@ -22,6 +22,11 @@ _OF_VARIANTS = re.compile(
     r"oncog|categ|interpret|evidence|amplicon|pool|region|acmg|role|pathway|therap|drug|hgnc|uniprot|hotspot|"
     r"(?<![a-z])a?[df]p?(?![a-z])"
 )
+# Who looked at a variant, and what they made of it.
+_OF_REVIEW = re.compile(
+    r"review|analyst|curat|signed|sign.?off|pathologist|scientist|technician|technologist|operator|author|"
+    r"approv|verif|validat|confirm|checked|decision|assess|remark|actionab|reportable|(?<![a-z])(by|igv|qc)$"
+)
 _ANNOTATION = re.compile(
     r"(?i)(N[MPRC]_|ENS[GTP]|rs\d|COS[MV]|[VRS]CV\d|[cpg]\.|chr[\dXYM]|exon|intron|tier).*|[\dXY]+[pq][\d.]+|"
     r"[ACGT]*[>/][ACGT]+|[ACGT]{3,}|-?\d*[.,]\d*[1-9]\d*(e-?\d+)?%?|yes|no|true|false|[yn]|"
@@ -33,7 +38,7 @@ _UNLESS_HINTED = re.compile(r"\d{1,3}/\d{1,3}|[pq]\d\d[\d.]*")
 _OF_ROWS = re.compile(r"var|mut|row|index|key")
 
 
-class Candidates(NamedTuple):
+class SampleColumns(NamedTuple):
     """Columns that are `sure` to name the tumors, `likely` to, or that `may`."""
 
     sure: list[int]
@@ -41,10 +46,15 @@ class Candidates(NamedTuple):
     may: list[int]
 
 
+def describes_variants(column: str) -> bool:
+    name = column.casefold()
+    return bool(_OF_VARIANTS.search(name) or (_OF_REVIEW.search(name) and not _OF_TUMORS.search(name)))
+
+
 def by_name(table: RawTable, used: Collection[int]) -> list[int]:
     """The columns whose name does not describe variants."""
     unused = (place for place in range(len(table.columns)) if place not in used)
-    return [place for place in unused if not _OF_VARIANTS.search(table.columns[place].casefold())]
+    return [place for place in unused if not describes_variants(table.columns[place])]
 
 
 def candidates(table: RawTable, used: Collection[int]) -> list[int]:
@@ -66,10 +76,10 @@ def _pairs(first: np.ndarray, second: np.ndarray) -> int:
     return len(pd.unique(first.astype(np.int64) * (second.max() + 1) + second))
 
 
-def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -> Candidates:
+def judge(table: RawTable, cells: Mapping[int, pd.Series], rows: pd.DataFrame) -> SampleColumns:
     """`rows` has each row's chrom, position, ref, alt and any gene, and `cells` the candidates' values."""
     real = np.flatnonzero(rows.ref != "")
-    found, groupings = Candidates([], [], []), set()
+    found, groupings = SampleColumns([], [], []), set()
     if len(real) < 2:
         return found
     rows = rows.take(real)

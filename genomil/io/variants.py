@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from genomil.core.errors import InputError, listing
-from genomil.io import fields, parts, sample_column
+from genomil.io import fields, parts, sample_column, tumor_columns
 from genomil.io.annovar import read_annovar, vcf_places
 from genomil.io.maf import read_maf
 from genomil.io.table import RawTable
@@ -33,6 +33,8 @@ def _of_table(
             yield read_maf(part, part.load(wanted), places, carried)
     elif vcf := vcf_places(table):
         yield read_annovar(table, vcf, places, carried, tumors)
+    elif not one_tumor and (columns := tumor_columns.find(table, places, wanted, tumors)):
+        yield tumor_columns.read_tumor_columns(table, columns, places, carried, wanted)
     else:
         table.optional = unknown = [] if one_tumor else sample_column.candidates(table, wanted)
         yield read_maf(table, table.load(wanted + unknown), places, carried, unknown)

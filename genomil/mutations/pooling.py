@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genomil.core.errors import InputError
-from genomil.io import fields, sample_column
+from genomil.io import fields, sample_column, tumor_columns
 from genomil.io.annovar import OTHER_INFO
 from genomil.io.containers import open_table
 from genomil.io.event_rows import NO_POSITION, unmarked
@@ -71,6 +71,8 @@ def _is_even(
         return False
     if not within(arrow(rows.position), "0", "9") or ("strand" in rows and is_minus(rows.strand).any()):
         return False
+    if any((cells[places[field][0]] == "").any() for field in ("ref", "alt")):
+        return False
     if "end" in places:
         longer = whole_numbers(cells[places["end"][0]]) - whole_numbers(rows.position) == 1
         if ((lengths(rows.ref[longer]) == 1) & (lengths(rows.alt[longer]) == 1)).any():
@@ -115,7 +117,8 @@ def _header_settles(table: RawTable, places: fields.Places, used: list[int], opt
         return False
     if "sample" in places:
         return len(places["sample"]) == 1
-    return not sample_column.by_name(table, used) and not any(map(OTHER_INFO.fullmatch, table.columns))
+    unknown = sample_column.by_name(table, used) or tumor_columns.by_name(table, used)
+    return not unknown and not any(map(OTHER_INFO.fullmatch, table.columns))
 
 
 def _parse(table: RawTable, names: Sequence[str], file: np.ndarray, options: ReadOptions) -> list[ParsedFile]:

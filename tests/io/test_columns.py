@@ -153,3 +153,9 @@ def test_an_amplification_among_the_mutations_is_named(maf):
     rows = [f"BRAF SNV 7 {140453100 + 2 * step} A T" for step in range(20)]
     cohort = read(maf(*rows, "HER2 Amplification _ _ _ _", header="Gene Type Chr Pos Ref Alt"))
     assert ["HER2" in note for note in cohort.notes if note.code == "unplaced_rows"] == [True]
+
+
+@pytest.mark.parametrize("name", ["Reviewer", "Signed_by", "Analyst", "Confirmed"])
+def test_who_reviewed_a_variant_is_no_tumor(name, maf):
+    cohort = read(sheet(maf, name, "JS JS AB AB"))
+    assert (len(cohort.samples), list(cohort.notes)) == (1, [])
