@@ -12,7 +12,7 @@ def test_a_link_opens_the_clusters_and_logos_of_a_class(visit):
     assert clusters["attention"].is_monotonic_decreasing
     assert clusters["changes"].str.startswith("C>A").any()
 
-    choose(page, "Class", "Cutaneous melanoma")
+    choose(page, "Class", "Melanoma, cutaneous")
     assert table_under(page, "clusters")["changes"][0].startswith(("C>T", "CC>TT"))
     page.get_by_text("Bits", exact=True).click()
     settle(page)

@@ -18,7 +18,7 @@ from tests.browser.driver import NO_FIGURES, choose, go_to, open_tab, upload
 
 
 def test_sessions_keep_their_own_files_even_of_one_name(visit):
-    pages = {"Cutaneous melanoma": visit(NO_FIGURES), "Lower-grade glioma": visit(NO_FIGURES)}
+    pages = {"Melanoma, cutaneous": visit(NO_FIGURES), "Lower-grade glioma": visit(NO_FIGURES)}
     for page, stem in zip(pages.values(), ("melanoma", "glioma"), strict=True):
         maf = tumors.maf(stem).read_bytes().replace(tumors.NAMES[stem].encode(), b"patient")
         upload(page, ("tumor.maf", maf))
@@ -34,7 +34,7 @@ def test_sessions_keep_their_own_files_even_of_one_name(visit):
 
 
 def test_twenty_sessions_at_once_get_their_own_answers(server):
-    kinds = [("melanoma", "Cutaneous melanoma"), ("glioma", "glioma"), ("panel", "Colorectal")]
+    kinds = [("melanoma", "Melanoma, cutaneous"), ("glioma", "glioma"), ("panel", "Colorectal")]
     together = Barrier(20)
 
     def visitor(number):
@@ -92,7 +92,7 @@ def test_a_fresh_locked_server_by_direct_link_through_a_killed_worker(visit, loc
     )
     other = visit(NO_FIGURES, server=locked)
     upload(other, tumors.maf("melanoma"))
-    expect(other.locator(".st-key-call")).to_contain_text("Cutaneous melanoma")
+    expect(other.locator(".st-key-call")).to_contain_text("Melanoma, cutaneous")
     worker.kill()
     # If it was still loading, the call went to another worker, and none is lost.
     answer, again = (

@@ -75,7 +75,9 @@ def test_a_tumor_is_placed_among_its_own_class_and_ranked_by_burden(model, cohor
     )
     assert atlas.points["label"][nearest.argmin(axis=1)].tolist() == atlas.classes
     columns = Columns(annotate(read(cohort / "cohort.maf")).table)
-    mutations = columns.table.assign(substitution=columns["substitution"], sbs96=columns["sbs96"])
+    mutations = columns.table.assign(
+        kind="mutation", substitution=columns["substitution"], sbs96=columns["sbs96"]
+    )
     assert atlas.burden(mutations)["percentile"].tolist() == [100] * 3
     assert atlas.burden(mutations[:0])["percentile"].max() < 5
     assert atlas.likeness(atlas.spectrum(mutations))["cosine"].min() > 0.95

@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any, TypeVar, cast
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))))
+"""A checksum of the caller's code. A compiled function holds types and functions of other files too."""
 
 
 def jit(**options: Any) -> Callable[[Function], Function]:
@@ -18,12 +21,15 @@ def jit(**options: Any) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         compiled = numba.njit(**options)(function)
+        # numba names its cache after the function, and would trip over that of an earlier release.
+        name, function.__qualname__ = function.__qualname__, f"{function.__qualname__}.{_SOURCES}"
         try:
             compiled.enable_caching()
         except RuntimeError:
             with suppress(OSError, RuntimeError):
                 numba.config.CACHE_DIR = _private_folder()  # type: ignore[attr-defined]
                 compiled.enable_caching()
+        function.__qualname__ = name
         return cast(Function, compiled)
 
     return decorate
