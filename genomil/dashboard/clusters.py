@@ -17,13 +17,15 @@ from genomil.plots.logos import for_page, logos
 FIRST_CLASSES = ["SKCM", "MSI-H", "Skin-Melanoma"]
 MOST_LOGOS = 6
 COLUMNS = {
-    "cluster": st.column_config.Column("Cluster", width=70),
-    "process": st.column_config.Column("Looks like", width=340),
+    "cluster": st.column_config.Column("Cluster", width=60),
+    "process": st.column_config.Column("Looks like", width=230),
     "mutations": st.column_config.NumberColumn("Count", format="localized"),
     "share": st.column_config.NumberColumn("Share", format="percent", step=0.001),
-    "rows": st.column_config.Column("Rows stored", help="The sample of them that the figures rest on."),
-    "attention": st.column_config.NumberColumn("Median attention", format="%.3f"),
-    "changes": "Commonest changes",
+    "rows": st.column_config.Column(
+        "Rows", width=55, help="The stored sample of them that the figures rest on."
+    ),
+    "attention": st.column_config.NumberColumn("Attention", format="%.3f", width=75, help="The median."),
+    "changes": st.column_config.Column("Commonest changes", width=250),
     "genes": "Commonest genes",
 }
 
