@@ -16,6 +16,8 @@ from genomil.mil.parameters import Weights
 from genomil.mil.pooling import Instances, Sums
 
 if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
+
     from genomil.mil.graphs import Graphs
 
 SAMPLES_AT_ONCE = 512
@@ -32,9 +34,21 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(8, 2 * cores()))
 
 
+@cache
+def _libraries() -> "ThreadpoolController":
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any]:
     chunks = [slice(start, start + size) for start in range(0, total, size)]
-    return _threads().map(work, chunks) if len(chunks) > 1 else map(work, chunks)
+    if len(chunks) < 2:
+        yield from map(work, chunks)
+        return
+    # Our threads fill the cores already, and those of BLAS would spin beside them.
+    with _libraries().limit(limits=1, user_api="blas"):
+        yield from _threads().map(work, chunks)
 
 
 def _by_owner(parts: Sums, owners: np.ndarray) -> list[np.ndarray]:
