@@ -41,6 +41,11 @@ def train(page):
     expect(page.get_by_role("button", name="Cancel")).to_be_in_viewport()
 
 
+def add_folder(page, folder):
+    box = page.get_by_test_id("stFileUploader").filter(has_text="Model folder")
+    box.locator("input[type=file]").set_input_files(folder)
+
+
 def job_of(server):
     (job,) = (
         child
@@ -82,8 +87,9 @@ def test_training_warns_first_outlasts_mishaps_and_its_model_gets_every_page(vis
     assert not (models / "dose").exists()
 
     train(page)
+    expect(page.get_by_role("button", name="Train", exact=True)).to_be_disabled()
     open_tab(page, "Add a model")
-    page.locator("input[type=file]").set_input_files(shutil.copytree(MODELS / "msi", tmp_path / "meanwhile"))
+    add_folder(page, shutil.copytree(MODELS / "msi", tmp_path / "meanwhile"))
     expect(page.get_by_text("Added meanwhile.")).to_be_visible()
     shutil.rmtree(models / "meanwhile")
     page.close()
@@ -123,13 +129,13 @@ def test_a_folder_is_added_only_when_whole_and_can_be_removed(visit, server, tmp
     page = visit("models")
     expect(page.get_by_role("heading", name="Limits")).to_be_visible()
     open_tab(page, "Add a model")
-    page.locator("input[type=file]").set_input_files(folder)
+    add_folder(page, folder)
     expect(page.get_by_text("Model borrowed is damaged")).to_be_visible()
     assert not (server.data_dir / "models" / "borrowed").exists()
 
     (folder / "card.md").write_bytes(card)
     settle(page)
-    page.locator("input[type=file]").set_input_files(folder)
+    add_folder(page, folder)
     expect(page.get_by_text("Added borrowed.")).to_be_visible()
     open_tab(page, "Cards")
     choose(page, "Model", "Microsatellite instability (own")
