@@ -10,6 +10,8 @@ import pandas as pd
 from genomil.explain.atlas import SPECTRA, coordinates, unit_length
 from genomil.explain.burden import burden
 from genomil.folders import MANIFEST, digest, locate
+from genomil.genome.tumor_types import NAMES
+from genomil.scoring.explanation import Explanation
 
 NEIGHBORS = 20
 _AT_ONCE = 1000
@@ -157,3 +159,13 @@ def load_atlas(model: str | Path) -> Atlas | None:
     """That of a model's folder or shipped name. None for a model that predicts a number."""
     folder = locate(model).resolve()
     return _open(folder, digest(folder / MANIFEST))
+
+
+def burdens(explanation: Explanation, atlas: Atlas | None, classes: list[str]) -> tuple[pd.DataFrame, str]:
+    """Each class's range, and its unit. A user's own classes have only their training tumors' counts."""
+    if set(classes) <= set(NAMES):
+        return reference_burdens(explanation.screening, classes), "Mutations per megabase"
+    if atlas is None or explanation.screening["assay"] == "panel":
+        return pd.DataFrame(), ""
+    table = atlas.burden(explanation.mutations)
+    return table[table["label"].isin(classes)], "Mutations that change a protein"

@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 from genomil.core.errors import InputError, listing
 from genomil.explain import cohort as tables
 from genomil.explain.contrast import Contrast, extremes
-from genomil.explain.typical import Atlas, load_atlas, reference_burdens
-from genomil.genome.tumor_types import NAMES, full_name
+from genomil.explain.typical import Atlas, burdens, load_atlas
+from genomil.genome.tumor_types import full_name
 from genomil.plots import cohort, typical
 from genomil.plots import sample as one
 from genomil.scoring.predictions import Predictions
@@ -85,13 +85,10 @@ def burden(scores: Predictions, sample: str | None = None, *, of: str | None = N
     explanation = scores.explain(sample)
     name = _class(explanation.verdict, of)
     classes = [*dict.fromkeys([name, *explanation.verdict.ranking.index[:_LIKELIEST]])]
-    if set(classes) <= set(NAMES):
-        table, unit = reference_burdens(explanation.screening, classes), "Mutations per megabase"
-    else:
-        table, unit = _atlas(scores).burden(explanation.mutations), "Mutations that change a protein"
+    table, unit = burdens(explanation, load_atlas(scores.model.folder), classes)
     if table.empty:
         raise InputError("This tumor has no count of mutations that could be compared.")
-    return typical.burden(table[table["label"].isin(classes)], name, unit)
+    return typical.burden(table, name, unit)
 
 
 def tumor_map(scores: Predictions) -> go.Figure:

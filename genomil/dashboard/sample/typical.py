@@ -1,14 +1,12 @@
 """The tumor against reference tumors: its place on a map, its burden and its spectrum."""
 
-import pandas as pd
 import streamlit as st
 
 from genomil.dashboard import pickers
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.sample import tables, tabs
 from genomil.dashboard.widgets import text
-from genomil.explain.typical import NEIGHBORS, Atlas, load_atlas, reference_burdens
-from genomil.genome.tumor_types import NAMES
+from genomil.explain.typical import NEIGHBORS, Atlas, burdens, load_atlas
 from genomil.plots import typical as plots
 from genomil.reporting.wording import in_sentence
 from genomil.scoring.explanation import Explanation
@@ -32,19 +30,9 @@ def _map(explanation: Explanation, atlas: Atlas) -> None:
     )
 
 
-def _burdens(explanation: Explanation, atlas: Atlas | None, classes: list[str]) -> tuple[pd.DataFrame, str]:
-    """Each class's range, and its unit. A user's own classes have only their training tumors' counts."""
-    if set(classes) <= set(NAMES):
-        return reference_burdens(explanation.screening, classes), "Mutations per megabase"
-    if atlas is None or explanation.screening["assay"] == "panel":
-        return pd.DataFrame(), ""
-    table = atlas.burden(explanation.mutations)
-    return table[table["label"].isin(classes)], "Mutations that change a protein"
-
-
 def _burden(explanation: Explanation, atlas: Atlas | None, name: str) -> None:
     classes = [*dict.fromkeys([name, *explanation.verdict.ranking.index[:_LIKELIEST]])]
-    table, unit = _burdens(explanation, atlas, classes)
+    table, unit = burdens(explanation, atlas, classes)
     if table.empty:
         st.caption("This case has no count of mutations that could be compared.")
         return
