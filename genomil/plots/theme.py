@@ -6,7 +6,6 @@ related types share a hue, and figures name their classes too.
 """
 
 import html
-import zlib
 from typing import Any
 
 import plotly.graph_objects as go
@@ -46,11 +45,6 @@ CLASSES = {
     **{"LAML": "#6b7280", "DLBC": "#a5adba"},
     **{"MSI-H": RED, "MSS": BLUE},
 }
-
-
-def class_color(name: str) -> str:
-    """A class's color. Beyond the shipped classes it follows from the name, so prefer `class_colors`."""
-    return CLASSES.get(name) or PALETTE[zlib.crc32(name.encode()) % len(PALETTE)]
 
 
 def class_colors(classes: list[str]) -> dict[str, str]:

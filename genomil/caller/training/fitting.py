@@ -11,7 +11,7 @@ from genomil.caller.recipe import Architecture, Training
 from genomil.caller.weights import FIXED, Weights
 from genomil.core.arrays import Tensor
 from genomil.core.backend import keras, ops
-from genomil.core.seeding import Seeder
+from genomil.core.seeding import seeded_dropout
 
 
 def focal_loss(somatic: Tensor, logits: Tensor, *, alpha: float, gamma: float) -> Tensor:
@@ -24,7 +24,7 @@ def focal_loss(somatic: Tensor, logits: Tensor, *, alpha: float, gamma: float) -
 class _Trainable(keras.Model):
     def __init__(self, weights: Weights, network: Architecture, seed: int) -> None:
         super().__init__(name="caller")
-        self.network, self.drop = network, Seeder(seed).dropout(network.dropout)
+        self.network, self.drop = network, seeded_dropout(network.dropout, seed)
         self.named = {
             name: self.add_weight(shape=values.shape, initializer="zeros", trainable=name not in FIXED)
             for name, values in weights.items()
