@@ -9,10 +9,11 @@ import streamlit as st
 from genomil.core.arrays import on_device
 from genomil.dashboard import worker
 from genomil.mutations import Cohort
+from genomil.scoring.parts import PER_TUMOR
 
 Result = TypeVar("Result")
 _SHORT = 20_000
-"""Mutations that are scored in a fraction of a second. A tumor costs as much as 20 do."""
+"""Mutations that are scored in a fraction of a second."""
 _one_at_a_time = threading.Lock()
 
 
@@ -30,7 +31,7 @@ def forget() -> None:
 
 
 def _is_short(cohort: Cohort) -> bool:
-    return len(cohort.table) + 20 * len(cohort.samples) <= _SHORT
+    return len(cohort.table) + PER_TUMOR * len(cohort.samples) <= _SHORT
 
 
 def in_worker(function: Callable[..., Result], *args: Any, doing: str = "Scoring…", **kwargs: Any) -> Result:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from genomil.mil.bags import Samples
-from genomil.mil.inference import Runner
+from genomil.mil.inference import Look, Runner
 from genomil.mil.parameters import Weights
 from genomil.mil.pooling import Instances, Sums, damping
 
@@ -22,10 +22,27 @@ class BagEvidence:
     rows: np.ndarray
     """`[instances]`: the table row of each."""
     owners: np.ndarray
-    evidence: np.ndarray
-    """`[instances, outputs]`"""
-    attention: np.ndarray
-    """`[instances, heads]`"""
+    counts: np.ndarray
+    places: np.ndarray
+    """`[instances]`: the row of each in the next two, which a bag's equal instances may share."""
+    per_count: np.ndarray
+    attended: np.ndarray
+
+    def evidence_of(self, some: slice) -> np.ndarray:
+        return self.per_count.take(self.places[some], axis=0) * self.counts[some, None]
+
+    def attention_of(self, some: slice) -> np.ndarray:
+        return self.attended.take(self.places[some], axis=0)
+
+    @property
+    def evidence(self) -> np.ndarray:
+        """`[instances, outputs]`"""
+        return self.evidence_of(slice(None))
+
+    @property
+    def attention(self) -> np.ndarray:
+        """`[instances, heads]`"""
+        return self.attention_of(slice(None))
 
 
 @dataclass(frozen=True)
@@ -45,9 +62,11 @@ def is_additive(runner: Runner) -> bool:
     return all(bag.pooling == "sum" for bag in runner.network.design.bags)
 
 
-def _split(shares: np.ndarray, sums: Sums, instances: Instances, owners: np.ndarray) -> np.ndarray:
+def _split(shares: np.ndarray, look: Look) -> np.ndarray:
     """Each instance's linear term and part of `[samples, groups, outputs per group, inputs]`, per count."""
-    size, groups, outputs, _ = shares.shape
+    (size, groups, outputs, _), (sums, instances, owners, _) = shares.shape, look
+    if not len(owners):
+        return instances.linear
     width = sums.features.shape[2]
     per_unit = shares / np.maximum(sums.features, 1e-12).reshape(size, groups, 1, -1)
     parts = instances.linear * damping(sums.count)[owners]
@@ -96,23 +115,25 @@ def _left_out(
 def evidence(runner: Runner, weights: Weights, samples: Samples) -> Evidence:
     """One fold's logits, and their parts."""
     design, additive = runner.network.design, is_additive(runner)
-    looks = [runner.look(weights, which, bags) for which, bags in enumerate(samples.bags)]
-    sums = [total for total, _ in looks]
+    looks = [runner.look_once(weights, which, bags) for which, bags in enumerate(samples.bags)]
+    sums = [look.sums for look in looks]
     logits, baseline, shares = runner.shares(weights, sums, samples.covariates)
     edges = np.cumsum([bag.width * design.heads // design.groups for bag in design.bags])
     *of_bags, of_covariates = np.split(shares, edges, axis=3)
     covariates = of_covariates.reshape(*logits.shape, design.covariates).transpose(0, 2, 1)
 
     found = []
-    for which, (bags, (_, instances)) in enumerate(zip(samples.bags, looks, strict=True)):
+    for which, (bags, look) in enumerate(zip(samples.bags, looks, strict=True)):
         rows, owners = bags.members()
         counts = bags.counts[rows]
         if additive:
-            parts = _split(of_bags[which], sums[which], instances, owners) * counts[:, None]
+            parts = _split(of_bags[which], look)
+            found.append(BagEvidence(rows, owners, counts, look.places, parts, look.instances.attention))
         else:
+            instances = look.members()
             without = _left_out(runner, weights, sums, samples.covariates, which, instances, owners, counts)
-            parts = logits[owners] - without
-        found.append(BagEvidence(rows, owners, parts, instances.attention))
+            parts = (logits[owners] - without) / counts[:, None]
+            found.append(BagEvidence(rows, owners, counts, np.arange(len(rows)), parts, instances.attention))
     if not additive:
         baseline = logits - covariates.sum(axis=1)
         for bag in found:

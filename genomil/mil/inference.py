@@ -1,9 +1,12 @@
 """Run a network chunk by chunk, so that memory is bounded: on NumPy, or for large jobs as compiled graphs."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from contextvars import copy_context
 from functools import cache, cached_property, partial, wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -21,11 +24,29 @@ if TYPE_CHECKING:
     from genomil.mil.graphs import Graphs
 
 SAMPLES_AT_ONCE = 512
-NUMPY_BLOCKS, NUMPY_SAMPLES = 64, 128
+NUMPY_BLOCKS, NUMPY_SAMPLES = 64, 32
+OVERLAP_FROM = 15_000
+"""Instances. With fewer, two jobs would only take turns at the interpreter."""
 SAVING = 3e-6
 """Seconds that graphs save on a mutation, over all folds. Embeddings gain nothing on the CPU."""
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Look(NamedTuple):
+    """What the network makes of some bags, with a bag's equal instances as one."""
+
+    sums: Sums
+    instances: Instances
+    owners: np.ndarray
+    """The bag of each of `instances`."""
+    places: np.ndarray
+    """For each of `Bags.members()`, its row of `instances`."""
+
+    def members(self) -> Instances:
+        return Instances(*(part.take(self.places, axis=0) for part in self.instances))
 
 
 @cache
@@ -41,13 +62,32 @@ def _libraries() -> "ThreadpoolController":
     return ThreadpoolController()
 
 
+def _without_blas_threads() -> AbstractContextManager:
+    """Our threads fill the cores already, and those of BLAS would spin beside them."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+def overlapped(work: Callable[[Job], Result], jobs: Iterable[Job], *, instances: int) -> Iterator[Result]:
+    """Like `map`, for jobs that use a `Runner`: one fills the cores while another packs its instances."""
+    if instances < OVERLAP_FROM:
+        yield from map(work, jobs)
+        return
+    running: deque[Future[Result]] = deque()
+    with _without_blas_threads(), ThreadPoolExecutor(2) as pool:
+        for job in jobs:
+            # The context holds the choice of device.
+            running.append(pool.submit(copy_context().run, work, job))
+            if len(running) > 2:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
 def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any]:
     chunks = [slice(start, start + size) for start in range(0, total, size)]
     if len(chunks) < 2:
         yield from map(work, chunks)
         return
-    # Our threads fill the cores already, and those of BLAS would spin beside them.
-    with _libraries().limit(limits=1, user_api="blas"):
+    with _without_blas_threads():
         yield from _threads().map(work, chunks)
 
 
@@ -92,8 +132,8 @@ class Runner:
     @_halving
     def _pool(
         self, method: Callable[..., Any], weights: Weights, which: int, bags: Bags, summary: Any
-    ) -> tuple[Sums, list[np.ndarray]]:
-        """The bags' sums, and whatever else `method` says of `bags.members()`."""
+    ) -> tuple[Sums, list[np.ndarray], np.ndarray, np.ndarray]:
+        """The parts of a `Look`, with as much of the instances as `method` gives."""
         design, pooling = self.network.design, self.network.poolings[which]
         own = {name: weights[name] for name in pooling.parameters}
         # Bags share their whole cohort's instances, so the choice is the same for each of its parts.
@@ -102,7 +142,13 @@ class Runner:
             multiple = size
         else:
             run, size, multiple = partial(method, own), NUMPY_BLOCKS, 1
-        rows, members, counts, places = bags.distinct()
+        width, heads, outputs = pooling.bag.width, design.heads, design.outputs
+        shapes = (heads, width), (heads,), (outputs,), (1,)
+        totals = Sums(*(np.zeros((len(bags), *shape), np.float32) for shape in shapes))
+        rows, members, counts, merged = bags.distinct()
+        places = np.arange(len(rows)) if isinstance(merged, slice) else merged
+        if not len(rows):
+            return totals, [np.zeros((0, n), np.float32) for n in (width, heads, outputs)], members, places
         blocks = Blocks.pack(rows, members, counts, multiple=multiple)
 
         def work(chunk: slice) -> tuple[slice, list[np.ndarray], list[np.ndarray]]:
@@ -111,17 +157,12 @@ class Runner:
             parts, seen = run(inputs, counts, None if summary is None else summary[owners])
             return slice(owners[0], owners[-1] + 1), _by_owner(parts, owners), [it[counts > 0] for it in seen]
 
-        width, heads, outputs = pooling.bag.width, design.heads, design.outputs
-        shapes = (heads, width), (heads,), (outputs,), (1,)
-        totals = Sums(*(np.zeros((len(bags), *shape), np.float32) for shape in shapes))
-        if not len(rows):
-            return totals, [np.zeros((0, size), np.float32) for size in (width, heads, outputs)]
         chunks = []
         for span, parts, seen in _chunks(work, len(blocks.owners), size):
             chunks.append(seen)
             for total, part in zip(totals, parts, strict=True):
                 total[span] += part
-        return totals, [np.concatenate(parts)[places] for parts in zip(*chunks, strict=True)]
+        return totals, [np.concatenate(parts) for parts in zip(*chunks, strict=True)], members, places
 
     def _summary(self, weights: Weights, which: int, bags: Bags) -> np.ndarray | None:
         pooling = self.network.poolings[which]
@@ -134,11 +175,16 @@ class Runner:
         summary = self._summary(weights, which, bags)
         return self._pool(self.network.poolings[which].block_sums, weights, which, bags, summary)[0]
 
+    def look_once(self, weights: Weights, which: int, bags: Bags) -> Look:
+        """`look`, without repeating what is the same for a bag's equal instances."""
+        summary = self._summary(weights, which, bags)
+        sums, seen, *places = self._pool(self.network.poolings[which].look, weights, which, bags, summary)
+        return Look(sums, Instances(*seen), *places)
+
     def look(self, weights: Weights, which: int, bags: Bags) -> tuple[Sums, Instances]:
         """`sums`, with the features, attention and linear terms of `bags.members()`."""
-        summary = self._summary(weights, which, bags)
-        sums, seen = self._pool(self.network.poolings[which].look, weights, which, bags, summary)
-        return sums, Instances(*seen)
+        found = self.look_once(weights, which, bags)
+        return found.sums, found.members()
 
     @_halving
     def _per_sample(
@@ -168,9 +214,12 @@ class Runner:
 
     def logits(self, weights: Weights, samples: Samples) -> np.ndarray:
         """`[samples, outputs]`"""
-        logits = [np.zeros((0, self.network.design.outputs), np.float32)]
-        for start in range(0, len(samples), SAMPLES_AT_ONCE):
+
+        def of_part(start: int) -> np.ndarray:
             part = samples.select(slice(start, start + SAMPLES_AT_ONCE))
             sums = [self.sums(weights, which, bags) for which, bags in enumerate(part.bags)]
-            logits.append(self.head(weights, sums, part.covariates))
-        return np.concatenate(logits)
+            return self.head(weights, sums, part.covariates)
+
+        size = max(int((bags.stops - bags.starts).sum()) for bags in samples.bags)
+        logits = overlapped(of_part, range(0, len(samples), SAMPLES_AT_ONCE), instances=size)
+        return np.concatenate([np.zeros((0, self.network.design.outputs), np.float32), *logits])

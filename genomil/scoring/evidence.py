@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from genomil.mil.attribution import Evidence, evidence
+from genomil.mil.bags import Samples
 from genomil.mil.ensemble import UNITS, Ensemble
 from genomil.mil.features.tumors import Tumors
+from genomil.mil.inference import overlapped
 
-TUMORS_AT_ONCE, _ROWS_AT_ONCE = 128, 8192
+TUMORS_AT_ONCE, _ROWS_AT_ONCE = 64, 2048
 BY_FOLD_UP_TO = 50_000
 """With more alterations than this, only the folds' mean is kept: each fold's would take gigabytes."""
 
@@ -34,7 +36,8 @@ def _add(total: np.ndarray, places: np.ndarray, values: np.ndarray, repeats: boo
         order = np.argsort(places, kind="stable")
         places, starts = np.unique(places[order], return_index=True)
         values = np.add.reduceat(values[order], starts)
-    total[places] += values
+    values += total.take(places, axis=0)
+    total[places] = values
 
 
 def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray, index: pd.Index) -> Attribution:
@@ -50,7 +53,6 @@ def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray, index: pd.Inde
     seen, share = np.zeros(len(index), np.float32), np.where(folds < 0, 1 / count, 1).astype(np.float32)
 
     def add(number: int, scored: np.ndarray, found: Evidence) -> None:
-        """A function, so that one fold's arrays are freed before the next one's are made."""
         fold = model.folds[number]
         scale = fold.arrays[UNITS][1].astype(np.float32)
         outputs[number, scored] = fold.in_units(found.logits)
@@ -60,18 +62,21 @@ def attribute(model: Ensemble, tumors: Tumors, folds: np.ndarray, index: pd.Inde
             rows, weight = of_bag[bag.rows], share[scored][bag.owners, None]
             for first in range(0, len(rows), _ROWS_AT_ONCE):
                 some = slice(first, first + _ROWS_AT_ONCE)
-                _add(
-                    parts[number if by_fold else 0],
-                    rows[some],
-                    bag.evidence[some] * scale * weight[some],
-                    repeats,
-                )
-                _add(attention, rows[some], bag.attention[some], repeats)
-            seen[:] += np.bincount(rows, minlength=len(index))
+                values = bag.evidence_of(some) * (scale * weight[some])
+                _add(parts[number if by_fold else 0], rows[some], values, repeats)
+                _add(attention, rows[some], bag.attention_of(some), repeats)
+            np.add.at(seen, rows, np.float32(1))
 
-    for number, asked, samples in model.encoded(tumors, folds):
-        for first in range(0, len(asked), TUMORS_AT_ONCE):
-            some = slice(first, first + TUMORS_AT_ONCE)
-            add(number, asked[some], evidence(model.runner, model.weights[number], samples.select(some)))
+    def split(job: tuple[int, np.ndarray, Samples]) -> tuple[int, np.ndarray, Evidence]:
+        number, scored, samples = job
+        return number, scored, evidence(model.runner, model.weights[number], samples)
+
+    jobs = (
+        (number, asked[some], samples.select(some))
+        for number, asked, samples in model.encoded(tumors, folds)
+        for some in (slice(first, first + TUMORS_AT_ONCE) for first in range(0, len(asked), TUMORS_AT_ONCE))
+    )
+    for done in overlapped(split, jobs, instances=len(index)):
+        add(*done)
     attention /= np.maximum(seen, 1)[:, None]
     return Attribution(outputs, parts, attention, others)

@@ -78,7 +78,7 @@ def measure(
     elif recipe.covariates:
         notes = _unused_inputs(table.assign(**{column: "unknown"}))
     whole = read_and_score(sources, options, say)
-    parts = in_parts(whole.cohort, MUTATIONS_AT_ONCE, per_tumor=20)
+    parts = in_parts(whole.cohort, MUTATIONS_AT_ONCE)
     calls, by_fold = split(
         pd.concat(calls_by_fold(part, whole.options, index, whole.covariates) for part in parts)
     )

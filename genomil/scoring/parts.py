@@ -7,12 +7,15 @@ import numpy as np
 
 from genomil.mutations import Cohort
 
+PER_TUMOR = 20
+"""A tumor costs about as much as so many mutations do."""
+
 
 def part(cohort: Cohort, samples: Sequence[str]) -> Cohort:
     return cohort if list(samples) == cohort.samples else cohort.select(samples, renumber=False)
 
 
-def in_parts(cohort: Cohort, rows: int, *, per_tumor: int) -> Iterator[Cohort]:
+def in_parts(cohort: Cohort, rows: int, *, per_tumor: int = PER_TUMOR) -> Iterator[Cohort]:
     """Each has at most so many alterations, or else one tumor. A tumor itself counts as `per_tumor`."""
     if len(cohort.samples) == 1:
         yield cohort
