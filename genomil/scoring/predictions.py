@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,11 @@ def option_notes(options: ScoringOptions, covariates: Covariates, samples: list[
         text = f"These words of the gene list name no known gene: {listing(unknown, 10)}."
         notes.append(Note(text, "unknown_genes", option="genes"))
     return notes
+
+
+def _where(rows: pd.DataFrame, chosen: np.ndarray) -> pd.DataFrame:
+    """With no copy where all are chosen."""
+    return rows if chosen.all() else rows[chosen]
 
 
 class Predictions:
@@ -126,6 +132,11 @@ class Predictions:
     def msi(self) -> Calls:
         no_inputs = pd.DataFrame(index=range(len(self.cohort.samples)))
         return replace(self._calls(load_model(MSI_MODEL), no_inputs), declines=True)
+
+    def prepared(self) -> Self:
+        """With all done that comes before the networks."""
+        self.calls, self.msi, self._usage.reasons  # noqa: B018
+        return self
 
     @cached_property
     def _usage(self) -> Usage:
@@ -232,21 +243,25 @@ class Predictions:
         """`explain` for these tumors, or all. Many are scored at a time, which is several times faster."""
         cohort = self.cohort if samples is None else part(self.cohort, list(samples))
         for batch in in_parts(cohort, BY_FOLD_UP_TO, per_tumor=BY_FOLD_UP_TO // 200):
-            alone = (
-                self if batch is self.cohort else Predictions(batch, self.options, covariates=self.covariates)
-            )
-            yield from alone._explanations()
+            if batch is self.cohort and len(batch.table) <= BY_FOLD_UP_TO:
+                yield from self._explanations()
+            else:
+                # As a list, so that the networks' arrays are freed before the first is used.
+                yield from list(Predictions(batch, self.options, covariates=self.covariates)._explanations())
 
     def _explanations(self) -> Iterator[Explanation]:
         calls, msi, usage, alterations = self.calls, self.msi, self._usage, self.cohort.alterations
+        rows = alterations.assign(
+            sample=alterations["sample"].astype("str"),
+            name=alteration_names(alterations),
+            hotspot=hotspots(alterations),
+        )
         # Before anything asks for the outputs, which would take a pass of their own.
         calls.attribution, msi.attribution  # noqa: B018
-        rows = alterations.assign(name=alteration_names(alterations), hotspot=hotspots(alterations))
         scored = usage.scored | (alterations.index.isin(msi.used) & msi.assessed[usage.tumor])
-        rows = rows.assign(sample=rows["sample"].astype("str"))
         derived = calls.tumors.plain.columns
         places = derived.index.get_indexer(rows.index[scored])
-        mutations = rows[scored].assign(
+        mutations = _where(rows, scored).assign(
             **{name: derived[name].array.take(places, allow_fill=True, fill_value="") for name in _DERIVED}
         )
         unused = rows[~scored].assign(reason=pd.array(usage.reasons[~scored], "str"))
@@ -256,7 +271,7 @@ class Predictions:
         with on_device(options.device):
             where = device()
         for tumor, sample in enumerate(self.cohort.samples):
-            used = mutations[usage.tumor[scored] == tumor]
+            used = _where(mutations, usage.tumor[scored] == tumor)
             answer, of_msi = (
                 verdict(one, tumor, used.index, reasons[tumor])
                 for one, reasons in zip((calls, msi), self._withheld, strict=True)
@@ -270,7 +285,7 @@ class Predictions:
                 input=calls.described[tumor],
                 summary=self.table.iloc[tumor],
                 mutations=used,
-                unused=unused[usage.tumor[~scored] == tumor],
+                unused=_where(unused, usage.tumor[~scored] == tumor),
                 verdict=answer,
                 msi=of_msi,
                 msi_tested=answer.call in tested if answer.confident and answer.call in TYPES else None,

@@ -1,6 +1,7 @@
 """`genomil.predict` and `genomil.score`: files in, calls out."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
@@ -27,8 +28,6 @@ from genomil.scoring.parts import in_parts
 from genomil.scoring.predictions import Predictions, covariates_for, option_notes
 
 MUTATIONS_AT_ONCE = 400_000
-_PER_TUMOR = 20
-"""A tumor costs about as much as so many mutations do."""
 
 Inputs = Source | Iterable[Source] | Cohort
 
@@ -140,7 +139,7 @@ def _parts(
         notes |= dict.fromkeys(cohort.notes)
         record.inputs |= cohort.digests
         # The last part waits, so that what is refused only at the end is refused before a short run scores.
-        for part in in_parts(cohort, MUTATIONS_AT_ONCE, per_tumor=_PER_TUMOR):
+        for part in in_parts(cohort, MUTATIONS_AT_ONCE):
             yield from held
             held = [part]
     # A note on one sample's row of the table is among that tumor's warnings.
@@ -150,10 +149,23 @@ def _parts(
     yield from held
 
 
-def _score_part(options: ScoringOptions, covariates: Covariates, evidence: bool, cohort: Cohort) -> Tables:
-    predictions = Predictions(cohort, options, covariates=covariates)
+def _one_ahead(parts: Iterator[Predictions]) -> Iterator[Predictions]:
+    """The next part is read and screened while one is scored."""
+    part = next(parts, None)
+    with ThreadPoolExecutor(1) as reader:
+        while part is not None:
+            coming = reader.submit(next, parts, None)
+            yield part
+            part = coming.result()
+
+
+def _tables(evidence: bool, predictions: Predictions) -> Tables:
     tables = {"evidence": predictions.evidence()} if evidence else {}
     return tables | {"predictions": predictions.table}
+
+
+def _score_part(options: ScoringOptions, covariates: Covariates, evidence: bool, cohort: Cohort) -> Tables:
+    return _tables(evidence, Predictions(cohort, options, covariates=covariates))
 
 
 @with_options
@@ -177,8 +189,15 @@ def predict(
     options = _settled(options)
     covariates, record = covariates_for(options), _record(options, evidence)
     parts = _parts(sources, options, covariates, record, say)
-    work = partial(_score_part, replace(options, samples=None, reference=None), covariates, evidence)
-    run = partial(executor.run, work, workers=workers or (None if scheduler else 1), scheduler=scheduler)
+    portable = replace(options, samples=None, reference=None)
+
+    def run(parts: Iterator[Cohort]) -> Iterator[Tables]:
+        if scheduler or (workers or 1) > 1:
+            work = partial(_score_part, portable, covariates, evidence)
+            return executor.run(work, parts, workers=workers, scheduler=scheduler)
+        ready = (Predictions(part, portable, covariates=covariates).prepared() for part in parts)
+        return map(partial(_tables, evidence), _one_ahead(ready))
+
     if out is None:
         table = pd.concat((tables["predictions"] for tables in run(parts)), ignore_index=True)
     else:

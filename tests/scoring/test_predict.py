@@ -74,17 +74,17 @@ def test_a_stopped_run_resumes_and_leaves_nothing_that_looks_whole(simulate, tmp
     cohort = genomil.read(
         pd.concat(simulate(50, seed=n).assign(Tumor_Sample_Barcode=f"s{n}") for n in range(3))
     )
-    scored, score_part = [], run._score_part
+    scored, tables = [], run._tables
 
-    def failing_once(options, covariates, evidence, part):
-        scored.append(part.samples)
+    def failing_once(evidence, part):
+        scored.append(part.cohort.samples)
         if len(scored) == 3:
             raise KeyboardInterrupt
-        return score_part(options, covariates, evidence, part)
+        return tables(evidence, part)
 
     expected = genomil.predict(cohort)
     monkeypatch.setattr(run, "MUTATIONS_AT_ONCE", 100)
-    monkeypatch.setattr(run, "_score_part", failing_once)
+    monkeypatch.setattr(run, "_tables", failing_once)
     with pytest.raises(KeyboardInterrupt):
         genomil.predict(cohort, out=tmp_path)
     assert not list(tmp_path.glob("*.tsv"))
