@@ -33,12 +33,12 @@ with heading:
         explanation = subject.explanation()
     st.space("stretch")
     summary.buttons(subject, explanation)
-summary.show(subject, explanation)
+answer = summary.show(subject, explanation)
 
 views: dict[str, Callable[..., None]] = {
     "Why this call": tabs.why,
     "Why not another": tabs.why_not,
-    "What if": partial(what_if.show, subject),
+    "What if": partial(what_if.show, subject, answer),
     "Is it typical": partial(typical.show, model),
     "MSI": tabs.msi,
     "What was read": tabs.intake,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from genomil.mil.features.columns import Columns
+from genomil.mil.features.letters import PARTS
 
 LEAST_MUTATIONS = 8
 
@@ -66,9 +67,10 @@ def likely_processes(mutations: pd.DataFrame, tmb: float = float("nan")) -> list
 
     `tmb` is its mutations per megabase, without which the processes that raise it are not named.
     """
-    mutations = mutations[mutations["ref"].fillna("") != ""]
-    if len(mutations) < 2:
+    with_bases = (mutations["ref"].fillna("") != "").to_numpy()
+    if with_bases.sum() < 2:
         return []
+    mutations = mutations[PARTS][with_bases]
     columns = Columns(mutations)
     count, in_context = _counter(columns.change), _counter(columns.sbs96)
     total, pairs, c_t, c_a, t_a = (count(change) for change in (".>.$", "CC>TT", "C>T", "C>A", "T>A"))

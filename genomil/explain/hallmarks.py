@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from genomil.io.strings import per_value
 from genomil.mutations import alteration_names
 
 
@@ -49,15 +50,13 @@ class Hallmark(NamedTuple):
 
 def hallmarks(alterations: pd.DataFrame) -> list[Hallmark]:
     """Those among one tumor's alterations."""
-    fusion = alterations["kind"] == "fusion"
-    rows = alterations[fusion | alterations["gene"].isin(_GENES)]
-    if rows.empty:
+    suspects = per_value(alterations["gene"], _GENES.__contains__, bool)
+    suspects |= alterations["kind"].array == "fusion"
+    if not suspects.any():
         return []
-    shown = alteration_names(rows)
-    names = shown.mask(fusion, rows["gene"].astype("str") + "::" + rows["partner"].astype("str") + " fusion")
-    return [
-        Hallmark(usual, row, tumor)
-        for row, name, usual in zip(rows.index.tolist(), names, shown, strict=True)
-        for pattern, tumor in _HALLMARKS.items()
-        if re.fullmatch(pattern, name)
-    ]
+    rows, found = alterations[suspects], []
+    parts = (rows[column] for column in ("kind", "gene", "partner"))
+    for row, usual, kind, gene, partner in zip(rows.index, alteration_names(rows), *parts, strict=True):
+        name = f"{gene}::{partner} fusion" if kind == "fusion" else usual
+        found += [Hallmark(usual, row, it) for key, it in _HALLMARKS.items() if re.fullmatch(key, name)]
+    return found

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.genome.panels import cancer_genes
+from genomil.io.strings import per_value
 from genomil.mil.features.columns import SBS96, SUBSTITUTIONS
 from genomil.mil.features.indels import in_repeat
 
@@ -26,18 +27,24 @@ _PATTERNS = {
 }
 
 
+def in_cancer_genes(alterations: pd.DataFrame) -> np.ndarray:
+    """Whether each can change one."""
+    known = per_value(alterations["gene"], cancer_genes().__contains__, bool)
+    return known & ~alterations["consequence"].isin(["silent", "noncoding"]).to_numpy()
+
+
 def processes(mutations: pd.DataFrame) -> pd.Series:
     """Each mutation's pattern. Those that may drive the tumor stand apart, since their gene says more."""
     context = mutations["context"].astype("str")
     codes, kinds = context.where(context != "", mutations["substitution"].astype("str")).factorize()
     matches = [kinds.str.contains(pattern) for pattern in _PATTERNS.values()]
-    names = np.select(matches, list(_PATTERNS), "Other longer changes")[codes]
+    names = np.select(matches, list(_PATTERNS), "Other longer changes").astype(object)[codes]
     # The channel of a long deletion does not tell a whole copy beside it from a few shared bases.
     if len(rows := np.flatnonzero(names == _MICROHOMOLOGY)):
         parts = mutations[["five", "ref", "alt", "three"]].take(rows).itertuples(index=False)
         names[rows] = [_SLIPPAGE if in_repeat(*part) else _MICROHOMOLOGY for part in parts]
-    drivers = mutations["gene"].isin(cancer_genes()) & ~mutations["consequence"].isin(["silent", "noncoding"])
-    return pd.Series(np.where(drivers, DRIVERS, names), mutations.index, "str")
+    names[in_cancer_genes(mutations)] = DRIVERS
+    return pd.Series(names, mutations.index, "str")
 
 
 def spectrum(mutations: pd.DataFrame, evidence: pd.Series) -> pd.DataFrame:

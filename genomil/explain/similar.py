@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.paths import ASSETS
+from genomil.explain.processes import in_cancer_genes
 from genomil.folders import load_arrays
 from genomil.genome.drivers import TRUNCATING, driver_genes, is_driver
 from genomil.genome.models import centromeres, genes
-from genomil.genome.panels import cancer_genes
 from genomil.genome.variant_names import is_renumbered
 from genomil.mutations import alteration_names, hotspots
 
@@ -100,16 +100,20 @@ def _features(
     )
 
 
+def _described(alterations: pd.DataFrame) -> dict[int, DriverFeatures]:
+    rows = alterations[in_cancer_genes(alterations) | (alterations["kind"].array == "fusion")]
+    if "hotspot" not in rows:
+        rows = rows.assign(name=alteration_names(rows), hotspot=hotspots(rows))
+    columns = [rows[name] for name in ("kind", "gene", "partner", "consequence", "codon", "name", "hotspot")]
+    columns.append(is_driver(rows["gene"], rows["consequence"]))
+    return dict(zip(rows.index.tolist(), map(_features, *(it.tolist() for it in columns)), strict=True))
+
+
 def describe(alterations: pd.DataFrame) -> pd.DataFrame:
     """The `DriverFeatures` of each alteration that can change a gene of a panel, or join two."""
-    counted = alterations["gene"].isin(cancer_genes()) & ~alterations["consequence"].isin(
-        ["silent", "noncoding"]
-    )
-    rows = alterations[counted | (alterations["kind"] == "fusion")]
-    columns = [rows[name] for name in ("kind", "gene", "partner", "consequence", "codon")]
-    columns += [alteration_names(rows), hotspots(rows), is_driver(rows["gene"], rows["consequence"])]
-    found = list(map(_features, *(column.tolist() for column in columns)))
-    return pd.DataFrame(found, rows.index, list(DriverFeatures._fields)).astype({"driver": bool})
+    found = _described(alterations)
+    table = pd.DataFrame(list(found.values()), list(found), list(DriverFeatures._fields))
+    return table.astype({"driver": bool})
 
 
 def combinable(features: Sequence[str], suppressor: bool) -> list[str]:
@@ -173,9 +177,9 @@ def similar_tumors(alterations: pd.DataFrame) -> list[Similar]:
 
     The most telling driver comes first. One that too few reference tumors have is left out.
     """
-    reference, table = _reference(), describe(alterations)
+    reference, drivers = _reference(), {row: it for row, it in _described(alterations).items() if it.driver}
     singles, features = [], {}
-    for row, *names, locus, _, suppressor in table[table["driver"]].itertuples():
+    for row, (*names, locus, _, suppressor) in drivers.items():
         if known := [name for name in names if name in reference.number]:
             # Either partner may be the one that matters, and it is the more often rearranged.
             wanted = known if known[0].endswith(" rearrangement") else known[:1]
@@ -185,7 +189,7 @@ def similar_tumors(alterations: pd.DataFrame) -> list[Similar]:
             features[row] = [name for name in combinable(names, suppressor) if name in known]
     # Of neighbors that changed together, the most often changed is the likely target.
     of_locus: dict[str, Similar] = {}
-    exact = set(table.index[table["exact"] != ""])
+    exact = {row for row, it in drivers.items() if it.exact}
     for found, locus in sorted(singles, key=lambda pair: (pair[0].rows[0] not in exact, -pair[0].tumors)):
         of_locus.setdefault(locus, found)
     ranked = sorted(of_locus.values(), key=_telling, reverse=True)

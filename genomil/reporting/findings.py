@@ -107,7 +107,7 @@ def facts(explanation: Explanation) -> list[Fact]:
 
 
 def foreign_hallmarks(explanation: Explanation) -> list[str]:
-    found = hallmarks(explanation.tumor.alterations)
+    found = [*hallmarks(explanation.mutations), *hallmarks(explanation.unused)]
     return [f"{one.name} is typical of {one.tumor}, which the model cannot name." for one in found]
 
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from genomil import examples
 from genomil.dashboard import widgets
+from genomil.dashboard.compat import DeltaGenerator
 from genomil.dashboard.sample import tables
 from genomil.dashboard.sample.state import Subject
 from genomil.dashboard.widgets import text
@@ -17,8 +18,12 @@ _CONTROLS = {
     "genes": "Name it under Assay.",
 }
 """Where the page answers a note, by the note's option."""
-# The padding is room for a line of edits. Only the what-if shows the unedited answer's height.
-_STYLE = "<style>.st-key-summary { padding-bottom: 1.5rem } .st-key-unedited { display: none }</style>"
+# The padding is room for a line of edits.
+_STYLE = f"""<style>{html.STYLE.read_text(encoding="utf-8")}
+.st-key-summary {{ padding-bottom: 1.5rem; position: relative }}
+.st-key-unedited {{ visibility: hidden }}
+.st-key-summary:has(.st-key-unedited) .st-key-call {{ position: absolute; inset: 0; overflow-y: auto }}
+</style>"""
 
 
 def _html(explanation: Explanation) -> str:
@@ -49,14 +54,16 @@ def buttons(subject: Subject, explanation: Explanation) -> None:
     widgets.download("Report", lambda: html.document(explanation), file, type="primary")
 
 
-def show(subject: Subject, explanation: Explanation) -> None:
+def show(subject: Subject, explanation: Explanation) -> DeltaGenerator:
+    """Gives its place, for `hold_height`."""
     simulated = ["Simulated tumor."] if subject.opened.simulated else []
     widgets.showing(" ".join([*simulated, *provenance.edits(explanation)]))
-    st.html(html.STYLE)
     st.html(_STYLE)
-    with st.container(key="summary", gap=None):
-        with st.container(key="call"):
-            st.html(_html(explanation))
-        if subject.edits:
-            with st.container(key="unedited"):
-                st.html(_html(subject.unedited()))
+    place = st.container(key="summary", gap=None)
+    place.container(key="call").html(_html(explanation))
+    return place
+
+
+def hold_height(place: DeltaGenerator, unedited: Explanation) -> None:
+    """Lay the edited answer over the unedited one, so that what is below stays under the pointer."""
+    place.container(key="unedited").html(_html(unedited))

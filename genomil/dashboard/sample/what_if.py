@@ -3,19 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from genomil.dashboard.sample import tables
+from genomil.dashboard.compat import DeltaGenerator
+from genomil.dashboard.sample import summary, tables
 from genomil.dashboard.sample.state import Edits, Subject
 from genomil.mutations import screening
 from genomil.reporting import alterations, html, wording
 from genomil.scoring.explanation import Explanation
 
 LISTED = 500
-# The edited answer lies over the unedited one, whose height it keeps: the grid stays under the pointer.
-_STEADY = """<style>
-.st-key-summary { position: relative }
-.st-key-summary .st-key-unedited { display: block; visibility: hidden }
-.st-key-summary:has(.st-key-unedited) .st-key-call { position: absolute; inset: 0; overflow-y: auto }
-</style>"""
 
 
 def _tick(edits: Edits, key: str, set_aside: pd.Series) -> None:
@@ -96,9 +91,10 @@ def _change(explanation: Explanation, whole: Explanation) -> None:
     tables.download(explanation, table.reset_index(), "what-if", "Table")
 
 
-def show(subject: Subject, explanation: Explanation) -> None:
-    st.html(_STEADY)
+def show(subject: Subject, answer: DeltaGenerator, explanation: Explanation) -> None:
     whole = subject.unedited()
+    if subject.edits:
+        summary.hold_height(answer, whole)
     left, right = st.columns([5, 4], gap="medium")
     with left:
         _controls(subject, explanation, whole)
