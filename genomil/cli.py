@@ -1,7 +1,5 @@
 """The `genomil` command. Each subcommand lives in `commands/` and imports its work only when it runs."""
 
-import atexit
-import gc
 import os
 import sys
 from typing import Annotated
@@ -12,6 +10,7 @@ import genomil
 from genomil.commands import app, call, download, evaluate, predict, read, report, train
 from genomil.commands.options import advised
 from genomil.core.errors import InputError
+from genomil.core.garbage import collect_rarely
 
 cli = typer.Typer(
     help="Tumor type, MSI and somatic calls, with the reasons. For research, not diagnosis.",
@@ -48,9 +47,7 @@ def _common(
 
 
 def main() -> None:
-    # By default Python walks all that is imported again and again: while importing more, and on the way out.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_rarely()
     # A sample's name must not end a finished run, in a locale that cannot spell it.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from genomil.core.errors import InputError
+from genomil.core.garbage import collect_rarely
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -80,7 +81,7 @@ def _processes(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
 
     threads = str(max(1, cores() // count))
     limits = {name: os.environ.get(name, threads) for name in _THREAD_LIMITS}
-    executor = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(os.getpid(),), env=limits)
+    executor = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=limits)
     try:
         yield executor, lambda: count
     except BrokenExecutor:
@@ -89,10 +90,11 @@ def _processes(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
         executor.shutdown(kill_workers=True)
 
 
-def _follow_parent(parent: int) -> None:
-    """End this worker when its parent is gone, even if that was killed outright."""
+def _start_worker(parent: int) -> None:
+    collect_rarely()
 
     def watch() -> None:
+        """End this worker when its parent is gone, even if that was killed outright."""
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)

@@ -31,6 +31,7 @@ from genomil.core.errors import InputError
 from genomil.core.notes import Note
 from genomil.core.output import atomic_write, resumable
 from genomil.core.progress import Progress, silent
+from genomil.core.threads import ahead
 from genomil.genome.reference import Reference
 
 File = str | PathLike[str]
@@ -136,13 +137,13 @@ def call(
         if mutation_rate:
             rates = prior.stated(mutation_rate)
         else:
-            histograms = (prior.histogram(it, errors.doubts(it)) for it in map(pd.read_parquet, totals.parts))
+            histograms = ahead(lambda part: _histogram(part, errors), totals.parts)
             rates = prior.estimate(sum(histograms, prior.empty_histogram()), size)
         contigs = genome.contigs if genome else totals.contigs
         header = vcf.CallsHeader(
             vcf.sample_names(*names), contigs, caller.version, chosen, rates, errors, notes
         )
-        likely = (_likely(pd.read_parquet(part), errors, rates, min_probability) for part in totals.parts)
+        likely = ahead(lambda part: _likely(part, errors, rates, min_probability), totals.parts)
         passing = vcf.write(out, header, vcf.in_order(likely))
     return Summary(out, totals.counts["candidates"], passing, size, notes)
 
@@ -179,9 +180,8 @@ def _plan(
 def _key(files: list[Path], regions: Regions | None, *settings: object) -> str:
     stamps = [(path.absolute(), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     spans = regions and [(contig, spans.tobytes()) for contig, spans in regions.items()]
-    return hashlib.sha256(repr((version("genomil"), ALLELE, stamps, spans, settings)).encode()).hexdigest()[
-        :16
-    ]
+    described = repr((version("genomil"), ALLELE, stamps, spans, settings))
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
 @contextmanager
@@ -272,6 +272,12 @@ def _add_up(finished: Iterator[tuple[Path, pd.DataFrame]], *, force: bool) -> _T
     return totals
 
 
-def _likely(table: pd.DataFrame, errors: ErrorModel, rates: np.ndarray, least: float) -> pd.DataFrame:
+def _histogram(part: Path, errors: ErrorModel) -> np.ndarray:
+    table = pd.read_parquet(part)
+    return prior.histogram(table, errors.doubts(table))
+
+
+def _likely(part: Path, errors: ErrorModel, rates: np.ndarray, least: float) -> pd.DataFrame:
+    table = pd.read_parquet(part)
     table["probability"] = prior.probability(table, errors.doubts(table), rates)
     return table.loc[table["probability"] >= least, vcf.COLUMNS]

@@ -4,7 +4,15 @@ import numpy as np
 
 from genomil.caller.error_counts import CLASSES, base_class
 from genomil.caller.reads.jit import jit
-from genomil.caller.reads.observations import BASES, DELETION, REVERSE, UNKNOWN, PileupColumns, Window
+from genomil.caller.reads.observations import (
+    BASES,
+    DELETION,
+    REVERSE,
+    UNKNOWN,
+    PileupColumns,
+    Window,
+    indel_length,
+)
 from genomil.caller.recipe import Rules
 
 INDEL_QUALITY = 35
@@ -108,12 +116,9 @@ def alleles(
     window: Window, positions: np.ndarray, tumor: PileupColumns, normal: PileupColumns, rules: Rules
 ) -> np.ndarray:
     """Every allele that enough of the tumor's reads show at `positions`, as rows of ALLELE."""
-    seen = window.tumor.differences[positions]
+    room = np.minimum(window.tumor.differences.take(positions, axis=0) // rules.min_reads, _MAX_ALLELES).sum()
     # Where the reference is N, each of the four bases is a variant that `differences` leaves out.
-    room = (seen // rules.min_reads).clip(max=_MAX_ALLELES).sum() + 4 * (
-        window.bases[positions] == UNKNOWN
-    ).sum()
-    rows = np.zeros(room, ALLELE)
+    rows = np.zeros(room + 4 * (window.bases[positions] == UNKNOWN).sum(), ALLELE)
     return rows[: _tally(tumor, normal, positions, window.bases, rules.min_reads, rules.max_reads, rows)]
 
 
@@ -133,7 +138,7 @@ def failures(rows: np.ndarray, rules: Rules) -> dict[str, np.ndarray]:
         f"Less than {rules.min_strand_fraction:.0%} of its reads are on one of the strands": (
             rarer_strand / count < rules.min_strand_fraction
         ),
-        f"It is longer than {rules.max_indel} bases": (rows["allele"] >> 3 & 4095) > rules.max_indel,
+        f"It is longer than {rules.max_indel} bases": indel_length(rows["allele"]) > rules.max_indel,
         "The normal's reads show it too": rows["normal_alt"] * depth
         > rules.max_normal_share * count * others,
         "Too many of the normal's reads differ from the reference": (
@@ -144,7 +149,7 @@ def failures(rows: np.ndarray, rules: Rules) -> dict[str, np.ndarray]:
 
 def to_vcf_allele(window: Window, position: int, allele: int, source: int) -> tuple[int, str, str, int]:
     """Its 1-based position on the contig, REF, ALT, and how far right an indel could lie just as well."""
-    base, start, length = BASES[window.bases[position]], window.start + position, allele >> 3 & 4095
+    base, start, length = BASES[window.bases[position]], window.start + position, indel_length(allele)
     if allele <= UNKNOWN:
         return start + 1, base, BASES[allele], 0
     deleted = allele & 7 == DELETION

@@ -11,11 +11,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaln, gammaln
+from scipy.special import gammaln
 
 from genomil.caller import prior
 from genomil.caller.candidates import ALT_CLASSES, DEPTH_CLASSES
 from genomil.caller.error_counts import CLASSES, GROUP, QUALITY_BINS, ErrorCounts
+from genomil.caller.prior import log_choose
 from genomil.caller.reads.observations import BASES
 from genomil.core.notes import Note
 
@@ -40,16 +41,12 @@ def _rounded(values: np.ndarray) -> np.ndarray:
     return np.array([float(f"{value:.3g}") for value in values.ravel()]).reshape(values.shape)
 
 
-def _log_choose(total: np.ndarray, count: np.ndarray) -> np.ndarray:
-    return -np.log1p(total) - betaln(count + 1, total - count + 1)
-
-
 def _snvs(sites: pd.DataFrame) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray], np.ndarray, np.ndarray]:
     """Which sites are SNVs; and their changes, and the tumor's variant reads and depth in each class."""
     base, variant = (pd.Index(list(BASES[:4])).get_indexer(sites[name]) for name in ("ref", "alt"))
     rows = np.minimum(base, variant) >= 0
-    reads = (sites[names].to_numpy(float)[rows] for names in (ALT_CLASSES, DEPTH_CLASSES))
-    return rows, (base[rows], variant[rows]), next(reads), next(reads)
+    alt, depth = (sites[names].to_numpy(float)[rows] for names in (ALT_CLASSES, DEPTH_CLASSES))
+    return rows, (base[rows], variant[rows]), alt, depth
 
 
 def _read_bin(count: np.ndarray) -> np.ndarray:
@@ -70,7 +67,7 @@ def orientation_counts(sites: pd.DataFrame) -> np.ndarray:
     count, total = alt.sum(axis=1), depth.sum(axis=1)
     for orientation in range(2):
         own, room = (reads[:, orientation == _ORIENTATION].sum(axis=1) for reads in (alt, depth))
-        ways = _log_choose(np.maximum(room, count), count) - _log_choose(total, count)
+        ways = log_choose(np.maximum(room, count), count) - log_choose(total, count)
         chance = np.where(room >= count, np.exp(ways), 0)
         places = np.ravel_multi_index((*change, orientation, _read_bin(count)), counts.shape[1:])
         for into, values in zip(counts, (own == count, chance, chance * (1 - chance)), strict=True):
@@ -137,10 +134,10 @@ class ErrorModel:
             level = _read_bin(own)
             density = self.damage[*change, orientation, level] / np.diff(_READ_EDGES)[level] * (own > 1)
             with np.errstate(divide="ignore"):
-                found = np.log(density) - _log_choose(room, own) + each[:, ~mine].sum(axis=1)
+                found = np.log(density) - log_choose(room, own) + each[:, ~mine].sum(axis=1)
             damage = np.logaddexp(damage, found)
         counts_in_stratum = np.maximum(1, total * prior.FRACTION_WIDTHS[prior.strata(sites)[rows]])
-        mutation = -np.log(len(CHANGES) * counts_in_stratum) - _log_choose(total, count)
+        mutation = -np.log(len(CHANGES) * counts_in_stratum) - log_choose(total, count)
         doubts = np.full((2, len(sites)), -np.inf)
         doubts[:, rows] = errors - mutation, damage - mutation
         return doubts

@@ -271,7 +271,9 @@ def _fill(
 
 def extract(window: Window, rows: np.ndarray, *, flank: int, max_reads: int) -> Features:
     """The features of alleles from `candidates.alleles`."""
-    positions = np.unique(rows["position"][:, None] + np.arange(-flank, flank + 1))
+    near = np.zeros(len(window.bases), bool)
+    near[rows["position"][:, None] + np.arange(-flank, flank + 1)] = True
+    positions = np.flatnonzero(near)
     matrix = np.zeros((len(rows), 2 * flank + 1, len(ROWS)), np.float32)
     facts = np.zeros((len(rows), FACT_COUNT), np.float32)
     _fill(

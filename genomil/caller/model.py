@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
 
 from genomil import folders
 from genomil.caller import weights as arrays
@@ -22,7 +23,7 @@ from genomil.core.errors import InputError
 from genomil.core.recipes import load_recipe
 
 DEFAULT = "caller"
-NUMPY_BATCH, GPU_BATCH = 64, 1024
+NUMPY_BATCH, GPU_BATCH = 256, 1024
 """Every batch is padded to one size: one shape to compile, and the same results however work is split."""
 EARLY_EXIT_LOGIT = -3.0
 """Below this logit from the first fold, the others are not asked. Most candidates end there."""
@@ -45,9 +46,12 @@ class Caller:
     def logits(self, features: Features) -> np.ndarray:
         """The folds' mean calibrated logit for each candidate."""
         inputs = arrays.inputs(features, self.network)
-        found = logits(self.folds[0], inputs, self.network)
-        hopeful = found > EARLY_EXIT_LOGIT
-        others = [logits(fold, inputs.take(hopeful), self.network) for fold in self.folds[1:]]
+        # The products are small, and on a busy machine BLAS's threads wait far longer than they work.
+        with threadpool_limits(1, "blas"):
+            found = logits(self.folds[0], inputs, self.network)
+            hopeful = found > EARLY_EXIT_LOGIT
+            inputs = inputs.take(hopeful)
+            others = [logits(fold, inputs, self.network) for fold in self.folds[1:]]
         found[hopeful] = np.mean([found[hopeful], *others], axis=0)
         return found
 

@@ -1,6 +1,7 @@
 """The TransSSVs Transformer, as a function of named weights, on NumPy or on Keras."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from genomil.caller.recipe import Architecture
 from genomil.core.arrays import Tensor, namespace
 
 
+@cache
 def positions(length: int, width: int) -> np.ndarray:
     """Sinusoidal position embeddings, (length, width)."""
     angles = np.arange(length)[:, None] / 10000 ** (np.arange(width) // 2 * 2 / width)

@@ -21,20 +21,16 @@ def tally(
     window: Window, positions: np.ndarray, tumor_depth: np.ndarray, normal_depth: np.ndarray
 ) -> Counter[str]:
     """Counts of the kinds of site among `positions`, which add up over windows."""
-    tumor, normal = (
-        window.tumor.differences[positions, :UNKNOWN],
-        window.normal.differences[positions, :UNKNOWN],
-    )
-    pick = np.arange(len(positions)), (tumor + normal).argmax(axis=1)
+    tumor, normal = (sample.differences.take(positions, axis=0) for sample in (window.tumor, window.normal))
+    unlike = np.count_nonzero(tumor != normal) + np.count_nonzero(tumor_depth != normal_depth)
+    pick = np.arange(len(positions)), (tumor + normal)[:, :UNKNOWN].argmax(axis=1)
     tumor, normal = tumor[pick], normal[pick]
-    unlike = (window.tumor.differences[positions] != window.normal.differences[positions]).any(axis=1)
     deep = np.minimum(tumor_depth, normal_depth) >= MIN_DEPTH
     in_tumor = deep & (tumor >= np.maximum(MIN_READS, 0.25 * tumor_depth))
     in_normal = deep & (normal >= np.maximum(MIN_READS, 0.25 * normal_depth))
     pure_tumor, pure_normal = deep & (tumor >= 0.95 * tumor_depth), deep & (normal >= 0.95 * normal_depth)
     sites = {
         "either": in_tumor | in_normal,
-        "unlike": unlike | (tumor_depth != normal_depth),
         "tumor": in_tumor,
         "normal": in_normal,
         "tumor only": in_tumor & (normal <= 0.02 * normal_depth),
@@ -43,14 +39,15 @@ def tally(
         "pure normal only": pure_normal & (tumor <= 0.7 * tumor_depth),
         "pure tumor only": pure_tumor & in_normal & (normal <= 0.7 * normal_depth),
     }
-    counts = Counter({name: int(mask.sum()) for name, mask in sites.items()})
+    counts = Counter({name: int(np.count_nonzero(mask)) for name, mask in sites.items()})
+    counts["unlike"] = int(unlike)
     # A tumor that loses one haplotype loses some variants and keeps others pure. A swap shows only the first.
     blocks = (window.start + positions) >> _BLOCK
-    lost, gained = blocks[sites["normal only"]], blocks[sites["tumor only"] | sites["pure tumor only"]]
-    counts["blocks lost"], counts["blocks gained"] = (
-        len(np.setdiff1d(lost, gained)),
-        len(np.setdiff1d(gained, lost)),
+    lost, gained = (
+        set(blocks[sites["normal only"]]),
+        set(blocks[sites["tumor only"] | sites["pure tumor only"]]),
     )
+    counts["blocks lost"], counts["blocks gained"] = len(lost - gained), len(gained - lost)
     return counts
 
 

@@ -30,6 +30,10 @@ _HETEROZYGOUS_FRACTION = 0.48, 0.42  # alignment favors the reference
 _LEVELS = np.linspace(-25, 15, 801)
 
 
+def log_choose(total: np.ndarray, count: np.ndarray) -> np.ndarray:
+    return -np.log1p(total) - betaln(count + 1, total - count + 1)
+
+
 def strata(sites: pd.DataFrame) -> np.ndarray:
     """Each candidate's index into STRATA."""
     return 3 * is_indel(sites) + np.digitize(sites["tumor_alt"] / sites["tumor_depth"], FRACTION_EDGES)
@@ -44,8 +48,7 @@ def unit_log_odds(sites: pd.DataFrame, logits: np.ndarray, trained_rates: np.nda
     stratum = strata(sites)
     depth, count, kind = sites["normal_depth"].to_numpy(), sites["normal_alt"].to_numpy(), stratum // 3
     fraction = np.take(_HETEROZYGOUS_FRACTION, kind)
-    ways = -np.log1p(depth) - betaln(count + 1, depth - count + 1)
-    missed = ways + count * np.log(fraction) + (depth - count) * np.log1p(-fraction)
+    missed = log_choose(depth, count) + count * np.log(fraction) + (depth - count) * np.log1p(-fraction)
     inherited = np.log(np.take(_HETEROZYGOUS_RATE, kind) * np.where(stratum % 3 == 2, 1, 0.05)) + missed
     return -np.logaddexp(np.log(trained_rates)[stratum] - logits, inherited)
 

@@ -88,8 +88,8 @@ def _candidates(window: Window, rules: Rules, counts: Counter[str], errors: Erro
         )
         differences = window.tumor.differences, window.normal.differences
         error_counts.count_errors((tumor, normal), differences, positions, window.bases, sampled, errors)
-        unlike = 2 * window.normal.differences[positions, :UNKNOWN].sum(axis=1) > depths[1]
-        counts.update({"covered": int(covered.sum()), "off reference": int((covered & unlike).sum())})
+        unlike = 2 * window.normal.differences[positions[covered], :UNKNOWN].sum(axis=1) > depths[1][covered]
+        counts.update({"covered": len(unlike), "off reference": int(unlike.sum())})
     return np.concatenate(kept)
 
 

@@ -31,8 +31,8 @@ from genomil.caller.reads.observations import (
 )
 from genomil.caller.reads.pairs import AlignedPair, PileupPair
 from genomil.caller.recipe import RULES, Rules
+from genomil.caller.truth import common_name
 from genomil.core.errors import InputError
-from genomil.genome.names import chromosome_name
 from genomil.genome.reference import Reference
 
 SHOWN = 25
@@ -134,7 +134,7 @@ def _windows(pair: AlignedPair | PileupPair, contig: str, at: int) -> Generator[
         return
     for block, _ in pileup.blocks(pair.pileup):
         for window in pair.windows(block):
-            same = (chromosome_name(window.contig) or window.contig) == (chromosome_name(contig) or contig)
+            same = common_name(window.contig) == common_name(contig)
             if same and 0 <= at - window.start < len(window.wanted) and window.wanted[at - window.start]:
                 yield window
 

@@ -96,21 +96,21 @@ def left_aligned(sites: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
 
 def off_contigs(sites: pd.DataFrame, contigs: Iterable[str]) -> pd.DataFrame:
     """The sites on none of these contigs."""
-    return sites[~common_names(sites).isin(set(map(_common, contigs)))]
+    return sites[~common_names(sites).isin(set(map(common_name, contigs)))]
 
 
-def _common(contig: str) -> str:
+def common_name(contig: str) -> str:
     return chromosome_name(contig) or contig
 
 
 def within(sites: pd.DataFrame, bed: Path) -> pd.DataFrame:
     """The sites in a BED file's regions, with or without `chr` in either."""
-    return sites[inside(sites.assign(contig=common_names(sites)), read_bed(bed, name=_common))]
+    return sites[inside(sites.assign(contig=common_names(sites)), read_bed(bed, name=common_name))]
 
 
 def common_names(sites: pd.DataFrame) -> pd.Series:
     """The sites' contigs, named alike whichever naming they came in."""
-    return sites["contig"].map({name: _common(name) for name in sites["contig"].unique()})
+    return sites["contig"].map({name: common_name(name) for name in sites["contig"].unique()})
 
 
 def _keys(sites: pd.DataFrame) -> list[tuple[Any, ...]]:

@@ -16,6 +16,8 @@ import numpy as np
 import pysam
 
 from genomil.caller.reads import records
+from genomil.caller.reads.aligned_sample import AlignedSample
+from genomil.caller.reads.memory import WORD_BYTES
 from genomil.caller.reads.observations import MARGIN, MAX_DEPTH
 from genomil.core.errors import InputError
 from genomil.genome.reference import Reference
@@ -24,6 +26,7 @@ BUFFER_BYTES = 48 * 2**20
 """A window ends early once this much of one sample is in memory."""
 MAX_STACK_BYTES = 2**29
 _READ_BYTES = 2**17
+_BLOCK_HEAD = struct.Struct("<3s7xH2s2xH")
 # An index finds reads only to within this many bases, so nearer than that nothing is skipped.
 _READ_ON = 2**14
 _TO_HEX = str.maketrans("=ACMGRSVTWYHKDBN", "0123456789abcdef")
@@ -67,9 +70,11 @@ class Alignments:
         self._names = {reference.name(name) or name: name for name in self._file.references}
         self._names |= {name: name for name in self._file.references if name in reference.contigs}
         self._place: tuple[str, int] = "", 0
-        self._chunks: Iterator[bytes] = iter(())
-        self._pieces: list[tuple[np.ndarray, np.ndarray]] = []
-        self._rest, self._last = b"", -1
+        self._chunks: Iterator[bytes | bytearray] = iter(())
+        # The loaded reads. Their room is used again, since new memory costs more than filling it.
+        self._kept, self._reads = np.empty(0, np.uint8), np.empty((0, records.PAST + 1), np.int64)
+        self._count = 0
+        self._rest, self._last = bytearray(), -1
 
     def __enter__(self) -> Self:
         return self
@@ -179,20 +184,24 @@ class Alignments:
     def load(self, contig: str, start: int, end: int) -> int:
         """Read in the reads over a span. Returns its end, or an earlier one where reads lie very deep."""
         if contig != self._place[0] or not self._place[1] <= start <= self._last + _READ_ON:
-            self._pieces, self._rest, self._last = [], b"", -1
+            self._count, self._rest, self._last = 0, bytearray(), -1
             self._chunks = (
                 self._raw(self._names[contig], max(0, start)) if contig in self._names else iter(())
             )
-        self._place = contig, start
-        self._pieces = [piece for piece in self._pieces if piece[1][:, records.END].max() > start]
-        size = sum(len(data) for data, _ in self._pieces)
+        self._place, number = (contig, start), self._file.get_tid(self._names.get(contig, contig))
+        self._count = records.keep_past(self._kept, self._reads[: self._count], start)
+        size = self._size()
         while self._last < end and (size < BUFFER_BYTES or self._last <= start + 3 * MARGIN):
-            size += self._read_piece(contig, start)
-            if size > MAX_STACK_BYTES:
+            self._read_chunk(number, size)
+            if (size := self._size()) > MAX_STACK_BYTES:
                 raise too_deep(contig, self._last, self.path.name)
         return min(end, self._last)
 
-    def _read_piece(self, contig: str, start: int) -> int:
+    def _size(self) -> int:
+        return self._reads.item(self._count - 1, records.PAST) if self._count else 0
+
+    def _read_chunk(self, number: int, size: int) -> None:
+        contig, start = self._place
         try:
             chunk = next(self._chunks, None)
         except (OSError, ValueError, struct.error, deflate.DeflateError) as error:
@@ -201,41 +210,30 @@ class Alignments:
             if self._rest:
                 raise self._cut_off()
             self._last = records.PAST_CONTIG
-            return 0
-        data = np.frombuffer(self._rest + chunk, np.uint8)
-        reads, used, self._last = records.filter_reads(
-            data, self._file.get_tid(self._names[contig]), start, self._last
+            return
+        data = self._rest
+        data += chunk
+        self._kept = _with_room(self._kept, size, len(data) + WORD_BYTES)
+        self._reads = _with_room(self._reads, self._count, len(data) // records.FIXED_BYTES)
+        self._count, used, self._last = records.filter_reads(
+            np.frombuffer(data, np.uint8), number, start, self._last, self._kept, self._reads, self._count
         )
         if self._last == records.DAMAGED:
             raise self._damaged(contig)
-        self._rest = data[used:].tobytes()
-        if not len(reads):
-            return 0
-        self._pieces.append((data[:used], reads))
-        return used
+        del data[:used]
 
     def deep_from(self, start: int, depth: int) -> int:
         """Among the loaded reads, a position from `start` on before which fewer than `depth` lie anywhere."""
-        reads = np.concatenate([np.empty((0, 2), np.int64), *(reads[:, :2] for _, reads in self._pieces)])
-        starts, ends = reads[reads[:, records.END] > start].T
-        # Reads that share a base start within the longest one's length of each other.
-        last = starts[depth - 1 :]
-        crowded = last[last - starts[: len(last)] < (ends - starts).max(initial=0)]
-        return max(start, int(crowded[0]) if len(crowded) else self._last)
+        return max(start, min(records.first_crowded(self._reads[: self._count], start, depth), self._last))
 
-    def sample_over(self, bases: np.ndarray, start: int) -> records.AlignedSample:
-        """The loaded reads, over the reference `bases` that begin at `start`."""
-        tables, offset = [np.empty((0, 6), np.int64)], 0
-        for data, reads in self._pieces:
-            tables.append(reads + [0, 0, offset, offset, offset, offset])  # noqa: RUF005
-            offset += len(data)
-        joined = np.concatenate([np.empty(0, np.uint8), *(data for data, _ in self._pieces)])
-        sample = records.AlignedSample(joined, np.concatenate(tables), bases, start)
+    def sample_over(self, bases: np.ndarray, start: int) -> AlignedSample:
+        """The loaded reads, over the reference `bases` that begin at `start`, until others are loaded."""
+        sample = AlignedSample(self._kept, self._reads[: self._count], bases, start)
         if sample.coverage.max() > MAX_DEPTH:
             raise too_deep(self._place[0], start + int(sample.coverage.argmax()), self.path.name)
         return sample
 
-    def _raw(self, contig: str, start: int) -> Iterator[bytes]:
+    def _raw(self, contig: str, start: int) -> Iterator[bytes | bytearray]:
         """BAM records from the first that reaches `start`, cut into chunks at any byte."""
         reads = self._file.fetch(contig, start)
         if self._file.is_cram:
@@ -270,32 +268,30 @@ def too_deep(contig: str, position: int, name: str) -> InputError:
     )
 
 
-def _inflate(path: Path, offset: int, skip: int) -> Iterator[bytes]:
+def _with_room(array: np.ndarray, used: int, more: int) -> np.ndarray:
+    if used + more <= len(array):
+        return array
+    larger = np.empty((2 * (used + more), *array.shape[1:]), array.dtype)
+    larger[:used] = array[:used]
+    return larger
+
+
+def _inflate(path: Path, offset: int, skip: int) -> Iterator[bytes | bytearray]:
     """The contents of BGZF blocks from a file offset on, less the first `skip` bytes."""
-    most = 1  # few at first, since a short contig or a panel's target needs no more
-    while True:
-        with path.open("rb") as file:
-            file.seek(offset)
-            packed = memoryview(file.read(_READ_BYTES))
-        if not packed:
-            return
-        blocks: list[bytes | bytearray] = []
-        at = 0
-        while at + 18 <= len(packed) and len(blocks) < most:
-            magic, size, field, last = struct.unpack_from("<3s7xH2s2xH", packed, at)
-            if (magic, field) != (b"\x1f\x8b\x08", b"BC") or size < 6:
+    with path.open("rb", buffering=_READ_BYTES) as file:
+        file.seek(offset)
+        while head := file.read(_BLOCK_HEAD.size):
+            magic, size, field, last = _BLOCK_HEAD.unpack(head)
+            if (magic, field) != (b"\x1f\x8b\x08", b"BC") or size < 6 or last < len(head):
                 raise ValueError("not a BGZF block")
-            if at + last >= len(packed):
-                break
-            (unpacked,) = struct.unpack_from("<I", packed, at + last - 3)
+            block = head + file.read(last + 1 - len(head))
+            (unpacked,) = struct.unpack_from("<I", block, last - 3)
             if unpacked > 2**16:
                 raise ValueError("too large for a BGZF block")
-            blocks.append(deflate.gzip_decompress(packed[at : at + last + 1], unpacked) if unpacked else b"")
-            at += last + 1
-        if not at:
-            raise ValueError("the last block is cut off")
-        yield b"".join(blocks)[skip:]
-        offset, skip, most = offset + at, 0, min(32, most + 1 + most // 2)
+            if unpacked:
+                content = deflate.gzip_decompress(block, unpacked)
+                yield content[skip:] if skip else content
+            skip = 0
 
 
 def _record(read: pysam.AlignedSegment) -> bytes:

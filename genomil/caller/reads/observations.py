@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
+from numba.extending import register_jitable
 
 from genomil.caller.reads.jit import jit
 
@@ -29,7 +30,7 @@ REVERSE, READ_END, SECOND_MATE = 1, 2, 4
 OBSERVATION = np.dtype(
     [
         ("allele", "i4"),  # a base, or an indel after this base: see `indel_allele`
-        ("source", "u4"),  # where the sample keeps an insertion's bases
+        ("source", "u4"),  # of an insertion alone: where the sample keeps its bases
         ("read", "i4"),
         ("quality", "u1"),
         ("mapping", "u1"),
@@ -40,6 +41,8 @@ OBSERVATION = np.dtype(
 
 as_int = cast(Callable[[Any], int], np.int64)
 """For compiled code, which keeps a byte unsigned where Python would make it an int."""
+as_index = cast(Callable[[Any], int], np.uint64)
+"""For its innermost loops, where an index with a sign is tested for counting from the end."""
 
 CODES = np.full(256, UNKNOWN, np.uint8)
 CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2
@@ -99,6 +102,7 @@ def extend_digest(digest: int, base: int) -> int:
     return (digest * 5 + base) % 65521
 
 
-@jit()
-def indel_length(allele: int) -> int:
+@register_jitable
+def indel_length(allele: Any) -> Any:
+    """Of an allele, or an array of them. Python calls this too, and needs no compiler for it."""
     return allele >> 3 & 4095

@@ -16,7 +16,7 @@ from genomil.caller.reads.regions import Regions, clip, join, read_bed, within
 from genomil.core.errors import InputError
 from genomil.genome.reference import Reference
 
-WINDOW = 2**16
+WINDOW = 2**15
 """Bases read at once. At common depths their reads then stay in the processor's cache."""
 _SKIP = 2**14  # a gap between regions that is worth a new window
 _FEW_TASKS, _TASK_BYTES = 32, 2**24
@@ -73,7 +73,10 @@ class AlignedPair:
         return [join(part for _, part in group) for _, group in groups]
 
     def windows(self, regions: Regions, depth: int = 0) -> Iterator[Window]:
-        """Stretches where a sample has fewer than `depth` reads may be left out: for a panel, nearly all."""
+        """A window's reads last until the next is drawn.
+
+        Stretches where a sample has fewer than `depth` reads may be left out: for a panel, nearly all.
+        """
         with (
             Reference(self.reference) as reference,
             Alignments(self.tumor, reference) as tumor,
@@ -91,8 +94,8 @@ class AlignedPair:
                             start = deep
                             continue
                         bases = encode(sequence(low, high), low, high)
-                        wanted = np.zeros(high - low, bool)
-                        wanted[MARGIN:-MARGIN] = within(run, np.arange(start, high - MARGIN))
+                        edges = np.r_[low, run.ravel().clip(start, high - MARGIN), high]
+                        wanted = np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
                         samples = tumor.sample_over(bases, low), normal.sample_over(bases, low)
                         yield Window(contig, low, bases, wanted, *samples, sequence)
                         start = high - MARGIN

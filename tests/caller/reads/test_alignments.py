@@ -195,9 +195,16 @@ def test_windows_of_any_size_give_the_same_features(simulated, monkeypatch):
     assert_same(whole, from_alignments(simulated))
     monkeypatch.undo()
     monkeypatch.setattr(alignments, "BUFFER_BYTES", 1)
-    monkeypatch.setattr(alignments, "_READ_BYTES", 2**15)
     assert len(list(simulated.windows(simulated.plan()[0]))) > 3
     assert_same(whole, from_alignments(simulated))
+
+
+def test_mates_that_lie_in_several_windows_are_merged_once(from_sam, sequence, monkeypatch):
+    rng = np.random.default_rng(0)
+    pair = from_sam(sequence, *(generated(sequence, rng, prefix) for prefix in "tn"))
+    whole = from_alignments(pair, EVERYTHING)
+    monkeypatch.setattr(pairs, "WINDOW", 37)
+    assert_same(whole, from_alignments(pair, EVERYTHING))
 
 
 def test_a_stack_of_100000_reads_is_counted_in_full_and_a_deeper_one_refused(from_sam, sequence, monkeypatch):

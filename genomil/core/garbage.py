@@ -1,0 +1,10 @@
+"""Python's garbage collector, in the processes that are genomil's own."""
+
+import atexit
+import gc
+
+
+def collect_rarely() -> None:
+    """By default it walks all that is imported again and again: while importing more, and on the way out."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
