@@ -9,12 +9,12 @@ import streamlit as st
 
 from genomil.core.errors import InputError
 from genomil.core.notes import Note
-from genomil.dashboard import session
+from genomil.dashboard import session, uploads
 from genomil.dashboard.catalog import Entry
-from genomil.dashboard.uploads import Opened, taken
+from genomil.dashboard.uploads import Opened
 from genomil.dashboard.widgets import text
 from genomil.evaluation.labelled import ROLES, as_classes, label_column
-from genomil.mutations import read_labels
+from genomil.mutations import Upload, read_labels
 from genomil.mutations.covariates import read_covariates
 from genomil.scoring.options import ScoringOptions
 
@@ -84,22 +84,20 @@ def inputs(opened: Opened, model: Entry) -> SampleInputs:
     return session.remember("sample inputs", key, lambda: _inputs(known.table, column, opened.samples, model))
 
 
-def _take(key: str) -> None:
-    for file in taken(key):
-        st.session_state["labels.key"] = uuid.uuid4().hex
-        try:
-            st.session_state["labels"] = Labels(file.name, read_labels(file), key)
-        except InputError as error:
-            st.session_state["labels"] = str(error)
+def _take(files: list[Upload]) -> None:
+    (file,), key = files, uuid.uuid4().hex
+    try:
+        st.session_state["labels"] = Labels(file.name, read_labels(file), key)
+    except InputError as error:
+        st.session_state["labels"] = str(error)
+    st.session_state["labels.key"] = key
 
 
 def uploader() -> Labels | None:
-    key = f"labels.{st.session_state.get('labels.key')}"
-    st.file_uploader(
+    uploads.uploader(
         "Label table",
-        key=key,
-        on_change=_take,
-        args=[key],
+        f"labels.{st.session_state.get('labels.key')}",
+        _take,
         help="A `sample` column, the labels, and optionally `patient`, `fold`, `sex`, `age`, "
         "`biopsy_site` and `histology`.",
     )

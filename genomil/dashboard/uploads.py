@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -62,9 +63,9 @@ def revise_files(sources: list[Upload | Path]) -> None:
 
 def open_files(sources: list[Upload | Path]) -> None:
     """Replace the session's files, and all that was entered for the earlier ones."""
-    revise_files(sources)
     st.session_state.update(batch=uuid.uuid4().hex, answers={}, labels=None)
     choose(None)
+    revise_files(sources)
 
 
 def open_on_sample_page(sources: list[Upload | Path]) -> None:
@@ -73,17 +74,21 @@ def open_on_sample_page(sources: list[Upload | Path]) -> None:
     st.switch_page(page.script("sample"))
 
 
-def taken(key: str) -> list[Upload]:
-    """Move a file uploader's files out of Streamlit's own store. The uploader then needs a new key."""
-    files = st.session_state[key]
+def uploader(label: str, key: str, take: Callable[[list[Upload]], object], **options: Any) -> None:
+    """A file uploader that hands its files to `take`, whose last step must be to change `key`.
+
+    Any rerun, as by a job's progress, can cut `take` short. So it is no callback, and the files stay in
+    Streamlit's own store until it is through: the next run hands them over again.
+    """
+    given = st.file_uploader(label, key=key, **options)
     # A file that was taken before comes back as a placeholder.
-    files = [
-        file for file in (files if isinstance(files, list) else [files]) if isinstance(file, UploadedFile)
-    ]
-    uploads = [Upload(file.name, file.getvalue()) for file in files]
-    for file in files:
-        release(file)
-    return uploads
+    if files := [
+        it for it in (given if isinstance(given, list) else [given]) if isinstance(it, UploadedFile)
+    ]:
+        take([Upload(file.name, file.getvalue()) for file in files])
+        for file in files:
+            release(file)
+        st.rerun()
 
 
 def _open(sources: Sequence[Upload | Path]) -> None:
@@ -97,11 +102,11 @@ def _open(sources: Sequence[Upload | Path]) -> None:
 def _intake() -> None:
     revision = st.session_state.get("revision")
     key = f"upload.{revision}"
-    st.file_uploader(
+    uploader(
         "Mutation files",
+        key,
+        _open,
         accept_multiple_files=True,
-        key=key,
-        on_change=lambda: _open(taken(key)),
         help="The lab's own file, a VCF, a MAF or a spreadsheet, with any files of copy number and fusions. "
         "One tumor or many. Choose several files together to open them all. Gzip a file of over 2 GB.",
     )

@@ -88,6 +88,10 @@ def test_training_warns_first_outlasts_mishaps_and_its_model_gets_every_page(vis
 
     train(page)
     expect(page.get_by_role("button", name="Train", exact=True)).to_be_disabled()
+    upload(page, ("later.csv", labels), label="Label table")
+    expect(page.get_by_text("Open: later.csv")).to_be_visible()
+    upload(page, ("later.maf", mutations))
+    expect(page.get_by_text("Open: later.maf")).to_be_visible()
     open_tab(page, "Add a model")
     add_folder(page, shutil.copytree(MODELS / "msi", tmp_path / "meanwhile"))
     expect(page.get_by_text("Added meanwhile.")).to_be_visible()

@@ -99,6 +99,19 @@ def test_what_if_holds_still_and_equals_the_edited_file(visit):
     assert (what_if["after"] - scored).abs().max() < 1e-6 < (what_if["before"] - scored).abs().max()
 
 
+def test_a_click_puts_a_set_aside_variant_back_and_another_takes_it_out(visit):
+    page = visit("?view=What+if", height=1100)
+    choose(page, "Simulated example", "Simulated tumor-only")
+    page.get_by_role("textbox", name="Find a gene").fill("HSD3B1")
+    page.keyboard.press("Enter")
+    settle(page)
+    click_first_row(page, 47)
+    expect(call(page)).to_contain_text("Put back: HSD3B1")
+    settle(page)
+    click_first_row(page, 47)
+    expect(call(page)).not_to_contain_text("Put back")
+
+
 def test_what_is_known_holds_for_one_sample_and_a_link_reopens_the_question(visit):
     page = visit("?view=Why+not+another")
     choose(page, "Microscope", "squamous")

@@ -9,6 +9,7 @@ from genomil.core.errors import InputError
 from genomil.dashboard import catalog, page, pickers, settings, uploads, widgets
 from genomil.dashboard.models import model_store
 from genomil.dashboard.widgets import text
+from genomil.mutations import Upload
 
 _KINDS = {"mil": "Attention model", "baseline": "Baseline", "caller": "Variant caller"}
 
@@ -63,7 +64,7 @@ def show() -> None:
         if "predictions.parquet" in manifest.files:
             st.page_link(
                 page.script("folds"),
-                label="See its folds",
+                label="See its accuracy",
                 icon=":material/arrow_forward:",
                 query_params=link,
             )
@@ -79,9 +80,9 @@ def show() -> None:
             st.code(files["recipe.toml"], "toml")
 
 
-def _added(key: str) -> Path | str:
+def _added(files: list[Upload]) -> Path | str:
     try:
-        return model_store.add(uploads.taken(key))
+        return model_store.add(files)
     except (InputError, OSError) as error:
         return str(error)
 
@@ -94,12 +95,11 @@ def add() -> None:
         "Choose a folder that `genomil train` wrote, or copy it into `models/` in the data folder. "
         "It is checked against its manifest, and no code in it is ever run."
     )
-    # Not in a callback: a training's progress reruns the page, which would cut one short.
     results: list[Path | str] = st.session_state.setdefault("added", [])
     key = f"folder.{len(results)}"
-    if st.file_uploader("Model folder", accept_multiple_files="directory", key=key):
-        results.append(_added(key))
-        st.rerun()
+    uploads.uploader(
+        "Model folder", key, lambda files: results.append(_added(files)), accept_multiple_files="directory"
+    )
     added = results[-1] if results else None
     if isinstance(added, str):
         st.error(text(added))

@@ -1,1 +1,1 @@
-"""The parts of the Variants page."""
+"""The parts of the page Call from reads."""

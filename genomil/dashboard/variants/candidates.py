@@ -1,4 +1,4 @@
-"""The Variants page's list of candidates, accuracy and mean attention."""
+"""Call from reads: the list of candidates, the accuracy and the mean attention."""
 
 import json
 from pathlib import Path

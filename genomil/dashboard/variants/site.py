@@ -1,4 +1,4 @@
-"""One position on the Variants page: why it was or was not called."""
+"""One position on the page Call from reads: why it was or was not called."""
 
 from functools import partial
 

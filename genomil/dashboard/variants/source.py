@@ -1,4 +1,4 @@
-"""The Variants page's sidebar: which reads and calls the session has open."""
+"""The sidebar of Call from reads: which reads and calls the session has open."""
 
 import tempfile
 import uuid
@@ -19,6 +19,7 @@ from genomil.dashboard.jobs import Job
 from genomil.dashboard.variants import tasks
 from genomil.dashboard.widgets import plain_errors, text
 from genomil.io.tsv import safe_name
+from genomil.mutations import Upload
 
 MAX_UPLOAD_MB = 200
 VCFS = ".vcf", ".vcf.gz"
@@ -60,19 +61,17 @@ def upload(label: str, name: str, *, help: str | None = None) -> Path | None:
             width="stretch",
         )
         return Path(folder.name, safe_name(title))
-    key = f"variants.upload.{name}.{st.session_state.get('variants.batch')}"
-    st.file_uploader(
-        label, key=key, help=help, max_upload_size=MAX_UPLOAD_MB, on_change=_keep, args=[key, name]
-    )
-    return None
 
-
-def _keep(key: str, name: str) -> None:
-    (file,), folder = uploads.taken(key), tempfile.TemporaryDirectory(prefix="genomil-upload-")
-    st.session_state["variants.batch"] = uuid.uuid4().hex
-    with plain_errors():
+    def keep(files: list[Upload]) -> None:
+        (file,), folder = files, tempfile.TemporaryDirectory(prefix="genomil-upload-")
         Path(folder.name, safe_name(file.name)).write_bytes(file.data)
-        st.session_state["variants.uploads"][name] = folder, file.name
+        held[name], taken[name] = (folder, file.name), uuid.uuid4().hex
+
+    # Each has a key of its own, so that one's file does not end another's upload.
+    taken = st.session_state.setdefault("variants.taken", {})
+    key = f"variants.upload.{name}.{taken.get(name)}"
+    uploads.uploader(label, key, keep, help=help, max_upload_size=MAX_UPLOAD_MB)
+    return None
 
 
 def forget_upload(name: str) -> None:
@@ -83,7 +82,6 @@ def forget_upload(name: str) -> None:
 def _remove(name: str) -> None:
     folder, _ = st.session_state["variants.uploads"].pop(name)
     folder.cleanup()
-    st.session_state["variants.batch"] = uuid.uuid4().hex
 
 
 def _called(

@@ -1,4 +1,4 @@
-"""What the Variants page asks of the worker and of jobs. Nothing here imports Streamlit."""
+"""What the page Call from reads asks of the worker and of jobs. Nothing here imports Streamlit."""
 
 import tempfile
 from pathlib import Path
