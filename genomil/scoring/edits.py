@@ -1,6 +1,7 @@
 """What the user's options take away: classes that are ruled out, and alterations that are left out."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,12 @@ def _meant(word: str, classes: list[str]) -> list[str]:
     raise InputError(
         f"{word!r} cannot be ruled out. The model's classes: {listing(classes, 50)}.", option="rule_out"
     )
+
+
+def can_rule_out(role: str, classes: list[str]) -> bool:
+    """Whether a clinical detail, such as the sex, may rule out any of these."""
+    codes = {"sex": chain(*IMPOSSIBLE.values()), "histology": TYPES}
+    return not set(classes).isdisjoint(codes.get(role, ()))
 
 
 def ruled_out(

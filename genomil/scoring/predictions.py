@@ -54,9 +54,23 @@ def covariates_for(options: ScoringOptions) -> Covariates:
     return read_covariates(options.samples, model.recipe.covariates, **given)
 
 
+def _unused_details(options: ScoringOptions) -> Iterator[Note]:
+    """Those that are no input of the model, and can rule out none of its classes."""
+    model = load_model(options.model or DEFAULT_MODEL)
+    for role in CLINICAL:
+        if (value := getattr(options, role)) is None or edits.can_rule_out(
+            role, model.recipe.targets[0].classes
+        ):
+            continue
+        alone = _without_table(model, **{role: value})
+        if alone.clinical([""])[role].notna().any() and alone.inputs([""]).empty:
+            text = f"This model does not use the {role.replace('_', ' ')}, so that changes no probability."
+            yield Note(text, "detail_not_used", option=role)
+
+
 def option_notes(options: ScoringOptions, covariates: Covariates, samples: list[str]) -> list[Note]:
-    """What was not used of the sample table and the gene list. A table that matches no sample is refused."""
-    notes = covariates.notes(samples)
+    """What was not used of the options. A sample table that matches no sample is refused."""
+    notes = [*covariates.notes(samples), *_unused_details(options)]
     if options.genes is not None and (unknown := panel_genes(options.genes).unknown):
         text = f"These words of the gene list name no known gene: {listing(unknown, 10)}."
         notes.append(Note(text, "unknown_genes", option="genes"))

@@ -66,6 +66,20 @@ def test_a_histology_rules_out_the_rest_as_an_option_or_a_column():
     assert "LUSC" not in possible(genomil.predict(LUNG, rule_out="squamous").iloc[0])
 
 
+@pytest.mark.parametrize(
+    "model, unused",
+    [
+        ("tumor-type", []),
+        ("sequence", ["sex", "age", "biopsy_site"]),
+        ("msi", ["sex", "age", "biopsy_site", "histology"]),
+    ],
+)
+def test_a_detail_that_the_model_does_not_use_is_said(model, unused):
+    details = {"sex": "male", "age": 60, "biopsy_site": "liver", "histology": "squamous"}
+    notes = genomil.predict(LUNG, model=model, **details).attrs["notes"]
+    assert [note.option for note in notes if note.code == "detail_not_used"] == unused
+
+
 def test_a_histology_that_leaves_no_type_is_said_and_not_applied():
     row = genomil.predict(LUNG, histology="germ cell", sex="female").iloc[0]
     assert (row["call"], row["confident"]) == ("LUAD", False)

@@ -11,8 +11,9 @@ from genomil.dashboard.catalog import Entry
 from genomil.dashboard.uploads import Opened
 from genomil.dashboard.widgets import text
 from genomil.genome.panels import panels
-from genomil.genome.tumor_types import HISTOLOGIES, NAMES, full_name
+from genomil.genome.tumor_types import HISTOLOGIES, full_name
 from genomil.mutations.clinical_words import BIOPSY_SITES
+from genomil.scoring.edits import can_rule_out
 from genomil.scoring.explanation import Explanation
 from genomil.scoring.options import ScoringOptions
 
@@ -68,7 +69,7 @@ class Subject:
     def _controls(self) -> dict[str, Any]:
         recipe, classes = self.model.recipe, self.model.recipe.targets[0].classes
         known = examples.CASES[self.sample].known if self.opened.simulated else {}
-        hints = self._stated()
+        hints, inputs = self._stated(), [covariate.column.casefold() for covariate in recipe.covariates]
         places = st.columns([5, 4, 6, 7, 7, 7], gap="xsmall")
 
         def choice(place: int, label: str, name: str, options: list[str], **settings: Any) -> str | None:
@@ -82,7 +83,13 @@ class Subject:
         options: dict[str, Any] = {
             "sex": choice(0, "Sex", "sex", ["female", "male"]),
             "age": places[1].number_input(
-                "Age", 0, 120, None, placeholder=hints.get("age", "Years"), **self._control("age")
+                "Age",
+                0,
+                120,
+                None,
+                placeholder=hints.get("age", "Years"),
+                help=None if "age" in inputs else "This model does not use it.",
+                **self._control("age"),
             ),
             "biopsy_site": choice(
                 2,
@@ -90,7 +97,7 @@ class Subject:
                 "biopsy_site",
                 BIOPSY_SITES,
                 help="Where the metastasis lies. Leave it empty for a primary tumor.",
-                disabled=all(covariate.column != "biopsy_site" for covariate in recipe.covariates),
+                disabled="biopsy_site" not in inputs,
             ),
             "histology": choice(
                 3,
@@ -98,7 +105,7 @@ class Subject:
                 "histology",
                 list(HISTOLOGIES),
                 help="What the slides showed. It rules out the types that cannot look so.",
-                disabled=not set(classes) & set(NAMES),
+                disabled=not can_rule_out("histology", classes),
             ),
             "rule_out": places[4].multiselect(
                 "Rule out",
