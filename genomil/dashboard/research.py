@@ -1,4 +1,4 @@
-"""What Clusters, Genome and Folds share: a model, and its stored results or those of the open files."""
+"""What the research pages share: a model, and its stored results or those of the open files."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass

@@ -1,9 +1,15 @@
-"""Many tumors at once: the evidence for their calls, by gene."""
+"""Many tumors at once: their calls, and the evidence for those by gene."""
 
 import numpy as np
 import pandas as pd
 
 _PLACE = ["sample", "chrom", "start", "ref", "alt"]
+
+
+def call_counts(calls: pd.DataFrame) -> pd.DataFrame:
+    """By call, the commonest first: its `confident` and its `open` tumors. From `Predictions.table`."""
+    counts = calls.groupby("call")["confident"].agg(confident="sum", open=lambda sure: (~sure).sum())
+    return counts.loc[counts.sum(axis=1).sort_values(ascending=False, kind="stable").index]
 
 
 def by_gene(evidence: pd.DataFrame, mutations: pd.DataFrame) -> pd.DataFrame:

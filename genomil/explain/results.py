@@ -4,11 +4,13 @@ They are aggregates and sampled instances, with no sample name or position. docs
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from genomil.core.recipes import load_recipe
+from genomil.evaluation.outcomes import Outcomes
 from genomil.explain.attention_summary import Source, summarize_attention
 from genomil.explain.deletion import deletion_curves
 from genomil.folders import locate
@@ -20,6 +22,7 @@ Results = dict[str, pd.DataFrame]
 """By name. A table that does not apply to a model is absent."""
 EVERY_TUMOR = "All tumors"
 """The one class of a numeric target."""
+_OF_CALLERS: dict[str, Any] = {"column": "site", "classes": ["not somatic", "somatic"]}
 
 
 def load_results(model: str | Path) -> Results:
@@ -27,6 +30,21 @@ def load_results(model: str | Path) -> Results:
     return {
         path.stem: pd.read_parquet(path) for path in sorted((locate(model) / "results").glob("*.parquet"))
     }
+
+
+def load_targets(model: str | Path) -> dict[str, list[str]]:
+    """The classes of each target, for any kind of model."""
+    targets = load_recipe(locate(model) / "recipe.toml").get("targets", [_OF_CALLERS])
+    return {target["column"]: target.get("classes", []) for target in targets}
+
+
+def load_outcomes(model: str | Path, target: str | None = None) -> Outcomes:
+    """Its out-of-fold predictions for a target; by default the first."""
+    first, *_ = targets = load_targets(model)
+    prefix = "" if target in (None, first) else f"{target}_"
+    return Outcomes.of(
+        pd.read_parquet(locate(model) / "predictions.parquet"), prefix, targets[target or first]
+    )
 
 
 def cohort_results(calls: "Calls") -> Results:

@@ -1,5 +1,6 @@
 """How models did against labels. The tables come from `genomil.evaluation`."""
 
+from collections.abc import Callable
 from itertools import cycle
 
 import numpy as np
@@ -11,6 +12,7 @@ from genomil.evaluation.outcomes import Outcomes
 from genomil.genome.tumor_types import full_name
 from genomil.plots.theme import BLUE, FAINT, GRAY, ORANGE, PALETTE, RED, figure, label
 
+Drawers = dict[str, Callable[[Outcomes], go.Figure]]
 _SHARE = {"tickformat": ".0%", "range": [0, 1.03]}
 
 
@@ -221,22 +223,36 @@ def deletion(curves: pd.DataFrame, measure: str) -> go.Figure:
     return figure(traces, height=320, xaxis={"title": "Mutations deleted"}, yaxis=axis, hovermode="x unified")
 
 
+def fold_intervals(outcomes: Outcomes, metric: str | None = None) -> go.Figure:
+    """A metric, by default the first, in each fold and in all."""
+    table, metric = tables.fold_metrics(outcomes), metric or next(iter(outcomes.estimates))
+    return intervals(table[table["metric"] == metric], tables.POOLED, title=outcomes.metric_name(metric))
+
+
+def _curves(outcomes: Outcomes) -> go.Figure:
+    """Of the positive class, or of the commonest ones."""
+    commonest = outcomes.per_class.query("tumors > 0").nlargest(len(PALETTE), "tumors")["label"]
+    names = outcomes.classes[1:] if len(outcomes.classes) == 2 else commonest
+    curves = pd.concat(outcomes.curve(name).assign(label=full_name(name)) for name in names)
+    return precision_recall(curves, "label")
+
+
+_OF_NUMBERS: Drawers = {"folds": fold_intervals, "predicted": lambda it: against_truth(it.table)}
+_OF_CLASSES: Drawers = {
+    "folds": fold_intervals,
+    "confusion": lambda it: confusion(tables.met(it.confusion)),
+    "recall": lambda it: per_class(it.per_class.assign(model=""), "recall"),
+    "precision": lambda it: per_class(it.per_class.assign(model=""), "precision"),
+    "calibration": lambda it: calibration(it.calibration),
+    "precision_recall": _curves,
+}
+
+
+def named(outcomes: Outcomes, name: str) -> go.Figure | None:
+    """A figure of one model against its labels. None is one that its target does not have."""
+    draw = (_OF_CLASSES if outcomes.classes else _OF_NUMBERS).get(name)
+    return draw(outcomes) if draw else None
+
+
 def overview(outcomes: Outcomes) -> dict[str, go.Figure | None]:
-    """The figures of one model against its labels, by name. None is one that its target does not have."""
-    metric, classes = next(iter(outcomes.estimates)), outcomes.classes
-    by_fold = tables.fold_metrics(outcomes).query("metric == @metric")
-    found: dict[str, go.Figure | None] = {
-        "folds": intervals(by_fold, tables.POOLED, title=outcomes.metric_name(metric)),
-        "predicted": None if classes else against_truth(outcomes.table),
-        **dict.fromkeys(["confusion", "recall", "precision", "calibration", "precision_recall"]),
-    }
-    if classes:
-        table = outcomes.per_class.assign(model="")
-        found |= {measure: per_class(table, measure) for measure in ("recall", "precision")}
-        found["confusion"] = confusion(tables.met(outcomes.confusion))
-        found["calibration"] = calibration(outcomes.calibration)
-        commonest = table.query("tumors > 0").nlargest(len(PALETTE), "tumors")["label"]
-        names = classes[1:] if len(classes) == 2 else commonest
-        curves = pd.concat(outcomes.curve(name).assign(label=full_name(name)) for name in names)
-        found["precision_recall"] = precision_recall(curves, "label")
-    return found
+    return {name: named(outcomes, name) for name in _OF_NUMBERS | _OF_CLASSES}

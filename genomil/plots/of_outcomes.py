@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from genomil.core.errors import InputError
-from genomil.core.recipes import load_recipe
 from genomil.evaluation import folds as tables
 from genomil.evaluation.outcomes import Outcomes
+from genomil.explain.results import load_outcomes
 from genomil.folders import locate
 from genomil.plots import folds
 
@@ -17,24 +17,18 @@ Measured = Outcomes | str | Path
 
 
 def _outcomes(measured: Measured) -> Outcomes:
-    if isinstance(measured, Outcomes):
-        return measured
-    folder = locate(measured)
-    [target, *_] = load_recipe(folder / "recipe.toml").get("targets", [{}])
-    return Outcomes.of(pd.read_parquet(folder / "predictions.parquet"), "", target.get("classes"))
+    return measured if isinstance(measured, Outcomes) else load_outcomes(measured)
 
 
 def _of_overview(measured: Measured, name: str) -> go.Figure:
-    if (figure := folds.overview(_outcomes(measured))[name]) is None:
+    if (figure := folds.named(_outcomes(measured), name)) is None:
         raise InputError(f"This model's kind of target has no figure of {name.replace('_', ' and ')}.")
     return figure
 
 
 def metric(measured: Measured, name: str | None = None) -> go.Figure:
     """A metric in each fold and in all, with 95% intervals. By default accuracy, or a number's mean error."""
-    outcomes = _outcomes(measured)
-    table, name = tables.fold_metrics(outcomes), name or next(iter(outcomes.estimates))
-    return folds.intervals(table[table["metric"] == name], tables.POOLED, title=outcomes.metric_name(name))
+    return folds.fold_intervals(_outcomes(measured), name)
 
 
 def side_by_side(models: dict[str, Measured], name: str | None = None) -> go.Figure:

@@ -5,7 +5,6 @@ Those of one tumor show the first, unless a `sample` is named.
 
 from typing import Literal
 
-import pandas as pd
 import plotly.graph_objects as go
 
 from genomil.core.errors import InputError, listing
@@ -102,10 +101,9 @@ def tumor_map(scores: Predictions) -> go.Figure:
 
 def call_counts(scores: Predictions) -> go.Figure:
     """The tumors of each call, confident and not."""
-    calls = (
-        scores.table.groupby("call")["confident"].agg(["sum", "size"]).sort_values("size", ascending=False)
-    )
-    return cohort.call_counts(pd.DataFrame({"confident": calls["sum"], "open": calls["size"] - calls["sum"]}))
+    if not scores.calls.target.classes:
+        raise InputError("This model gives a number, so it has no calls to count.")
+    return cohort.call_counts(tables.call_counts(scores.table))
 
 
 def oncoplot(scores: Predictions, *, genes: int = 25) -> go.Figure:

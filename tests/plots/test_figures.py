@@ -12,6 +12,7 @@ from genomil import plots
 from genomil.core.paths import ROOT
 from genomil.evaluation.outcomes import Outcomes
 from genomil.explain.results import load_results
+from genomil.mutations import Upload
 from genomil.plots import export, theme
 from genomil.plots.redrawing import redrawn
 from tests import tumors
@@ -66,6 +67,10 @@ def test_what_is_not_there_is_named():
         plots.track(load_results("genes"), "Lung")
     with pytest.raises(genomil.InputError, match="no table of events"):
         plots.events(load_results("genes"))
+    with pytest.raises(genomil.InputError, match="no figure of predicted"):
+        plots.predicted("genes")
+    with pytest.raises(genomil.InputError, match="no count of mutations"):
+        plots.burden(genomil.score(Upload("typed.txt", b"KRAS G12D, TP53 R175H")))
 
 
 def test_the_example_script_takes_a_cohort_to_figures(tmp_path):

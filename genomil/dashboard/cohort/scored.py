@@ -1,6 +1,6 @@
-"""The open tumors, scored part by part."""
+"""The open tumors, as the Cohort page shows them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,13 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from genomil import examples
-from genomil.dashboard import labels, page, session, tasks, uploads
+from genomil.dashboard import labels, page, scoring, tasks, uploads
 from genomil.dashboard.catalog import Entry
-from genomil.mutations import Cohort
 from genomil.scoring.options import ScoringOptions
-
-# Other sessions get their turn at the worker between parts.
-TUMORS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -36,30 +32,13 @@ class Scored:
     def classes(self) -> list[str]:
         return self.model.recipe.targets[0].classes
 
-    def _in_parts(self, task: Callable[[Cohort, ScoringOptions], pd.DataFrame]) -> pd.DataFrame:
-        """A click while this runs loses only the part in hand."""
-
-        def whole() -> pd.DataFrame:
-            parts: list[pd.DataFrame] = session.remember(f"parts.{task.__name__}", self.key, list)
-            bar, samples = st.empty(), self.opened.samples
-            for first in range(TUMORS_AT_ONCE * len(parts), len(samples), TUMORS_AT_ONCE):
-                if len(samples) > TUMORS_AT_ONCE:
-                    bar.progress(first / len(samples), f"{first:,} of {len(samples):,} tumors")
-                part = self.opened.cohort.select(samples[first : first + TUMORS_AT_ONCE])
-                parts.append(session.in_worker(task, part, self.inputs.options))
-            bar.empty()
-            return pd.concat(parts, ignore_index=True)
-
-        with st.container():
-            return session.remember(f"cohort.{task.__name__}", self.key, whole)
-
     @cached_property
     def calls(self) -> pd.DataFrame:
-        return self._in_parts(tasks.calls)
+        return scoring.in_parts(tasks.calls, self.opened, self.model, self.inputs)
 
     @cached_property
     def genes(self) -> pd.DataFrame:
-        return self._in_parts(tasks.evidence_by_gene)
+        return scoring.in_parts(tasks.evidence_by_gene, self.opened, self.model, self.inputs)
 
     def open_sample(self, sample: str) -> None:
         uploads.choose(sample)

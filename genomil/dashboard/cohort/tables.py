@@ -11,8 +11,9 @@ from genomil.dashboard import labels, session, widgets
 from genomil.dashboard.cohort.scored import Scored
 from genomil.dashboard.folds import labelled
 from genomil.dashboard.widgets import text
+from genomil.explain.cohort import call_counts
 from genomil.genome.tumor_types import full_name
-from genomil.plots.cohort import call_counts
+from genomil.plots import cohort as plots
 from genomil.reporting.provenance import ROUTINE, counted
 from genomil.reporting.wording import MSI_HIGH, MSI_NAMES, NO_ANSWER, NOT_ASSESSED
 from genomil.scoring.notes import CAUTIONS, WITHHELD
@@ -139,9 +140,8 @@ def _counts(scored: Scored) -> None:
     calls = scored.calls
     if not scored.classes or calls["call"].nunique() < 2:
         return
-    counts = calls.groupby("call")["confident"].agg(confident="sum", open=lambda sure: (~sure).sum())
-    counts = counts.loc[counts.sum(axis=1).sort_values(ascending=False, kind="stable").index]
-    drawing = session.remember("cohort counts", scored.key, lambda: call_counts(counts))
+    counts = call_counts(calls)
+    drawing = session.remember("cohort counts", scored.key, lambda: plots.call_counts(counts))
     guide = "Solid bars are confident calls. Pale ones only lead."
     widgets.figure(drawing, counts.reset_index(), "call-counts", title="Likeliest types", guide=guide)
 

@@ -1,1 +1,1 @@
-"""The parts of the Folds page."""
+"""The parts of the Accuracy page."""

@@ -1,4 +1,4 @@
-"""The parts of the Folds page that need labels."""
+"""The parts of the Accuracy page that need labels."""
 
 from collections.abc import Callable
 from typing import Any

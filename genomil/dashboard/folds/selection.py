@@ -1,4 +1,4 @@
-"""What the Folds page shows: predictions beside their labels, from training or for the open files."""
+"""What the Accuracy page shows: predictions beside their labels, from training or for the open files."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -10,19 +10,15 @@ import pandas as pd
 import streamlit as st
 
 from genomil.core.errors import InputError
-from genomil.core.recipes import load_recipe
-from genomil.dashboard import catalog, labels, pickers, research, session, widgets
+from genomil.dashboard import catalog, labels, pickers, research, scoring, widgets
 from genomil.dashboard.catalog import Entry
 from genomil.dashboard.folds import labelled
 from genomil.dashboard.research import View
 from genomil.evaluation.labelled import against_labels
 from genomil.evaluation.outcomes import Outcomes
+from genomil.explain.results import load_outcomes, load_targets
 from genomil.genome.tumor_types import full_name
 from genomil.scoring.measuring import calls_by_fold, split
-
-TUMORS_AT_ONCE = 1_000
-"""Other sessions get their turn at the worker between parts."""
-SITES = ["not somatic", "somatic"]
 
 
 def tested_models() -> list[Entry]:
@@ -31,19 +27,12 @@ def tested_models() -> list[Entry]:
 
 @lru_cache(maxsize=256)
 def _targets(folder: Path, key: Hashable) -> dict[str, list[str]]:
-    """The classes of each target, for any kind of model."""
-    targets = load_recipe(folder / "recipe.toml").get("targets", [{"column": "site", "classes": SITES}])
-    return {target["column"]: target.get("classes", []) for target in targets}
+    return load_targets(folder)
 
 
 @lru_cache(maxsize=48)
 def _stored(folder: Path, key: Hashable, target: str | None) -> Outcomes:
-    first, *_ = targets = _targets(folder, key)
-    table, prefix = (
-        pd.read_parquet(folder / "predictions.parquet"),
-        "" if target in (None, first) else f"{target}_",
-    )
-    return Outcomes.of(table, prefix, targets[target or first])
+    return load_outcomes(folder, target)
 
 
 def stored(model: Entry, target: str | None = None) -> Outcomes:
@@ -53,16 +42,8 @@ def stored(model: Entry, target: str | None = None) -> Outcomes:
 
 def predictions(view: View) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Of the open files: the model's calls, and each fold's."""
-    opened = view.opened
-    assert opened is not None
-    inputs = labels.inputs(opened, view.model)
-    key = opened.key, view.model.key, inputs.key
-    parts: list[pd.DataFrame] = session.remember("fold calls", key, list, keep=4)
-    for first in range(TUMORS_AT_ONCE * len(parts), len(opened.samples), TUMORS_AT_ONCE):
-        part = opened.cohort.select(opened.samples[first : first + TUMORS_AT_ONCE])
-        doing = f"Scoring: {first:,} of {len(opened.samples):,} tumors done…"
-        parts.append(session.in_worker(calls_by_fold, part, inputs.options, doing=doing))
-    return split(pd.concat(parts))
+    assert view.opened is not None
+    return split(scoring.in_parts(calls_by_fold, view.opened, view.model, view.inputs))
 
 
 def _outcomes(view: View, column: str | None) -> Outcomes | None:

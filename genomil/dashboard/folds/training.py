@@ -1,4 +1,4 @@
-"""The parts of the Folds page on training and explanations."""
+"""The parts of the Accuracy page on training and explanations."""
 
 import pandas as pd
 import streamlit as st
