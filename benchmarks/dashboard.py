@@ -23,6 +23,7 @@ from tests.browser import driver, wire
 OPEN = "Or a file on the server"
 SAMPLE_TABS = ["Why this call", "Why not another", "What if", "Is it typical", "MSI", "What was read"]
 COHORT_TABS = ["Calls", "Map", "Oncoplot"]
+TYPED = ["KRAS G12D", "TP53 R175H", "CDKN2A deletion", "SMAD4 R361H", "ERBB2 amp", "APC R1450*"]
 BARS = ".barlayer .point"
 PLAIN = """import plotly.graph_objects as go, streamlit as st
 st.subheader("Plain")
@@ -183,6 +184,9 @@ def on_server(server: driver.Server) -> Iterator[list[str]]:
             yield _row(f"Sample, {words}: what if", session, edits)
             session.run("", "Tabs", SAMPLE_TABS[0])
             yield _row(f"Sample, {words}: sex", session, [("", "Sex", sex) for sex in ("male", "female")])
+        lists = [("", "Type the alterations", ", ".join(TYPED[: count + 1])) for count in range(len(TYPED))]
+        session.run("", "Close and delete", True).run(*lists[0])
+        yield _row("Sample, a typed list: one more variant", session, lists[1:])
         session.run("cohort")
         yield _row(
             "Cohort, 10,000 tumors: reading and scoring", session, [("cohort", OPEN, "cohort.parquet")]
