@@ -9,6 +9,7 @@ from importlib import import_module
 from genomil.core.arrays import may_have_gpu
 from genomil.dashboard import settings, worker
 
+_FIRST_PAGE = ["page", "sample.tabs", "sample.typed", "sample.typical", "sample.what_if"]
 _PAGES = ["clusters", "genome", "folds.training", "variants.candidates"]
 _LULL_SECONDS = 8
 
@@ -22,7 +23,7 @@ def _later(seconds: float, work: Callable[[], object]) -> None:
 def _load_models() -> None:
     from genomil import examples, score
 
-    score(examples.cohort()).explain()
+    score(examples.tumor(next(iter(examples.CASES)))).explain()
 
 
 def _prepare_worker() -> None:
@@ -36,7 +37,8 @@ def first_page() -> None:
 
     def load() -> None:
         _load_models()
-        import_module("genomil.dashboard.page")
+        for name in _FIRST_PAGE:
+            import_module(f"genomil.dashboard.{name}")
 
     _later(0, load)
 
@@ -46,6 +48,9 @@ def the_rest() -> None:
     """Once a page is drawn: a worker for large files, and what the other pages use."""
 
     def load() -> None:
+        from genomil import examples
+
+        examples.cohort()
         with suppress(OSError):
             worker.call(_prepare_worker)
         for name in *(f"genomil.dashboard.{page}" for page in _PAGES), "sklearn.cluster":

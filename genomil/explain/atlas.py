@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from genomil.mil.features.columns import SBS96, SUBSTITUTIONS
 from genomil.mil.features.tumors import Rows, Tumors
@@ -17,8 +16,9 @@ def spectra(rows: Rows, column: str) -> np.ndarray:
     members, owners = rows.bags.members()
     values, channels = rows.columns[column].cat, SPECTRA[column]
     codes = pd.Index(channels).get_indexer(values.categories)[values.codes.to_numpy()[members]] + 1
-    shape = len(rows.bags), len(channels) + 1
-    return csr_array((rows.bags.counts[members], (owners, codes)), shape=shape).toarray()[:, 1:]
+    counts = np.zeros((len(rows.bags), len(channels) + 1), np.float32)
+    np.add.at(counts, (owners, codes), rows.bags.counts[members])
+    return counts[:, 1:]
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:

@@ -8,7 +8,9 @@ from genomil.plots import theme
 
 DISPUTED = "†"
 MOST_POINTS = 1_500
-_ROW = 27
+_ROW, _LETTER = 27, 5
+_MARGIN = {"l": 80, "b": 72}
+"""Room for the labels. Where they need more, the browser draws the chart a second time."""
 
 
 def _described(row: pd.Series) -> str:
@@ -19,7 +21,8 @@ def _described(row: pd.Series) -> str:
 def evidence(table: pd.DataFrame, title: str) -> go.Figure:
     """From any table of a `Contrast`: bars from the top down, with whiskers from `low` to `high`."""
     values, rows = table["evidence"].to_numpy(float), list(range(len(table)))
-    labels = [theme.label(_described(row)) for _, row in table.iterrows()]
+    names = [_described(row) for _, row in table.iterrows()]
+    labels = list(map(theme.label, names))
     bar = go.Bar(
         x=values,
         y=rows,
@@ -33,7 +36,8 @@ def evidence(table: pd.DataFrame, title: str) -> go.Figure:
         bar.error_x = {"array": over, "arrayminus": under, "color": theme.GRAY, "thickness": 1.3, "width": 3}
     return theme.figure(
         bar,
-        height=_ROW * len(rows) + 65,
+        height=_ROW * len(rows) + 80,
+        margin=_MARGIN | {"l": 36 + _LETTER * max(map(len, names), default=0)},
         xaxis={"showgrid": True, "fixedrange": True, "zeroline": True, "title": theme.label(title)},
         yaxis={"range": [len(rows) - 0.5, -0.5], "fixedrange": True, "showgrid": False, "zeroline": False}
         | {"tickvals": rows, "ticktext": labels},
@@ -59,7 +63,7 @@ def spectrum(table: pd.DataFrame) -> go.Figure:
         [go.Bar(y=table["mutations"], **shared), go.Bar(y=table["evidence"], yaxis="y2", **shared)],
         height=340,
         showlegend=False,
-        margin={"t": 24, "b": 30},
+        margin=_MARGIN | {"t": 24, "b": 30},
         annotations=headings,
         # An automatic margin has the browser measure all 96 labels, several times over.
         xaxis={"tickvals": places, "ticktext": [theme.label(tick) for tick in ticks]}
@@ -88,4 +92,4 @@ def attention(table: pd.DataFrame) -> go.Figure:
         hovertext=[theme.label(name) for name in shown["name"]],
         hovertemplate="%{hovertext}<br>evidence %{y:+.3f}, attention %{x:.2f}<extra></extra>",
     )
-    return theme.figure(points, height=320, xaxis_title="Attention", yaxis_title="Evidence")
+    return theme.figure(points, height=320, margin=_MARGIN, xaxis_title="Attention", yaxis_title="Evidence")
