@@ -14,7 +14,7 @@ if isinstance(opened, str):
     st.info(opened)
     st.stop()
 if opened.simulated:
-    st.badge("Simulated reads, not a patient's", color="orange")
+    st.badge("Simulated reads, not a patient's", color="violet")
     widgets.showing("Simulated reads")
 else:
     widgets.showing(f"Reads of {found[0].samples[0]}" if (found := opened.calls()) else "Your reads")

@@ -71,7 +71,8 @@ def oncoplot(scored: Scored) -> None:
         return
     guide = (
         "A cell is an altered gene in a tumor: orange speaks for that tumor's likeliest type, and blue "
-        "against it. Beside each gene is the share of all these tumors that have it altered."
+        "against it. The strip on top is that type. Beside each gene is the share of these tumors that have "
+        "it altered."
     )
     drawing = plots.oncoplot(table, calls.set_index("sample")["call"] if scored.classes else None)
 

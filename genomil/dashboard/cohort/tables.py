@@ -22,10 +22,10 @@ _ROWS = 20
 _share = partial(st.column_config.ProgressColumn, format="%d%%", min_value=0, max_value=100, width=115)
 _number = st.column_config.NumberColumn
 _COLUMNS: dict[str, Any] = {
-    "sample": st.column_config.Column("Sample", width=170),
+    "sample": st.column_config.Column("Sample", width=215),
     "label": "Your label",
     "label_probability": _share("Its probability"),
-    "call": st.column_config.Column("Likeliest", width=220),
+    "call": st.column_config.Column("Likeliest", width=205),
     "value": _number("Estimate", format="%.3g"),
     "error": _number("Error", format="%+.3g"),
     "probability": _share("Probability"),
@@ -89,7 +89,7 @@ def _leading_table(scored: Scored, table: pd.DataFrame, name: str) -> None:
         _readable(table),
         column_config=_COLUMNS,
         hide_index=True,
-        height=35 * min(len(table), _ROWS) + 38,
+        height="content" if len(table) <= _ROWS else 700,
         key=f"table.{name}",
         on_select="rerun",
         selection_mode=["single-row", "single-cell"],

@@ -1,4 +1,4 @@
-"""The open tumors against the open label table, alike on Cohort and on Folds."""
+"""The open tumors against the open label table, alike on Cohort and on Accuracy."""
 
 import pandas as pd
 import streamlit as st
@@ -38,8 +38,9 @@ def notes(outcomes: Outcomes) -> None:
 
 
 def headline(outcomes: Outcomes) -> None:
-    """The main figures, each over its 95% interval."""
     table = outcomes.headline().drop(MEASURES["confident"], errors="ignore")
+    whole = "All classes together" if len(outcomes.classes) > 2 else "The main figures"
+    st.caption(f"{whole}, each over its 95% interval and the number that it rests on.")
     for place, row in zip(st.columns(max(4, len(table))), table.itertuples(), strict=False):
         place.metric(widgets.text(row.Index), f"{row.value:.3f}")
         place.caption(f"{row.low:.3f} to {row.high:.3f}, on {row.tumors:,}")

@@ -60,7 +60,9 @@ def metrics(choice: FoldSelection, own: Outcomes) -> None:
     labelled.headline(own)
     if choice.label and (counts := own.confusion).loc[choice.label].any():
         row, called = counts.loc[choice.label], counts[choice.label].sum()
-        words = f"{row[choice.label]:,} of {row.sum():,} found, in {called:,} calls."
+        words = (
+            f"{row[choice.label]:,} of {row.sum():,} found. It was the call {called:,} times, right or wrong."
+        )
         st.markdown(widgets.text(f"The class “{full_name(choice.label)}” alone: {words}"))
     table = tables.fold_metrics(choice.outcomes)
     metric, shown = _metric(table), POOLED if choice.fold is None else f"Fold {choice.fold + 1}"

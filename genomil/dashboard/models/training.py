@@ -125,6 +125,7 @@ def show() -> None:
     )
     left, right = st.columns(2, gap="medium")
     if not (opened := uploads.uploaded(place=left)):
+        right.info("The label table comes next: a `sample` column, and a column of what to predict.")
         return
     with right:
         table = labels.uploader()

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -65,15 +66,20 @@ def sites(opened: ReadsAndCalls, model: Entry) -> None:
                 st.session_state["variants.allele"] = tuple(listed.iloc[row][["Reference", "Variant"]])
 
         bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.3f")
-        guide = f"A candidate is called from a probability of {vcf.THRESHOLD}. Click one to see why."
-        options = {
+        st.caption(f"A candidate is called from a probability of {vcf.THRESHOLD}. Click one to see why.")
+        options: dict[str, Any] = {
             "on_select": picked,
             "selection_mode": "single-cell",
-            "column_config": {"Probability": bar},
+            "column_config": {
+                "Probability": bar,
+                "Allele fraction": st.column_config.NumberColumn(format="%.2f"),
+            },
         }
-        widgets.table(listed, "candidates", guide=guide, key=table_key, height=250, **options)
+        st.dataframe(listed, hide_index=True, key=table_key, height=270, **options)
         assert opened.result
-        widgets.download("VCF", opened.result.read_bytes, opened.result.name)
+        with st.container(horizontal=True):
+            widgets.download_table(listed, "candidates")
+            widgets.download("VCF", opened.result.read_bytes, opened.result.name)
     if opened.pair is None:
         st.info("To look at a site, choose the tumor, the normal and their reference in the sidebar.")
         return
