@@ -48,9 +48,8 @@ def read_annovar(
     cells = table.load([*own.values(), *samples.values(), *wanted])
     # A record has a row for each of its alleles, and none says whose it is.
     single = ~cells[own["ALT"]].str.contains(",", regex=False)
-    variants = read_records(
-        table.file,
-        header,
+    (variants,) = read_records(
+        {table.file: header},
         {name: cells[place] for name, place in own.items()},
         {name: cells[place] for name, place in samples.items()},
         tumors=tumors,

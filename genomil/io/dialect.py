@@ -125,4 +125,5 @@ def text_table(file: str, stream: IO[bytes], most: int, recognize: Recognizer) -
         preamble=[text.strip('"') for text in lines[:line]],
         typed=False,
         ending=ending,
+        delimiter=delimiter,
     )

@@ -12,6 +12,7 @@ from genomil.core.threads import together
 from genomil.io import fields, loci, sample_column
 from genomil.io.fields import Places
 from genomil.io.indel_spellings import INDEL, from_blanks, from_signs
+from genomil.io.pooled import FileRows
 from genomil.io.population import frequencies, highest_frequency
 from genomil.io.strings import BLANKS, arrow, fractions, frame, per_value, whole_numbers
 from genomil.io.table import RawTable
@@ -26,7 +27,7 @@ _ROWS_TO_JUDGE = 10_000
 _NO_NORMAL = ("unmatched", "pooled", "tumoronly", "nonormal")
 
 
-def _support(table: RawTable, text: Text, places: Places) -> dict[str, np.ndarray]:
+def _support(table: RawTable, text: Text, places: Places, files: FileRows | None) -> dict[str, np.ndarray]:
     nothing = np.full(len(text["ref"]), np.nan)
     ref, alt = (whole_numbers(text[f]) if f in text else nothing for f in ("ref_count", "alt_count"))
     if "depth" in text and np.isnan(ref).any():
@@ -37,6 +38,7 @@ def _support(table: RawTable, text: Text, places: Places) -> dict[str, np.ndarra
         # A totals row says nothing of the unit. A workbook stores 35% as 0.35, whatever its header says.
         fraction = fractions(
             text["vaf"].where(text["ref"] != "", ""),
+            files,
             percent=not table.typed and any(w in name for w in ("%", "percent", "pct")),
         )
     return read_support(ref, alt, fraction)
@@ -93,7 +95,9 @@ def _counts_from_zero(text: Text, alt: pd.Series) -> bool:
     return bool(single.any() and ((end - start)[single] == 1).all())
 
 
-def described(table: RawTable, cells: pd.DataFrame, places: Places) -> dict[str, pd.Series | np.ndarray]:
+def described(
+    table: RawTable, cells: pd.DataFrame, places: Places, files: FileRows | None = None
+) -> dict[str, pd.Series | np.ndarray]:
     """What an annotator has said of each row."""
     columns: dict[str, pd.Series | np.ndarray] = {
         field: table.one_column(cells, places[field])
@@ -101,7 +105,7 @@ def described(table: RawTable, cells: pd.DataFrame, places: Places) -> dict[str,
         if field in places
     }
     if "population_af" in places:
-        listed = (frequencies(cells[place]) for place in places["population_af"])
+        listed = (frequencies(cells[place], files) for place in places["population_af"])
         columns["population_af"] = highest_frequency(listed, len(cells))
     return columns
 
@@ -166,25 +170,31 @@ def _follow_verdicts(variants: VariantRows, text: Text, filters: Sequence[pd.Ser
 
 
 def read_maf(
-    table: RawTable, cells: pd.DataFrame, places: Places, carried: Places, unknown: Sequence[int] = ()
+    table: RawTable,
+    cells: pd.DataFrame,
+    places: Places,
+    carried: Places,
+    unknown: Sequence[int] = (),
+    files: FileRows | None = None,
 ) -> VariantRows:
     """Of the loaded `cells`, `places` has each field's columns and `carried` those to carry along.
 
-    One of the `unknown` columns may name the tumors.
+    One of the `unknown` columns may name the tumors. `files` is for a table of several.
     """
     text = _text(table, cells, places)
     alt, support = together(
-        lambda: _variant_allele(text), lambda: _support(table, text, places), rows=len(cells)
+        lambda: _variant_allele(text), lambda: _support(table, text, places, files), rows=len(cells)
     )
     text["ref"], alt = from_blanks(*from_signs(text["ref"], alt), _kinds(text))
     rows = {field: text[field] for field in _AS_WRITTEN if field in text}
-    rows |= {"position": text["start"], "alt": alt} | support | described(table, cells, places)
+    rows |= {"position": text["start"], "alt": alt} | support | described(table, cells, places, files)
     variants = VariantRows(
         table.file,
         frame({"sample": ""} | rows),
         {name: table.one_column(cells, found) for name, found in carried.items()},
         table.skipped,
         drops={},
+        files=files,
         zero_based=_counts_from_zero(text, alt),
     )
     if "consequence" in text and (contradicted := _contradicted(text, alt)).any():

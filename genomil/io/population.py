@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.core.spelling import key
+from genomil.io.pooled import FileRows
 from genomil.io.strings import arrow, fractions, within
 
 _DATABASE = r"(i|onc)?(gnomad|exac|1000g|1kg|g1000|kg|esp|topmed|gnd)"
@@ -25,13 +26,13 @@ def is_population_frequency(name: str) -> bool:
     return bool(_NAME.fullmatch(key(name)))
 
 
-def frequencies(column: pd.Series) -> np.ndarray:
+def frequencies(column: pd.Series, files: FileRows | None = None) -> np.ndarray:
     """VEP's older ones stand after their allele, as in `T:0.02`."""
     if not arrow(column).buffers()[2]:
         return np.full(len(column), np.nan)
     if not within(arrow(column), "-", "9"):
         column = column.str.replace(r"^[ACGT-]+[:|]", "", regex=True)
-    return fractions(column)
+    return fractions(column, files)
 
 
 def highest_frequency(databases: Iterable[np.ndarray], rows: int) -> np.ndarray:

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
+from genomil.io.pooled import FileRows
+
 BLANKS = frozenset(
     {"", ".", "-", "?", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "unknown", "__unknown__"}
 )
@@ -57,8 +59,8 @@ def frame(columns: Mapping[Any, Any]) -> pd.DataFrame:
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each cell's place among the distinct ones, and those, in the order met."""
-    codes, values = column.array.factorize()
-    return codes, pa.array(values).to_pylist()
+    cells = arrow(column).dictionary_encode()
+    return cells.indices.fill_null(-1).to_numpy().astype(np.int64), cells.dictionary.to_pylist()
 
 
 def per_value(column: pd.Series, function: Callable[[str], Any], dtype: Any) -> np.ndarray:
@@ -87,12 +89,12 @@ def decimals(column: pd.Series) -> np.ndarray:
     return _floats(pc.replace_substring(text, ",", "."))
 
 
-def fractions(column: pd.Series, *, percent: bool = False) -> np.ndarray:
-    """`0.35` or `35%`. Bare numbers are percentages too where any is too large for a fraction."""
+def fractions(column: pd.Series, files: FileRows | None = None, *, percent: bool = False) -> np.ndarray:
+    """`0.35` or `35%`. Bare numbers are percentages too if one in their file is too large for a fraction."""
     text = arrow(column)
     signed = pc.ends_with(text, "%").to_numpy(zero_copy_only=False)
     values = decimals(series(pc.utf8_rtrim(text, "% \xa0")) if signed.any() else column)
-    percent = percent or bool(((values > 1.5) & (values <= 100) & ~signed).any())
+    percent = percent or (files or FileRows([len(values)])).any((values > 1.5) & (values <= 100) & ~signed)
     return np.where(signed | percent, values / 100, values)
 
 

@@ -68,7 +68,8 @@ class RawTable:
     `preview` gives the first rows, whenever it is called.
     `optional` are columns that count as blank if they are not text.
     `preamble` has the lines above the header, and `skipped` counts the rows under it that are not data.
-    `typed` is false for a text file. `clean` is true where the pieces come from `batches`.
+    `typed` is false for a text file, which has a `delimiter`.
+    `clean` is true where the pieces come from `batches`.
     """
 
     file: str
@@ -81,6 +82,7 @@ class RawTable:
     skipped: Counter[str] = field(default_factory=Counter)
     optional: Collection[int] = ()
     ending: Ending = field(default_factory=Ending)
+    delimiter: str = ""
 
     def __post_init__(self) -> None:
         if not self.columns:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from genomil.core.notes import Note
 from genomil.io.event_rows import EventRows
+from genomil.io.pooled import FileRows
 
 
 @dataclass
@@ -21,6 +22,7 @@ class VariantRows:
     facts: columns of `Cohort.origins` that the file states for all its tumors, such as `sex` or `lab_tmb`.
     unterminated: no line break follows the file's last row.
     unknown_bases: an indel's allele may be a run of N, where the file gives only its length.
+    files: whose the rows are, if they may be those of several files.
     """
 
     file: str
@@ -37,6 +39,7 @@ class VariantRows:
     tumor_only: set[str] = field(default_factory=set)
     facts: dict[str, str | float] = field(default_factory=dict)
     events: EventRows | None = None
+    files: FileRows | None = None
     notes: list[Note] = field(default_factory=list)
 
     def note(self, code: str, text: str, option: str = "") -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -43,13 +43,26 @@ def _stacked(
 
 def _stacked_mutations(files: list[ParsedFile], names: list[list[str]], samples: pd.Index) -> pd.DataFrame:
     """Takes each file's table from it, so that no row is held twice."""
-    pools = [list(pool) for _, pool in groupby(files, lambda parsed: id(parsed.table))]
-    tables = [pool[0].table[pool[0].rows.start : pool[-1].rows.stop] for pool in pools] or [no_mutations()]
+    pools: dict[int, list[ParsedFile]] = {}
     for parsed in files:
-        del parsed.table
+        pools.setdefault(id(parsed.table), []).append(parsed)
+    tables, starts, held = [], {}, 0
+    for pool in pools.values():
+        tables.append(pool[0].table[pool[0].rows.start : pool[-1].rows.stop])
+        for parsed in pool:
+            starts[id(parsed)], held = held, held + parsed.size
+            del parsed.table
+    tables, sizes = tables or [no_mutations()], [parsed.size for parsed in files] or [0]
     place = tables[0].columns.get_loc("gene")
     gene = union_categoricals([it.pop("gene") for it in tables], sort_categories=True)
-    table = _stacked(tables, [parsed.size for parsed in files] or [0], names or [[]], samples)
+    # The files of several pools may take turns.
+    shifts = [
+        starts[id(parsed)] - first for parsed, first in zip(files, accumulate(sizes, initial=0), strict=False)
+    ]
+    if any(shifts):
+        order = np.arange(held) + np.repeat(shifts, sizes)
+        tables, gene = [pd.concat(tables).take(order)], gene.take(order)
+    table = _stacked(tables, sizes, names or [[]], samples)
     table.insert(place, "gene", gene)
     return table
 

@@ -24,7 +24,7 @@ from genomil.io.variant_rows import VariantRows, read_support
 from genomil.mutations.events import normalize_events
 from genomil.mutations.formats import ReadOptions, has_mutations, read_rows
 from genomil.mutations.parsed_file import ParsedFile, parse_rows
-from genomil.mutations.pooling import as_member, parse_pool
+from genomil.mutations.pooling import parse_pools
 from genomil.mutations.typed_rows import parse_typed_rows
 
 SHORT_BYTES = 2**21
@@ -96,17 +96,14 @@ def event_files(files: Mapping[str, Content], options: ReadOptions) -> Iterator[
 def _of_batch(
     options: ReadOptions, reference: Reference | None, rows: int | None, files: list[File]
 ) -> list[FilePart]:
-    # Looking up each row in a reference takes longer than all that a pool saves.
-    members = {file: None if reference or len(files) < 2 else as_member(file, it) for file, it in files}
+    # A reference judges each file by all its rows.
+    pooled = {} if reference or len(files) < 2 else parse_pools(dict(files), options, rows)
     parts = []
-    for header, group in groupby(files, lambda file: (member := members[file[0]]) and member.header):
-        alike = dict(group)
-        pool = {file: member for file in alike if (member := members.pop(file))}
-        fits = header and len(pool) > 1 and (not rows or max(it.lines for it in pool.values()) <= rows)
-        parsed, columns = parse_pool(pool, options) if fits else ([], [])
-        parts += [FilePart(it.file, it, [], columns, digest(alike[it.file])) for it in parsed] or [
-            part for file in alike.items() for part in _of_file(*file, options, reference, rows)
-        ]
+    for file, content in files:
+        if file in pooled:
+            parts.append(FilePart(file, pooled[file][0], [], pooled[file][1], digest(content)))
+        else:
+            parts += _of_file(file, content, options, reference, rows)
     return parts
 
 

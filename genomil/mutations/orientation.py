@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from genomil.core.errors import ColumnsNeeded, InputError
 from genomil.genome import BUILDS, CHROMOSOMES, genes, reverse_complement, translate
 from genomil.genome.models import genome_wide, segments
 from genomil.genome.variant_names import HOTSPOT_TUMORS, recurrent_sites
 from genomil.io import consequences
-from genomil.io.strings import captured, per_value, rewritten
+from genomil.io.strings import arrow, per_value, rewritten
 from genomil.io.variant_rows import VariantRows
 
 _BASES = "ACGT"
@@ -88,6 +89,21 @@ def _modelled_bases(build: str, site: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return strand, np.where((index >= 0) & model.chosen[index], base, -1)
 
 
+def _acids(changes: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The amino acid before and after each change, as ASCII, or a space. Capturing them takes far longer."""
+    text = arrow(changes)
+    ends = np.frombuffer(text.buffers()[1], np.int64)[text.offset :][: len(text) + 1]
+    letters = np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    old, new = np.full((2, len(text)), ord(" "))
+    for acids, pattern, at in (
+        (old, r"^p\.[A-Z*]\d+[A-Z*]$", ends[:-1] + 2),
+        (new, r"\d[A-Z*]$", ends[1:] - 1),
+    ):
+        rows = pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(False)
+        acids[rows] = letters[at[rows]]
+    return old, new
+
+
 def _votes(table: pd.DataFrame, build: str) -> Votes:
     ref, alt = _codes(table.ref), _codes(table.alt)
     snv = (ref >= 0) & (alt >= 0)
@@ -105,10 +121,7 @@ def _votes(table: pd.DataFrame, build: str) -> Votes:
 
     strand, base = _modelled_bases(build, site)
     on_gene = np.where(strand < 0, 3 - readings, readings)
-    acids = (
-        captured(table.protein_change, it) for it in (r"^p\.(?P<it>[A-Z*])\d+[A-Z*]$", r"\d(?P<it>[A-Z*])$")
-    )
-    old, new = (per_value(it, lambda acid: ord(acid or " "), int) for it in acids)
+    old, new = _acids(table.protein_change)
     stops = (consequences.codes(table.consequence) == consequences.NONSENSE) & (old == ord(" "))
     old, new = np.where(stops, _ANY_ACID, old), np.where(stops, ord("*"), new)
     by_protein = _possible_changes()[old, new, on_gene[:, 0], on_gene[:, 1]]

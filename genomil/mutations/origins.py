@@ -26,7 +26,7 @@ _FEW = 5
 
 
 def _said(value: object) -> bool:
-    return not pd.isna(value) and value is not False and value != ""  # type: ignore[call-overload]
+    return value is not False and value != "" and not pd.isna(value)  # type: ignore[call-overload]
 
 
 def collect_origins(

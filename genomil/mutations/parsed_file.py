@@ -84,6 +84,16 @@ def _stated_builds(
     return stated
 
 
+def origins_of(variants: VariantRows, names: list[str], builds: list[str]) -> dict[str, list]:
+    return {
+        "sample": names,
+        "stated": builds,
+        "germline": [name in variants.germline for name in names],
+        "tumor_only": [name in variants.tumor_only for name in names],
+        **{fact: [value] * len(names) for fact, value in variants.facts.items()},
+    }
+
+
 def parse_rows(variants: VariantRows, reference: Reference | None) -> ParsedFile:
     return parse_normalized(variants, normalize(variants), reference)
 
@@ -103,13 +113,7 @@ def parse_normalized(variants: VariantRows, found: Normalized, reference: Refere
             "repeated_header",
             f"{file} repeats its header, and is read as one tumor. Give several tumors as several files.",
         )
-    origins: dict[str, list] = {
-        "sample": names,
-        "stated": stated,
-        "germline": [name in variants.germline for name in names],
-        "tumor_only": [name in variants.tumor_only for name in names],
-        **{fact: [value] * len(names) for fact, value in variants.facts.items()},
-    }
+    origins = origins_of(variants, names, stated)
     for name, column in variants.extra.items():
         if name in table or name in _ADDED_LATER:
             raise InputError(f"The table has its own column {name}. Rename that of {file} to carry it along.")

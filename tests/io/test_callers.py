@@ -10,6 +10,14 @@ from genomil.mutations import TumorNeeded, Upload, annotate, read
 @pytest.mark.parametrize(
     "record",
     [
+        "A C PASS . DP:AU:CU:GU:TU 40:40,40:0,0:0,0:0,0 40:30,31:10,11:0,0:0,0",
+        "A AT PASS . DP:TAR:TIR 40:40,40:0,0 40:30,31:10,11",
+        "A C PASS SS=2 GT:RD:AD:FREQ 0/0:40:0:0% 0/1:30:10:25%",
+        "A C PASS . GT:RO:AO 0/0:40:0 0/1:30:10",
+        "A C PASS . GT:NR:NV 0/0:40:0 0/1:40:10",
+        "A C PASS . GT:DP4:SS 0/0:20,20,0,0:0 0/1:14,16,4,6:2",
+        "A C PASS . odd:AD:more x:40,0 y:30,10",
+        "A C PASS t_ref_count=30;t_alt_count=10 GT 0/0 0/1",
         "A C PASS . GT:FAZ:FCZ:FGZ:FTZ:RAZ:RCZ:RGZ:RTZ:PM 0|0:9:0:0:0:9:0:0:0:0 0|1:14:4:0:0:16:6:0:0:0.25",
         "A AT PASS . GT:PP:NP:PR:NR:PU:NU ./.:0:0:20:20:0:0 ./.:3:3:21:19:4:6",
         "A AT PASS . GT:PR:NR:PU:NU:FD:FC ./.:9:9:0:0:18:0 ./.:25:25:6:6:40:10",
@@ -18,7 +26,7 @@ from genomil.mutations import TumorNeeded, Upload, annotate, read
         "A C PASS . GT:RO:FRO:AO:FAO 0/0:9:9:0:0 0/1:39:30:0:10",
     ],
 )
-def test_counts(record, vcf, mutations):
+def test_each_callers_counts(record, vcf, mutations):
     cohort = read(vcf(f"1 10 {record}", samples="NORMAL TUMOR"))
     assert mutations(cohort, "ref_count alt_count vaf") == ["30.0 10.0 0.25"]
 

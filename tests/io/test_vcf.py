@@ -45,24 +45,6 @@ def test_several_tumors_each_get_their_own_mutations(vcf, mutations, account):
     assert account(cohort)["not in the tumor"] == 1
 
 
-@pytest.mark.parametrize(
-    "record",
-    [
-        "A C PASS . DP:AU:CU:GU:TU 40:40,40:0,0:0,0:0,0 40:30,31:10,11:0,0:0,0",
-        "A AT PASS . DP:TAR:TIR 40:40,40:0,0 40:30,31:10,11",
-        "A C PASS SS=2 GT:RD:AD:FREQ 0/0:40:0:0% 0/1:30:10:25%",
-        "A C PASS . GT:RO:AO 0/0:40:0 0/1:30:10",
-        "A C PASS . GT:NR:NV 0/0:40:0 0/1:40:10",
-        "A C PASS . GT:DP4:SS 0/0:20,20,0,0:0 0/1:14,16,4,6:2",
-        "A C PASS . odd:AD:more x:40,0 y:30,10",
-        "A C PASS t_ref_count=30;t_alt_count=10 GT 0/0 0/1",
-    ],
-)
-def test_each_callers_counts(record, vcf, mutations):
-    cohort = read(vcf(f"1 10 {record}", samples="NORMAL TUMOR"))
-    assert mutations(cohort, "ref_count alt_count vaf") == ["30.0 10.0 0.25"]
-
-
 def test_a_missing_count_is_not_zero(vcf):
     records = "1 10 A C PASS . AU:CU 9,9:0,0 30,30:.", "1 20 A C PASS . GT:AF:AD 0/0 0/1:0.2"
     table = read(vcf(*records, samples="NORMAL TUMOR")).table

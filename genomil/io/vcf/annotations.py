@@ -14,13 +14,15 @@ from genomil.io.vcf.values import Values
 
 
 def _population(info: Values, effects: pd.Series | None, layout: list[str]) -> Iterator[np.ndarray]:
-    for name in filter(is_population_frequency, info.keys):
-        # Mutect2 writes the negative logarithm.
-        yield 10 ** -info.own(name, decimals).clip(0) if name == "POPAF" else info.own(name, frequencies)
+    for name in info.keys.those(is_population_frequency):
+        if name == "POPAF":  # Mutect2 writes the negative logarithm.
+            yield 10 ** -info.own(name, lambda cells, _: decimals(cells)).clip(0)
+        else:
+            yield info.own(name, frequencies)
     places = [place for place, name in enumerate(layout) if name == "af" or is_population_frequency(name)]
     if effects is not None and places:
         part = parts(parts(effects.where(info.alleles.count == 1, ""), ",")(0), "|")
-        yield from (frequencies(part(place)) for place in places)
+        yield from (frequencies(part(place), info.alleles.files) for place in places)
 
 
 def annotations(header: Header, info: Values) -> dict[str, pd.Series | np.ndarray]:

@@ -1,6 +1,7 @@
 """What one sample column of a VCF says of each ALT allele."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,18 +31,17 @@ class Genotypes:
     failed: np.ndarray
     """By the sample's own filter, FT."""
 
-    @property
-    def look_inherited(self) -> bool:
+    def look_inherited(self, rows: slice) -> bool:
         """A third of a person's variants are homozygous. DeepSomatic writes 1/1 at any fraction."""
-        homozygous = self.homozygous & ~(self.support["vaf"] < 0.85)
-        return bool(homozygous.sum() >= max(5, 0.2 * self.called.sum()))
+        homozygous = self.homozygous[rows] & ~(self.support["vaf"][rows] < 0.85)
+        return bool(homozygous.sum() >= max(5, 0.2 * self.called[rows].sum()))
 
-    @property
-    def look_somatic(self) -> bool:
+    def look_somatic(self, rows: slice) -> bool:
         """No germline caller takes a minority of the reads for both copies."""
-        return bool((self.homozygous & (self.support["vaf"] < 0.5)).sum() > 0.5 * self.called.sum())
+        homozygous = self.homozygous[rows] & (self.support["vaf"][rows] < 0.5)
+        return bool(homozygous.sum() > 0.5 * self.called[rows].sum())
 
-    @property
+    @cached_property
     def carried(self) -> np.ndarray:
         vaf, reads = self.support["vaf"], self.support["alt_count"]
         seen = (vaf >= _LEAST_FRACTION) & ~(reads < 2)
@@ -69,7 +69,7 @@ def genotypes(values: Values) -> Genotypes:
         sample_support(values),
         called,
         denied=(held > 0) & ~called,
-        no_call=written & (held == 0) & held.any(),
+        no_call=written & (held == 0) & values.alleles.files.any(held > 0),
         homozygous=(held == bit) & diploid,
         status=np.nan_to_num(values.counts("SS").at(0), nan=-1)
         if "SS" in values.keys

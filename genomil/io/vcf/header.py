@@ -1,9 +1,9 @@
 """What the lines above a VCF's columns say of its samples, its caller and its genome."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from genomil.core.spelling import key
 from genomil.genome import build_name
@@ -20,6 +20,7 @@ _GERMLINE_TOOLS = (
 _SOMATIC_TOOLS = r"^(tumor|normal)_sample|^(source|content)=.*(somatic|mutect)|deepsomatic"
 _FIELD = re.compile(r'(?:^|,)\s*(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^,]*))')
 _LONGEST_LINE = 20_000
+Found = TypeVar("Found")
 
 
 def is_vcf(table: RawTable) -> bool:
@@ -27,15 +28,39 @@ def is_vcf(table: RawTable) -> bool:
     return names in (COLUMNS, COLUMNS[:-1], [*COLUMNS[:-1], ""])
 
 
+def _records(lines: Sequence[str]) -> list[dict[str, str]]:
+    return [
+        {name: quoted or bare.strip() for name, quoted, bare in _FIELD.findall(line)}
+        for line in (text.removeprefix("<").removesuffix(">") for text in lines)
+    ]
+
+
+def _genome(lines: Sequence[str], references: Sequence[str], assemblies: Sequence[str]) -> str:
+    contigs = _records(lines)
+    lengths = {
+        fields.get("ID", ""): int(fields["length"])
+        for fields in contigs
+        if re.fullmatch(r"[0-9]{1,12}", fields.get("length", ""))
+    }
+    words = {fields.get(name, "") for fields in contigs for name in ("assembly", "species")}
+    words = words.union(references, assemblies)
+    builds, others = (sorted(set(map(name, words)) - {""}) for name in (build_name, other_genome))
+    if others and not builds:
+        return others[0]
+    return genome_of_lengths(lengths) or (builds[0] if len(builds) == 1 else "")
+
+
 class Header:
-    def __init__(self, lines: Sequence[str], samples: Sequence[str]) -> None:
+    """One that is `like` another, as are those of one pipeline, does not parse the same lines again."""
+
+    def __init__(self, lines: Sequence[str], samples: Sequence[str], like: "Header | None" = None) -> None:
         self.samples = list(samples)
         self._lines: dict[str, list[str]] = {}
         for line in lines:
             if line.startswith("##"):
                 name, _, value = line[2:_LONGEST_LINE].rstrip("\t,;").partition("=")
                 self._lines.setdefault(name, []).append(value.strip())
-        self._parsed: dict[str, list[dict[str, str]]] = {}
+        self._known: dict[tuple, Any] = like._known if like else {}
 
     @classmethod
     def of(cls, table: RawTable) -> Self:
@@ -47,12 +72,14 @@ class Header:
 
     def _records(self, kind: str) -> list[dict[str, str]]:
         """The fields of each `##kind=<...>` line, which may come in any order."""
-        if kind not in self._parsed:
-            self._parsed[kind] = [
-                {name: quoted or bare.strip() for name, quoted, bare in _FIELD.findall(line)}
-                for line in (text.removeprefix("<").removesuffix(">") for text in self.values(kind))
-            ]
-        return self._parsed[kind]
+        return self._once(_records, kind)
+
+    def _once(self, function: Callable[..., Found], *kinds: str) -> Found:
+        """`function` of the lines of each of these kinds."""
+        call = function, *(tuple(self.values(kind)) for kind in kinds)
+        if call not in self._known:
+            self._known[call] = function(*call[1:])
+        return self._known[call]
 
     def declared(self, kind: str) -> dict[str, dict[str, str]]:
         """The fields of each `##INFO`, `##FORMAT` or like line, by its ID."""
@@ -96,18 +123,11 @@ class Header:
 
     def genome(self) -> str:
         """A build's name, a description of another genome, or the empty string."""
-        contigs = self._records("contig")
-        lengths = {
-            fields.get("ID", ""): int(fields["length"])
-            for fields in contigs
-            if re.fullmatch(r"[0-9]{1,12}", fields.get("length", ""))
-        }
-        words = {fields.get(name, "") for fields in contigs for name in ("assembly", "species")}
-        words = words.union(self.values("reference"), self.values("assembly"))
-        builds, others = (sorted(set(map(name, words)) - {""}) for name in (build_name, other_genome))
-        if others and not builds:
-            return others[0]
-        return genome_of_lengths(lengths) or (builds[0] if len(builds) == 1 else "")
+        return self._once(_genome, "contig", "reference", "assembly")
+
+    def dialect(self) -> tuple:
+        """All that the records' values are read by: the same in files that may be read as one."""
+        return *map(tuple, map(self.values, ("INFO", "FORMAT"))), len(self.samples), self.by("lofreq")
 
     def effects(self) -> tuple[str, list[str]]:
         """The INFO key of VEP's or SnpEff's annotations, if any, and the names of their parts."""

@@ -153,7 +153,8 @@ def sample_support(values: Values) -> dict[str, np.ndarray]:
 def _of_haplotypes(values: Values) -> np.ndarray:
     """Octopus gives the share of each haplotype in GT."""
     haplotypes = values.text("GT").str.replace("[|/]", ",", regex=True)
-    alleles, shares = NumberLists(haplotypes), NumberLists(values.text("MAP_HF"), fractions)
+    files = values.alleles.files
+    alleles, shares = NumberLists(haplotypes, files), NumberLists(values.text("MAP_HF"), files, fractions)
     own = [
         np.where(alleles.at(place) == values.alleles.number, shares.at(place), 0)
         for place in range(min(alleles.size.max(), 16))

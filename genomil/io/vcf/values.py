@@ -1,17 +1,20 @@
 """The values under a VCF's INFO and FORMAT keys, for one ALT allele a row."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from genomil.io.pooled import FileRows, agreed
 from genomil.io.strings import arrow, captured, parts, series, whole_numbers
 
 _RECORDS_TO_SURVEY = 1000
+Parser = Callable[[pd.Series, FileRows], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,30 @@ class Alleles:
     alt: pd.Series
     number: np.ndarray
     count: np.ndarray
+    files: FileRows
+
+
+class Keys:
+    """Those that a header declares, and those that each file's records have."""
+
+    def __init__(self, declared: Collection[str], seen: list[set[str]]) -> None:
+        self._declared, self._seen = declared, seen
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._declared or agreed([name in own for own in self._seen])
+
+    def those(self, wanted: Callable[[str], bool]) -> Iterator[str]:
+        return (name for name in set(self._declared).union(*self._seen) if wanted(name) and name in self)
 
 
 class NumberLists:
-    """A column of numbers that commas part. What is missing is NaN."""
+    """A column of numbers that commas part: whole ones, without `parse`. What is missing is NaN."""
 
-    def __init__(self, text: pd.Series, parse: Callable[[pd.Series], np.ndarray] = whole_numbers) -> None:
+    def __init__(self, text: pd.Series, files: FileRows, parse: Parser | None = None) -> None:
         lists = pc.split_pattern(arrow(text), ",")
         offsets = lists.offsets.to_numpy()
-        self._values, self._first, self.size = parse(series(lists.values)), offsets[:-1], np.diff(offsets)
+        self._first, self.size, cells = offsets[:-1], np.diff(offsets), series(lists.values)
+        self._values = parse(cells, files.repeated(self.size)) if parse else whole_numbers(cells)
 
     def at(self, index: np.ndarray | int) -> np.ndarray:
         inside = (index >= 0) & (index < self.size)
@@ -49,7 +67,7 @@ class NumberLists:
 class Values:
     """INFO, or one sample's column. `text` gives a key's cells, and `declared` has the header's lines."""
 
-    keys: Collection[str]
+    keys: Keys
     text: Callable[[str], pd.Series]
     declared: Mapping[str, Mapping[str, str]]
     alleles: Alleles
@@ -59,7 +77,7 @@ class Values:
 
     def counts(self, name: str) -> NumberLists:
         if name not in self._counts:
-            self._counts[name] = NumberLists(self.text(name))
+            self._counts[name] = NumberLists(self.text(name), self.alleles.files)
         return self._counts[name]
 
     def number(self, name: str) -> str:
@@ -68,9 +86,9 @@ class Values:
     def description(self, name: str) -> str:
         return self.declared.get(name, {}).get("Description", "").casefold()
 
-    def own(self, name: str, parse: Callable[[pd.Series], np.ndarray] | None = None) -> np.ndarray:
+    def own(self, name: str, parse: Parser | None = None) -> np.ndarray:
         """The allele's own entry. A list of another length, as a split record may keep, does not show it."""
-        lists = NumberLists(self.text(name), parse) if parse else self.counts(name)
+        lists = NumberLists(self.text(name), self.alleles.files, parse) if parse else self.counts(name)
         number, count = self.alleles.number, self.alleles.count
         if self.number(name) == "R" or re.search(r"\bref(erence)? and\b", self.description(name)):
             return lists.at(np.where(lists.size == count + 1, number, -1))
@@ -79,13 +97,22 @@ class Values:
         )
 
 
-def info_values(info: pd.Series, declared: Mapping[str, Mapping[str, str]], alleles: Alleles) -> Values:
-    seen = re.findall(r";([^=;]+)", ";" + ";".join(info[:_RECORDS_TO_SURVEY].tolist()))
+def _surveyed(info: pd.Series, files: FileRows) -> list[set[str]]:
+    """The keys of each file's first records."""
+    cells = arrow(info)
+    tops = [cells[span][:_RECORDS_TO_SURVEY] for span in files.spans]
+    entries = pc.split_pattern(pa.concat_arrays(tops), ";")
+    keys = pc.list_element(pc.split_pattern(entries.values, "=", max_splits=1), 0).dictionary_encode()
+    names, owners = keys.dictionary.to_pylist(), FileRows(map(len, tops))
+    own = owners.repeated(np.diff(entries.offsets.to_numpy())).distinct(keys.indices.to_numpy())
+    return [{names[code] for code in codes} for codes in own]
 
+
+def info_values(info: pd.Series, declared: Mapping[str, Mapping[str, str]], alleles: Alleles) -> Values:
     def text(name: str) -> pd.Series:
         return captured(info, rf"(?:^|;){re.escape(name)}=(?P<it>[^;]*)")
 
-    return Values(dict.fromkeys([*declared, *seen]), text, declared, alleles)
+    return Values(Keys(declared, _surveyed(info, alleles.files)), text, declared, alleles)
 
 
 def sample_values(
@@ -98,4 +125,5 @@ def sample_values(
     def text(name: str) -> pd.Series:
         return part(np.array([names.index(name) if name in names else -1 for names in keys], int)[layout])
 
-    return Values({name for names in keys for name in names}, text, declared, alleles)
+    seen = [{name for code in codes for name in keys[code]} for codes in alleles.files.distinct(layout)]
+    return Values(Keys((), seen), text, declared, alleles)

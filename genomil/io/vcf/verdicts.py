@@ -53,10 +53,11 @@ def record_marks(info: pd.Series, values: Values, failed: np.ndarray) -> Marks:
     if "GDC_FILTER" in values.keys:
         failed = failed | per_value(values.text("GDC_FILTER"), fails, bool)
     somatic, inherited = _has(info, _SOMATIC), _has(info, _NOT_SOMATIC)
+    files = values.alleles.files
     if (somatic & ~failed).any() and not somatic.all():
         # Mutect2 has no such flag, and its rows may have been merged with those of a caller that does.
         small = ~values.alleles.alt.str.contains(r"[<\[\]]").to_numpy(bool)
-        if (somatic & ~failed & small).any():
+        if files.any(somatic & ~failed & small):
             inherited = inherited | (~somatic & ~failed & small & ~_has(info, {"TLOD=": "[^;]*"}))
     return Marks(failed, somatic & ~inherited, inherited)
 
