@@ -11,11 +11,12 @@ import pandas as pd
 import pyarrow as pa
 
 from genomil.core.errors import InputError
-from genomil.io import delimited, fields, limits, sample_column, tumor_columns
+from genomil.io import delimited, fields, limits, sample_column
 from genomil.io.annovar import OTHER_INFO
 from genomil.io.containers import open_table
 from genomil.io.sources import Content, unpacked
 from genomil.io.table import RawTable, trimmed
+from genomil.io.tumor_cells import names_no_tumor, owners
 from genomil.io.vcf.header import COLUMNS, ION_TORRENT, Header, is_vcf
 from genomil.mutations.formats import ReadOptions
 
@@ -64,8 +65,9 @@ def _header_settles(table: RawTable, places: fields.Places, used: list[int], opt
         return False
     if "sample" in places:
         return len(places["sample"]) == 1
-    unknown = sample_column.by_name(table, used) or tumor_columns.by_name(table, used)
-    return not unknown and not any(map(OTHER_INFO.fullmatch, table.columns))
+    if options.tumors or sample_column.by_name(table, used) or any(map(OTHER_INFO.fullmatch, table.columns)):
+        return False
+    return all(map(names_no_tumor, owners(table.columns, used)))
 
 
 def _table_layout(top: bytes, options: ReadOptions) -> Layout | None:

@@ -67,6 +67,48 @@ def test_columns_that_may_be_tumors_are_asked_about(header):
     assert found(source, tumor=[header.split()[1].replace("~", " ")]) == ["Jones 20 0.50"]
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Smith Jones", "0.25 0; 0 0.5; 0 0"),
+        ("Smith Jones", "0.25 0.1; 0.2 0.5"),
+        ("Smith~GT McKay~GT", "0/1 0/1; 0/1 1/1"),
+        ("VAF SMITH JONES", "0.2 x _; 0.3 _ x"),
+        ("Smith Jones", "✓ _; _ ✓"),
+        ("Smith Jones", "V600E _; _ G12D"),
+        ("Smith Jones", "Missense _; _ Missense"),
+        ("Smith Poole", "0.25 0; 0 0.5"),
+        ("Smith Whittier Jones", "0.25 0 0; 0 0.5 0; 0 0 0.1"),
+        ("P1 P2 Smith", "0.25 0 0; 0 0.5 0; 0 0 0.1"),
+        ("Smith Jones " + " ".join(["Other"] * 20), ";".join(it + " a" * 20 for it in ("0.2 0", "0 0.5"))),
+    ],
+)
+def test_patients_under_their_surnames_never_become_one_tumor(header, cells):
+    with pytest.raises(ColumnsNeeded, match=r"a column for each tumor: .*(Smith|SMITH)"):
+        read(sheet(header, cells))
+
+
+def test_any_column_may_be_named_as_a_tumors():
+    sources = [sheet("Smith~VAF Poole~VAF", "0.25 0; 0 0.5", name) for name in "ab"]
+    with pytest.raises(ColumnsNeeded, match="a column for each tumor"):
+        read(sources)
+    assert found(sources[0], tumor=["Smith VAF", "Poole VAF"]) == ["Poole 20 0.50", "Smith 10 0.25"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Purity Cellularity", "0.5 0.4; 0.5 0.4"),
+        ("Raw~VAF Adjusted~VAF", "0.2 0.4; 0.1 0.3"),
+        ("VAF Driver Novel", "0.2 yes _; 0.3 _ yes"),
+        ("VAF Exon Distance", "0.2 15 _; 0.3 _ 2"),
+        ("Disease Trial", "melanoma _; _ NCT01"),
+    ],
+)
+def test_words_that_describe_a_variant_are_no_surnames(header, cells):
+    assert read(sheet(header, cells)).samples == ["sheet"]
+
+
 @pytest.mark.parametrize("cells", ["A/C A/A; A/A A/C", "10/40 0/30; 0/20 12/30", "0.2 fail; 0 0.3; 0.1 0.1"])
 def test_cells_that_do_not_say_who_has_it_are_never_read_as_one_tumor(cells):
     with pytest.raises(ColumnsNeeded, match="a column for each tumor"):
