@@ -1,9 +1,8 @@
 """Reading simulated MAFs and VCFs, beside `pandas.read_csv`."""
 
-import gzip
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -88,6 +87,25 @@ def simulate(path: Path, rows: int) -> Path:
     return path
 
 
+def _patients(folder: Path) -> Iterator[tuple[str, list[Path]]]:
+    """A file for each patient, in each of several forms."""
+    rng = np.random.default_rng(0)
+    table = _mutations(250 * PATIENTS, rng)
+    tumors = [rows.reset_index(drop=True) for _, rows in table.groupby(table.index // 250)]
+    others = _as_maf(tumors[0], rng).drop(columns=tumors[0].columns)
+    forms: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+        f"gzipped MAFs of {COLUMNS} columns": lambda rows: pd.concat([rows, others], axis=1),
+        "MAFs of 17 columns": lambda rows: rows,
+        "MAFs with unlike headers": lambda rows: rows.sample(frac=1, axis=1, random_state=rng),
+        "VCFs": lambda rows: _as_vcf(rows, rng),
+    }
+    for kind, form in forms.items():
+        paths = [folder / f"{number}.{'gz' if 'gzipped' in kind else 'txt'}" for number in range(PATIENTS)]
+        for path, rows in zip(paths, tumors, strict=True):
+            form(rows).to_csv(path, sep="\t", index=False)
+        yield kind, paths
+
+
 def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
     def simulated(name: str, rows: int) -> Path:
         with ProcessPoolExecutor(1) as elsewhere:
@@ -97,26 +115,22 @@ def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
         cost = cost_of(*command)
         return work, f"{cost.seconds:.2f}", f"{cost.megabytes:,.0f}"
 
+    def beside_pandas(what: str, *paths: Path) -> Iterator[tuple[str, ...]]:
+        # The two are close, and a shared machine's speed drifts, so they take turns.
+        turns = [[cost_of(sys.executable, "-c", code, *paths) for code in (_READ, _PANDAS)] for _ in range(5)]
+        titles = f"`annotate(read(...))`, {what}", "`pandas.read_csv` of the same"
+        for work, (seconds, megabytes) in zip(titles, np.median(turns, axis=0), strict=True):
+            yield work, f"{seconds:.2f}", f"{megabytes:,.0f}"
+
     small = simulated("small.maf", 130)
     yield row("`genomil read`, 130 rows", GENOMIL, "read", small)
     for rows in 100_000, 1_000_000:
         path = simulated("large.maf", rows)
         size = f"{rows:,} rows of {COLUMNS} columns ({path.stat().st_size / 2**20:,.0f} MB)"
-        # The two are close, and a shared machine's speed drifts, so they take turns.
-        turns = [[cost_of(sys.executable, "-c", code, path) for code in (_READ, _PANDAS)] for _ in range(5)]
-        titles = f"`annotate(read(...))`, {size}", "`pandas.read_csv` of the same"
-        for work, (seconds, megabytes) in zip(titles, np.median(turns, axis=0), strict=True):
-            yield work, f"{seconds:.2f}", f"{megabytes:,.0f}"
+        yield from beside_pandas(size, path)
     yield row("`genomil read` of the same", GENOMIL, "read", path)
-    (folder / "patients").mkdir()
-    packed = gzip.compress(simulated("patient.maf", 250).read_bytes())
-    for number in range(PATIENTS):
-        (folder / "patients" / f"{number}.maf.gz").write_bytes(packed)
-    paths = sorted((folder / "patients").iterdir())
-    yield row(
-        f"`annotate(read(...))`, {PATIENTS} gzipped files of 250 rows", sys.executable, "-c", _READ, *paths
-    )
-    yield row("`pandas.read_csv` of each", sys.executable, "-c", _PANDAS, *paths)
+    for kind, paths in _patients(folder):
+        yield from beside_pandas(f"{PATIENTS} {kind} (250 rows each)", *paths)
     for rows in 500_000, 5_000_000:
         path = simulated("tumor.vcf", rows)
         yield row(

@@ -1,15 +1,15 @@
 """One vocabulary of consequences, from the words of MAFs, the Sequence Ontology and ANNOVAR."""
 
 import re
-from functools import cache
 from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from genomil.core.spelling import key
-from genomil.io.strings import BLANKS, arrow, rewritten, series
+from genomil.io.strings import BLANKS, arrow, captured, parts, per_value, rewritten, series
 
 CONSEQUENCES = (
     "missense",
@@ -94,20 +94,21 @@ def worst_effects(
         layout.index(name) if name in layout else usual for name, usual in (("consequence", 1), ("allele", 0))
     )
     by_allele = "allele" in layout or "consequence" not in layout
-    last, rank = max(word_at, allele_at), cache(lambda word: SEVERITY[consequence(word)])
-    words, changes = [], []
-    for text, allele, shared in zip(annotations, alt, several, strict=True):
-        entries = [
-            (parts[word_at], entry)
-            for entry in text.split(",")
-            if len(parts := entry.split("|", last + 1)) > last
-            and (not shared or (by_allele and parts[allele_at] == allele))
-        ]
-        word, entry = min(entries, key=lambda pair: rank(pair[0]), default=("", ""))
-        change = re.search(r"[|:](p\.[^|]+)", f"|{entry}")
-        words.append(word)
-        changes.append(change[1] if change else "")
-    return {"consequence": series(words), "protein_change": series(changes)}
+    entries = pc.split_pattern(arrow(annotations), ",")
+    firsts, last = entries.offsets.to_numpy()[:-1], max(word_at, allele_at)
+    row, cells = pc.list_parent_indices(entries).to_numpy(), series(entries.values)
+    part = parts(cells, "|", last + 1)
+    usable = pc.match_substring_regex(entries.values, f"^(?:[^|]*[|]){{{last}}}").to_numpy(False)
+    if several.any():
+        own = pc.equal(arrow(part(allele_at)), arrow(alt).take(row)).to_numpy(False)
+        usable &= ~several[row] | (own & by_allele)
+    words = part(word_at)
+    rank = np.where(usable, SEVERITY[per_value(words, consequence, int)], len(SEVERITY))
+    # As one number, the first of the worst is the least.
+    worst = np.minimum.reduceat(rank * len(rank) + np.arange(len(rank)), firsts) % max(len(rank), 1)
+    chosen = pa.array(worst, mask=~usable[worst])
+    word, entry = (series(arrow(it).take(chosen).fill_null("")) for it in (words, cells))
+    return {"consequence": word, "protein_change": captured(entry, r"(?:^|[|:])(?P<it>p\.[^|]+)")}
 
 
 def protein_changes(column: pd.Series) -> pd.Series:

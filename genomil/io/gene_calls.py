@@ -86,10 +86,11 @@ def _events(
 def _levels(text: dict[str, pd.Series]) -> tuple[pd.Series, np.ndarray] | None:
     """The cells that hold the calls, and their levels. None where there are no calls."""
     named = (text["gene"] != "").to_numpy()
-    for field in [field for field in ("call", "change", "type", "result") if field in text][:1]:
+    field = next((field for field in ("call", "change", "type", "result") if field in text), None)
+    # A column such as `Alteration` may as well hold protein changes, and the first of them shows that.
+    if field == "call" or (field and not any(np.isnan(level(it)) for it in text[field][named].unique())):
         levels = per_value(text[field], level, float)
-        # A column such as `Alteration` may as well hold protein changes.
-        if field == "call" or not (np.isnan(levels[named]).any() or (levels[named] == MISSING).all()):
+        if field == "call" or (levels[named] != MISSING).any():
             return text[field], levels
     if "copies" not in text or "change" in text:
         return None

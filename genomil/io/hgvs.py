@@ -63,6 +63,8 @@ def protein_lengths() -> dict[str, int]:
 
 def one_letter(text: str) -> str:
     """`p.(Gly12Asp)` and `g12d` are `G12D`."""
+    if usual := re.fullmatch(r"p\.([A-Z]\d+[A-Z*=])", text):
+        return usual[1]
     pieces = _WORDS.split(
         re.sub(r"^p\.?(?=[(\[A-Za-z*\s])|[()\[\]\s]", "", text.replace("P.", "p.")).replace("-", "_")
     )

@@ -120,9 +120,11 @@ def whole_numbers(column: pd.Series) -> np.ndarray:
     return numbers
 
 
-def parts(column: pd.Series, separator: str) -> Callable[[np.ndarray | int], pd.Series]:
+def parts(
+    column: pd.Series, separator: str, splits: int | None = None
+) -> Callable[[np.ndarray | int], pd.Series]:
     """Splits each cell, and gives a function from each cell's index to that part, or to the empty string."""
-    lists = pc.split_pattern(arrow(column), separator)
+    lists = pc.split_pattern(arrow(column), separator, max_splits=splits)
     offsets = lists.offsets.to_numpy()
 
     def part(index: np.ndarray | int) -> pd.Series:
@@ -139,7 +141,7 @@ def captured(column: pd.Series, pattern: str) -> pd.Series:
 
 
 def substrings(text: pa.Array, start: np.ndarray | int, stop: np.ndarray | int) -> pa.Array:
-    """`cell[start:stop]` with bounds of each cell's own, clipped to it. The cells must be ASCII."""
+    """`cell[start:stop]` with bounds of each cell's own, clipped to it. They count bytes."""
     if not len(text):
         return text
     offsets = np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]

@@ -71,7 +71,7 @@ def _dna(text: str) -> str:
 def change_name(gene: str, said: dict[str, str]) -> str:
     """What the words say of a mutation, as `interpret` takes it. Empty where they name none."""
     word = said.get("consequence", "").lower()
-    consequence = next((name for start, name in _CONSEQUENCES.items() if re.match(start, word)), "")
+    consequence = word and next((name for start, name in _CONSEQUENCES.items() if re.match(start, word)), "")
     dna = _dna(said["dna"]) if "dna" in said else ""
     if "protein" in said:
         name = one_letter(said["protein"])

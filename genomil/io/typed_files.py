@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -65,14 +66,14 @@ def read_typed_text(file: str, content: Content) -> TypedRows | None:
     return TypedRows(file, items, [""] * len(items))
 
 
+@lru_cache(2**8)
+def _denials(cell: str) -> list[str]:
+    return [it.value for it in words(plain(cell)) if it.kind in ("negative", "germline")]
+
+
 def _row_items(gene: str, change: str, cdna: str, kind: str, *verdicts: str) -> list[TypedItem]:
     """`verdicts` are cells that may say that the change was not found, or is inherited."""
-    denials = [
-        it.value
-        for cell in (kind, *verdicts)
-        for it in words(plain(cell))
-        if it.kind in ("negative", "germline")
-    ]
+    denials = [word for cell in (kind, *verdicts) for word in _denials(cell)]
     if not denials and _PLAIN_CHANGE.fullmatch(change) and (symbol := current_symbol(gene)):
         dna = _PLAIN_DNA.search(cdna)
         return [

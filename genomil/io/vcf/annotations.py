@@ -21,7 +21,7 @@ def _population(info: Values, effects: pd.Series | None, layout: list[str]) -> I
             yield info.own(name, frequencies)
     places = [place for place, name in enumerate(layout) if name == "af" or is_population_frequency(name)]
     if effects is not None and places:
-        part = parts(parts(effects.where(info.alleles.count == 1, ""), ",")(0), "|")
+        part = parts(parts(effects, ",", 1)(np.where(info.alleles.count == 1, 0, -1)), "|")
         yield from (frequencies(part(place), info.alleles.files) for place in places)
 
 

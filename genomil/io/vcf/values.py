@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genomil.io.pooled import FileRows, agreed
-from genomil.io.strings import arrow, captured, parts, series, whole_numbers
+from genomil.io.strings import arrow, parts, series, substrings, whole_numbers
 
 _RECORDS_TO_SURVEY = 1000
 Parser = Callable[[pd.Series, FileRows], np.ndarray]
@@ -108,11 +108,18 @@ def _surveyed(info: pd.Series, files: FileRows) -> list[set[str]]:
     return [{names[code] for code in codes} for codes in own]
 
 
-def info_values(info: pd.Series, declared: Mapping[str, Mapping[str, str]], alleles: Alleles) -> Values:
-    def text(name: str) -> pd.Series:
-        return captured(info, rf"(?:^|;){re.escape(name)}=(?P<it>[^;]*)")
+def _info_text(info: pd.Series, name: str) -> pd.Series:
+    """A key's first value in each cell. A pattern takes several times as long to capture it."""
+    cells, key = arrow(info), f"{name}=".encode()
+    found, size = pc.find_substring(cells, b";" + key).to_numpy(), pc.binary_length(cells).to_numpy()
+    start = np.where(pc.starts_with(cells, key).to_numpy(False), 0, np.where(found < 0, size, found + 1))
+    return parts(series(substrings(cells, start + len(key), size)), ";", 1)(0)
 
-    return Values(Keys(declared, _surveyed(info, alleles.files)), text, declared, alleles)
+
+def info_values(info: pd.Series, declared: Mapping[str, Mapping[str, str]], alleles: Alleles) -> Values:
+    return Values(
+        Keys(declared, _surveyed(info, alleles.files)), partial(_info_text, info), declared, alleles
+    )
 
 
 def sample_values(
