@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -87,29 +88,34 @@ def simulate(path: Path, rows: int) -> Path:
     return path
 
 
-def _patients(folder: Path) -> Iterator[tuple[str, list[Path]]]:
+def _patients(folder: Path) -> dict[str, list[Path]]:
     """A file for each patient, in each of several forms."""
     rng = np.random.default_rng(0)
     table = _mutations(250 * PATIENTS, rng)
     tumors = [rows.reset_index(drop=True) for _, rows in table.groupby(table.index // 250)]
-    others = _as_maf(tumors[0], rng).drop(columns=tumors[0].columns)
-    forms: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
-        f"gzipped MAFs of {COLUMNS} columns": lambda rows: pd.concat([rows, others], axis=1),
-        "MAFs of 17 columns": lambda rows: rows,
-        "MAFs with unlike headers": lambda rows: rows.sample(frac=1, axis=1, random_state=rng),
-        "VCFs": lambda rows: _as_vcf(rows, rng),
+    others = _as_maf(tumors[0], rng).drop(columns=table.columns)
+    forms: dict[tuple[str, str], Callable[[pd.DataFrame], pd.DataFrame]] = {
+        (f"gzipped MAFs of {COLUMNS} columns", "maf.gz"): lambda rows: pd.concat([rows, others], axis=1),
+        (f"MAFs of {table.shape[1]} columns", "maf"): lambda rows: rows,
+        ("MAFs with unlike headers", "tsv"): lambda rows: rows.sample(frac=1, axis=1, random_state=rng),
+        ("VCFs", "vcf"): lambda rows: _as_vcf(rows, rng),
     }
-    for kind, form in forms.items():
-        paths = [folder / f"{number}.{'gz' if 'gzipped' in kind else 'txt'}" for number in range(PATIENTS)]
-        for path, rows in zip(paths, tumors, strict=True):
+    paths = {kind: [folder / f"{number}.{suffix}" for number in range(PATIENTS)] for kind, suffix in forms}
+    for own, form in zip(paths.values(), forms.values(), strict=True):
+        for path, rows in zip(own, tumors, strict=True):
             form(rows).to_csv(path, sep="\t", index=False)
-        yield kind, paths
+    return paths
+
+
+def _elsewhere(function: Callable[..., Any], *arguments: object) -> Any:
+    """So that this process stays small: see `cost_of`."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
     def simulated(name: str, rows: int) -> Path:
-        with ProcessPoolExecutor(1) as elsewhere:
-            return elsewhere.submit(simulate, folder / name, rows).result()
+        return _elsewhere(simulate, folder / name, rows)
 
     def row(work: str, *command: str | Path) -> tuple[str, ...]:
         cost = cost_of(*command)
@@ -129,7 +135,7 @@ def _timings(folder: Path) -> Iterator[tuple[str, ...]]:
         size = f"{rows:,} rows of {COLUMNS} columns ({path.stat().st_size / 2**20:,.0f} MB)"
         yield from beside_pandas(size, path)
     yield row("`genomil read` of the same", GENOMIL, "read", path)
-    for kind, paths in _patients(folder):
+    for kind, paths in _elsewhere(_patients, folder).items():
         yield from beside_pandas(f"{PATIENTS} {kind} (250 rows each)", *paths)
     for rows in 500_000, 5_000_000:
         path = simulated("tumor.vcf", rows)
