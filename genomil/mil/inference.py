@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from genomil.mil.graphs import Graphs
 
 SAMPLES_AT_ONCE = 512
-NUMPY_BLOCKS, NUMPY_SAMPLES = 64, 32
+NUMPY_BLOCKS, NUMPY_SAMPLES = 64, 128
 OVERLAP_FROM = 15_000
 """Instances. With fewer, two jobs would only take turns at the interpreter."""
 SAVING = 3e-6

@@ -13,6 +13,7 @@ from genomil.core.errors import listing
 from genomil.core.notes import Note
 from genomil.genome.panels import panel_genes
 from genomil.genome.tumor_types import TYPES
+from genomil.mil.features.tumors import Tumors
 from genomil.mil.model import Model, load_model
 from genomil.mil.preparation import prepare
 from genomil.mutations import Cohort, alteration_names, annotate, hotspots
@@ -75,6 +76,15 @@ def option_notes(options: ScoringOptions, covariates: Covariates, samples: list[
         text = f"These words of the gene list name no known gene: {listing(unknown, 10)}."
         notes.append(Note(text, "unknown_genes", option="genes"))
     return notes
+
+
+def _sharing_columns(tumors: Tumors, other: Tumors) -> Tumors:
+    """Where two models read the same mutations, what is derived from those is derived once."""
+    columns = other.plain.columns
+    if not columns.index.equals(tumors.plain.columns.index):
+        return tumors
+    plain, flanked = (replace(rows, columns=columns) for rows in (tumors.plain, tumors.flanked))
+    return replace(tumors, plain=plain, flanked=flanked)
 
 
 def _where(rows: pd.DataFrame, chosen: np.ndarray) -> pd.DataFrame:
@@ -145,7 +155,8 @@ class Predictions:
     @cached_property
     def msi(self) -> Calls:
         no_inputs = pd.DataFrame(index=range(len(self.cohort.samples)))
-        return replace(self._calls(load_model(MSI_MODEL), no_inputs), declines=True)
+        calls = self._calls(load_model(MSI_MODEL), no_inputs)
+        return replace(calls, tumors=_sharing_columns(calls.tumors, self.calls.tumors), declines=True)
 
     def prepared(self) -> Self:
         """With all done that comes before the networks."""

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import genomil
+from genomil.core.arrays import uses_keras
 from genomil.explain.contrast import Contrast
 from genomil.mutations import Upload
 from genomil.scoring import evidence
@@ -117,3 +118,14 @@ def test_an_open_call_names_the_inputs_that_it_lacks_and_no_other():
     assert ((bare["right_with"] - bare["right_without"]) / bare["tumors"]).is_monotonic_decreasing
     given = missing(table("P1.cn.tsv", "sample|gene|call", "P1|MYC|amplification"), age=60)
     assert set(given["input"]) <= {"sex", "biopsy_site", "segments"} and len(given)
+
+
+def test_overlapped_jobs_give_the_same_evidence_on_the_device_that_was_chosen(monkeypatch):
+    expected, on_keras = genomil.score(tumors.cohort()).evidence(), []
+    monkeypatch.setattr("genomil.mil.inference.OVERLAP_FROM", 0)
+    monkeypatch.setattr("genomil.scoring.evidence.TUMORS_AT_ONCE", 2)
+    monkeypatch.setattr("genomil.mil.inference.uses_keras", lambda *_: on_keras.append(uses_keras(100)))
+    pd.testing.assert_frame_equal(
+        genomil.score(tumors.cohort(), device="cpu").evidence(), expected, atol=1e-5
+    )
+    assert on_keras and not any(on_keras)
