@@ -8,11 +8,12 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
 from genomil.core.errors import InputError
-from genomil.core.garbage import collect_rarely
+from genomil.core.garbage import collect_rarely, keep_what_is_loaded
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -54,7 +55,7 @@ def run(
     """
     waiting = iter(tasks)
     if scheduler:
-        pool = _cluster(scheduler)
+        pool, work = _cluster(scheduler), function
     else:
         first = list(islice(waiting, workers or cores()))
         waiting = chain(first, waiting)
@@ -62,12 +63,12 @@ def run(
         if len(first) < 2 or multiprocessing.current_process().daemon:
             yield from map(function, waiting)
             return
-        pool = _processes(len(first))
+        pool, work = _processes(len(first)), partial(_in_worker, function)
         del first
     with pool as (executor, slots):
         running: deque[Future[Result]] = deque()
         for task in waiting:
-            running.append(executor.submit(function, task))
+            running.append(executor.submit(work, task))
             while len(running) > max(ahead, 2 * slots()):
                 yield running.popleft().result()
         while running:
@@ -88,6 +89,12 @@ def _processes(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
         raise WorkerLost from None
     finally:
         executor.shutdown(kill_workers=True)
+
+
+def _in_worker(function: Callable[[Task], Result], task: Task) -> Result:
+    result = function(task)
+    keep_what_is_loaded()
+    return result
 
 
 def _start_worker(parent: int) -> None:
