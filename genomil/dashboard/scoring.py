@@ -28,7 +28,7 @@ def in_parts(task: Task, opened: Opened, model: Entry, inputs: SampleInputs) -> 
             if len(samples) > TUMORS_AT_ONCE:
                 bar.progress(first / len(samples), f"{first:,} of {len(samples):,} tumors")
             part = opened.cohort.select(samples[first : first + TUMORS_AT_ONCE])
-            parts.append(session.in_worker(task, part, inputs.options))
+            parts.append(session.score(task, part, inputs.options))
         bar.empty()
         return pd.concat(parts, ignore_index=True)
 

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from genomil.core.arrays import on_device
 from genomil.dashboard import settings, worker
 from genomil.mutations import Cohort
 from genomil.scoring.options import ScoringOptions
@@ -32,20 +31,20 @@ def forget() -> None:
     st.session_state.pop("remembered", None)
 
 
-def _is_short(cohort: Cohort) -> bool:
-    return len(cohort.table) + PER_TUMOR * len(cohort.samples) <= _SHORT
-
-
-def _on(device: str, args: tuple[Any, ...]) -> list[Any]:
-    """Scoring takes its device from its options, whatever the one around it."""
-    return [replace(it, device=device) if isinstance(it, ScoringOptions) else it for it in args]
-
-
 def in_worker(function: Callable[..., Result], *args: Any, doing: str = "Scoring…", **kwargs: Any) -> Result:
-    """`worker.call`, with a spinner. Work on a small cohort is done here, where no long call holds it up."""
+    """`worker.call`, with a spinner."""
+    # Scoring takes its device from its options, whatever the worker's.
+    given = [replace(it, device=settings.device()) if isinstance(it, ScoringOptions) else it for it in args]
     with st.spinner(doing, show_time=True):
-        if any(isinstance(argument, Cohort) and _is_short(argument) for argument in args):
-            # Threads would only take turns at the interpreter, each with its own copy of what it loads.
-            with _one_at_a_time, on_device("cpu"):
-                return function(*_on("cpu", args), **kwargs)
-        return worker.call(function, *_on(settings.device(), args), **kwargs)
+        return worker.call(function, *given, **kwargs)
+
+
+def score(
+    task: Callable[[Cohort, ScoringOptions], Result], cohort: Cohort, options: ScoringOptions
+) -> Result:
+    """For a task of one pass over the tumors. A short one is done here, where no long call holds it up."""
+    if len(cohort.table) + PER_TUMOR * len(cohort.samples) > _SHORT:
+        return in_worker(task, cohort, options)
+    # Threads would only take turns at the interpreter, each with its own copy of what it loads.
+    with _one_at_a_time:
+        return task(cohort, replace(options, device="cpu"))

@@ -34,6 +34,6 @@ def test_a_worker_scores_on_the_apps_device_and_the_server_on_its_cpu(monkeypatc
 
     monkeypatch.setenv(settings.DEVICE, "gpu")
     monkeypatch.setattr(worker, "call", lambda function, *arguments: function(*arguments))
-    assert session.in_worker(device, tumors.cohort(), ScoringOptions()) == "cpu"
+    assert session.score(device, tumors.cohort(), ScoringOptions()) == "cpu"
     monkeypatch.setattr(session, "_SHORT", 0)
-    assert session.in_worker(device, tumors.cohort(), ScoringOptions()) == "gpu"
+    assert session.score(device, tumors.cohort(), ScoringOptions()) == "gpu"

@@ -133,7 +133,7 @@ class Subject:
 
     def _explained(self, options: ScoringOptions) -> Explanation:
         def explain() -> Explanation:
-            return session.in_worker(tasks.explain, self.opened.tumor(self.sample), options)
+            return session.score(tasks.explain, self.opened.tumor(self.sample), options)
 
         return session.remember("explanation", (self.key, repr(options), self._table.key), explain, keep=3)
 
