@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genomil.io.table import RawTable
+from genomil.io.table import HEAD_ROWS, RawTable
 from genomil.io.tumor_cells import CALLS, GENOTYPE, NUMBER, carries, deciding, names_no_tumor, owners
 
 _WORDS = re.compile(r"[^\W\d_]{2,}([ ,.'’_-]+[^\W\d_]+){0,3}")
@@ -56,8 +56,11 @@ def _column(table: RawTable, name: str, own: dict[str, int]) -> _Column:
     return _Column(capitalized, place, span, plain, cells, mode(styles or [_TEXT]), held)
 
 
-def _runs(columns: list[_Column]) -> Iterator[list[_Column]]:
-    """Of neighbors that are filled in one way. An empty column parts none."""
+def _runs(columns: list[_Column], *, goes_on: bool) -> Iterator[list[_Column]]:
+    """Of neighbors that are filled in one way. An empty column parts none.
+
+    Where the sheet `goes_on` past the rows seen, it may be that of a patient whose rows come later.
+    """
     run: list[_Column] = []
     reached = 0
     for column in columns:
@@ -65,7 +68,7 @@ def _runs(columns: list[_Column]) -> Iterator[list[_Column]]:
             yield run
             run = []
         reached = column.span.stop
-        if column.cells:
+        if column.cells or (run and goes_on and column.plain and column.capitalized):
             run.append(column)
     yield run
 
@@ -92,7 +95,8 @@ def find(table: RawTable, used: Collection[int], known: list[int], *, has_suppor
     """The columns to ask about, if any. Those that are `known` to be tumors' may have such a neighbor."""
     columns = [_column(table, *it) for it in owners(table.columns, used).items() if _WORDS.fullmatch(it[0])]
     if not known:
-        runs = (run for run in _runs(columns) if _are_patients(run, has_support=has_support))
+        runs = _runs(columns, goes_on=len(table.head) > 0.9 * HEAD_ROWS)
+        runs = (run for run in runs if _are_patients(run, has_support=has_support))
         return [column.place for column in next(runs, [])]
     tumors = [_column(table, "", {"vaf": place}) for place in known]
     styles = {it.style for it in tumors if it.cells}

@@ -88,6 +88,12 @@ def test_patients_under_their_surnames_never_become_one_tumor(header, cells):
         read(sheet(header, cells))
 
 
+def test_a_surname_counts_whose_rows_come_late():
+    rows = [f"1 {n}00 A C " + ("0.2 _" if n < 300 else "_ 0.3") for n in range(1, 400)]
+    with pytest.raises(ColumnsNeeded, match="a column for each tumor: Smith, Jones"):
+        read(table("Chr Pos Ref Alt Smith Jones", *rows))
+
+
 def test_any_column_may_be_named_as_a_tumors():
     sources = [sheet("Smith~VAF Poole~VAF", "0.25 0; 0 0.5", name) for name in "ab"]
     with pytest.raises(ColumnsNeeded, match="a column for each tumor"):
