@@ -98,7 +98,8 @@ class Columns:
     def categories(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each row's place among the distinct `keys`, and those. Every fold then looks up only these few."""
         if tuple(names) not in self._categories:
-            places, keys = pd.factorize(self.keys(names, slice(None)))
+            # Keys in order are several times as quick to look up.
+            places, keys = pd.factorize(self.keys(names, slice(None)), sort=True)
             self._categories[tuple(names)] = places.astype(np.int32), keys
         return self._categories[tuple(names)]
 

@@ -1,7 +1,7 @@
 """Tumors as a model meets them, before any fold's vocabulary applies."""
 
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -99,8 +99,10 @@ class Tumors:
 
     def used(self, bags: list[Bag]) -> pd.Index:
         """The index of the alterations that these bags read."""
-        found = (rows.columns.index.take(rows.bags.members()[0]) for rows in map(self.rows, bags))
-        return pd.Index(reduce(np.union1d, found, np.zeros(0, np.int64)))
+        found = [rows.columns.index.take(rows.bags.members()[0]) for rows in map(self.rows, bags)]
+        # NumPy's own union is many times slower.
+        labels = np.sort(np.concatenate(found).astype(np.int64))
+        return pd.Index(labels[np.diff(labels, prepend=-1) > 0])
 
     def select(self, tumors: np.ndarray) -> Self:
         rows = (it.select(tumors) for it in (self.plain, self.flanked, self.events, self.segments))
