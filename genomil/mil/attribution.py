@@ -117,9 +117,7 @@ def evidence(runner: Runner, weights: Weights, samples: Samples) -> Evidence:
     design, additive = runner.network.design, is_additive(runner)
     looks = [runner.look_once(weights, which, bags) for which, bags in enumerate(samples.bags)]
     sums = [look.sums for look in looks]
-    logits, baseline, shares = runner.shares(weights, sums, samples.covariates)
-    edges = np.cumsum([bag.width * design.heads // design.groups for bag in design.bags])
-    *of_bags, of_covariates = np.split(shares, edges, axis=3)
+    logits, baseline, of_covariates, *of_bags = runner.shares(weights, sums, samples.covariates)
     covariates = of_covariates.reshape(*logits.shape, design.covariates).transpose(0, 2, 1)
 
     found = []

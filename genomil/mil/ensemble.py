@@ -42,7 +42,9 @@ class Fold:
 
 
 def design(recipe: Recipe, sizes: list[list[int]]) -> Design:
-    return Design(recipe.bags, sizes, recipe.head, recipe.outputs, len(recipe.covariate_names))
+    return Design(
+        recipe.bags, sizes, recipe.head, recipe.outputs, len(recipe.covariate_names), recipe.readers
+    )
 
 
 class Ensemble:

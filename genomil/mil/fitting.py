@@ -39,22 +39,31 @@ class Labelled:
     offsets: Offsets | None = None
 
 
-def loss_function(targets: list[Target]) -> Callable[[Tensor, Tensor], Tensor]:
-    """The loss of each sample, from `[labels, weights]` side by side and the logits."""
+def _of_classes(label: Tensor, logits: Tensor) -> Tensor:
+    # A tumor of no class should make all of them equally likely.
+    width = logits.shape[-1]
+    wanted = ops.one_hot(ops.cast(ops.maximum(label, 0), "int32"), width)
+    wanted = ops.where(label[:, None] == OTHER, 1 / width, wanted)
+    return -ops.sum(wanted[:, None] * ops.log_softmax(logits), axis=(1, 2))
+
+
+def loss_function(targets: list[Target], expert_weights: list[float]) -> Callable[[Tensor, Tensor], Tensor]:
+    """The loss of each sample, from `[labels, weights]` side by side and `[samples, experts, outputs]`.
+
+    Each expert answers for the class alone. Together, one would leave the others nothing to learn from the
+    tumors that it has memorized. Numbers are fitted together, since no temperature would scale their sum.
+    """
 
     def loss(truth: Tensor, logits: Tensor) -> Tensor:
-        total = 0
+        total, alone = 0, logits / np.array(expert_weights, np.float32)[:, None]
         for index, (target, span) in enumerate(zip(targets, spans(targets), strict=True)):
-            label, own = truth[:, index], logits[:, span]
+            label, own = truth[:, index], alone[:, :, span]
             if target.kind == "classes":
-                # A tumor of no class should make all of them equally likely.
-                wanted = ops.one_hot(ops.cast(ops.maximum(label, 0), "int32"), target.width)
-                wanted = ops.where(label[:, None] == OTHER, 1 / target.width, wanted)
-                part = -ops.sum(wanted * ops.log_softmax(own), axis=1)
+                part = _of_classes(label, own)
             elif target.kind == "binary":
-                part = ops.binary_crossentropy(label, own[:, 0], from_logits=True)
+                part = ops.sum(ops.softplus(own) - label[:, None, None] * own, axis=(1, 2))
             else:
-                part = ops.square(own[:, 0] - label)
+                part = ops.square(ops.sum(logits[:, :, span], axis=(1, 2)) - label)
             total += part * truth[:, len(targets) + index]
         return total
 
@@ -91,7 +100,7 @@ class Trainer:
     def __init__(self, design: Design, targets: list[Target], fit: Fit, *, parts: int = 1) -> None:
         self.design, self.targets, self.parts = design, targets, parts
         self.settings = fit.model_copy(update={"batch": -(-fit.batch // parts)})
-        self.network, self.loss = Network(design), loss_function(targets)
+        self.network = Network(design)
         self.model = Trainable(self.network)
         warmup = fit.steps // 20
         schedule = keras.optimizers.schedules.CosineDecay(
@@ -102,7 +111,8 @@ class Trainer:
             weight_decay=fit.weight_decay or None,
             gradient_accumulation_steps=parts if parts > 1 else None,
         )
-        self.model.compile(optimizer=optimizer, loss=self.loss, jit_compile=True)
+        loss = loss_function(targets, design.expert_weights)
+        self.model.compile(optimizer=optimizer, loss=loss, jit_compile=True)
         self.runner = Runner(self.network)
 
     def room(self, samples: Labelled) -> list[int]:
@@ -122,8 +132,9 @@ class Trainer:
 
     def _validation_loss(self, weights: Weights, validation: Labelled) -> float:
         truth = _truth(self.targets, validation.labels, self.settings.balance)
-        logits = self.runner.logits(weights, validation.samples)
-        return float(ops.mean(self.loss(ops.convert_to_tensor(truth), ops.convert_to_tensor(logits))))
+        logits = self.runner.logits(weights, validation.samples)[:, None]
+        together = loss_function(self.targets, [1])
+        return float(ops.mean(together(ops.convert_to_tensor(truth), ops.convert_to_tensor(logits))))
 
     def _step(self, batch: dict[str, Any], truth: np.ndarray) -> float:
         first = self.targets[0]

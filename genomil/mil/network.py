@@ -1,11 +1,15 @@
 """The whole network: any number of bags and sample-level inputs in, logits out."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+
+import numpy as np
 
 from genomil.core.arrays import Tensor, namespace
-from genomil.mil.parameters import Parameter, Weights, normal
-from genomil.mil.pooling import HEAD, Dropout, Pooling, Sums, damping, no_dropout
+from genomil.mil.experts import Expert
+from genomil.mil.parameters import Weights
+from genomil.mil.pooling import Pooling, Sums
 from genomil.mil.settings import Bag, Head
 
 
@@ -19,21 +23,29 @@ class Design:
     head: Head
     outputs: int
     covariates: int = 0
+    readers: Mapping[int, str] = field(default_factory=dict)
+    """By a sample-level input's number: the expert that reads it, where that is not the first bag's."""
 
     @property
     def heads(self) -> int:
         return self.head.attention_heads or self.outputs
 
     @property
-    def groups(self) -> int:
-        """Separate stacks of hidden layers: one per output, or one for all."""
-        return 1 if self.head.attention_heads else self.outputs
+    def experts(self) -> dict[str, tuple[list[int], list[int]]]:
+        """The numbers of each expert's bags, and of its sample-level inputs."""
+        readers = [self.readers.get(column, self.bags[0].expert) for column in range(self.covariates)]
+        return {
+            name: (
+                [which for which, bag in enumerate(self.bags) if bag.expert == name],
+                [column for column, reader in enumerate(readers) if reader == name],
+            )
+            for name in dict.fromkeys(bag.expert for bag in self.bags)
+        }
 
-
-def _product(x: Tensor, kernels: Tensor) -> Tensor:
-    """`[groups, ..., inputs]` times each group's own kernel, or times the one that all share."""
-    ops, (count, inputs, units) = namespace(x), kernels.shape
-    return ops.reshape(ops.reshape(x, (count, -1, inputs)) @ kernels, (*x.shape[:-1], units))
+    @property
+    def expert_weights(self) -> list[float]:
+        """Each learns logits that are this many times what it would answer alone."""
+        return [self.head.expert_weights.get(name, 1) for name in self.experts]
 
 
 class Network:
@@ -45,69 +57,31 @@ class Network:
             Pooling(bag, sizes, heads=design.heads, outputs=design.outputs)
             for bag, sizes in zip(design.bags, design.sizes, strict=True)
         ]
-        groups, self.depth = design.groups, len(design.head.hidden)
-        pooled = sum(bag.width for bag in design.bags) * design.heads // groups
-        widths = [pooled + design.covariates, *design.head.hidden, design.outputs // groups]
-        self.head: dict[str, Parameter] = {}
-        for depth, shape in enumerate(pairwise(widths)):
-            copies = 1 if design.head.shared_hidden and depth < self.depth else groups
-            self.head[f"dense{depth}.kernel"] = Parameter((copies, *shape), normal(sum(shape) ** -0.5))
-            self.head[f"dense{depth}.bias"] = Parameter((groups, 1, shape[1]))
+        self.experts = [
+            Expert(
+                name, {which: self.poolings[which] for which in bags}, columns, design.head, design.outputs
+            )
+            for name, (bags, columns) in design.experts.items()
+        ]
+        self.head = {name: it for expert in self.experts for name, it in expert.parameters.items()}
         self.parameters = {name: it for p in self.poolings for name, it in p.parameters.items()} | self.head
 
-    def _kernel(self, weights: Weights, depth: int) -> Tensor:
-        """As it acts: centering the first is the same as centering the inputs."""
-        kernel, centering = weights[f"dense{depth}.kernel"], self.design.head.centering
-        if depth or not centering:
-            return kernel
-        return kernel - centering * namespace(kernel).mean(kernel, axis=1, keepdims=True)
-
-    def _dense(self, weights: Weights, depth: int, x: Tensor) -> Tensor:
-        """Independent dense layers side by side, on `[groups, samples, inputs]`."""
-        return _product(x, self._kernel(weights, depth)) + weights[f"dense{depth}.bias"]
-
-    def _join(self, sums: list[Sums], covariates: Tensor) -> Tensor:
-        """The hidden layers' input, `[groups, samples, inputs]`."""
-        ops, size, groups = namespace(covariates), covariates.shape[0], self.design.groups
-        parts = [
-            ops.reshape(p.finish(s), (size, groups, -1)) for p, s in zip(self.poolings, sums, strict=True)
-        ]
-        if self.design.covariates:
-            parts.append(ops.tile(covariates[:, None, :], (1, groups, 1)))
-        return ops.transpose(ops.concatenate(parts, axis=2), (1, 0, 2))
-
-    def _last(self, weights: Weights, hidden: Tensor, sums: list[Sums]) -> Tensor:
-        ops, by_group = namespace(hidden), self._dense(weights, self.depth, hidden)
-        logits = ops.reshape(ops.transpose(by_group, (1, 0, 2)), (-1, self.design.outputs))
-        return logits + sum(total.linear * damping(total.count) for total in sums)
-
-    def logits(
-        self, weights: Weights, sums: list[Sums], covariates: Tensor, dropout: Dropout = no_dropout
-    ) -> Tensor:
+    def logits(self, weights: Weights, sums: list[Sums], covariates: Tensor) -> Tensor:
         """`[samples, outputs]`, from each kind of bag's sums."""
-        x = self._join(sums, covariates)
-        for depth in range(self.depth):
-            x = dropout(namespace(x).relu(self._dense(weights, depth, x)), HEAD)
-        return self._last(weights, x, sums)
+        return sum(expert.logits(weights, sums, covariates) for expert in self.experts)
 
-    def shares(self, weights: Weights, sums: list[Sums], covariates: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The logits; those of an empty tumor; and each hidden-layer input's share of the difference.
-
-        The shares are `[samples, groups, outputs per group, inputs]`. Each ReLU counts with its mean slope
-        between the two tumors, which for one hidden layer is exactly the integrated gradient.
-        """
-        ops, joined = namespace(covariates), self._join(sums, covariates)
-        x, empty, slopes = joined, ops.zeros_like(joined[:, :1]), []
-        for depth in range(self.depth):
-            before, after = self._dense(weights, depth, empty), self._dense(weights, depth, x)
-            empty, x = ops.relu(before), ops.relu(after)
-            moved = ops.abs(after - before) > 1e-6
-            slopes.append(ops.where(moved, (x - empty) / ops.where(moved, after - before, 1), 0.5))
-        gradient = ops.transpose(self._kernel(weights, self.depth), (0, 2, 1))[:, None]
-        for depth in reversed(range(self.depth)):
-            gradient = _product(
-                gradient * slopes[depth][:, :, None], ops.swapaxes(self._kernel(weights, depth), 1, 2)
-            )
-        logits, shares = self._last(weights, x, sums), gradient * joined[:, :, None]
-        baseline = self._last(weights, empty, []) + ops.zeros_like(logits)
-        return logits, baseline, ops.transpose(shares, (1, 0, 2, 3))
+    def shares(self, weights: Weights, sums: list[Sums], covariates: Tensor) -> tuple[Tensor, ...]:
+        """As an expert's: the logits, the baseline, the sample-level inputs' shares, and each bag's."""
+        found = [expert.shares(weights, sums, covariates) for expert in self.experts]
+        ops, of_bags, of_columns = namespace(covariates), dict[int, Tensor](), []
+        for expert, (_, _, shares) in zip(self.experts, found, strict=True):
+            edges = [0, *accumulate(expert.widths)]
+            of_bags |= zip(expert.poolings, (shares[..., a:b] for a, b in pairwise(edges)), strict=True)
+            of_columns.append(shares[..., edges[-1] :])
+        order = np.argsort([column for expert in self.experts for column in expert.columns])
+        return (
+            sum(logits for logits, _, _ in found),
+            sum(baseline for _, baseline, _ in found),
+            ops.take(ops.concatenate(of_columns, axis=3), order, axis=3),
+            *(of_bags[which] for which in sorted(of_bags)),
+        )

@@ -13,8 +13,8 @@ from genomil.mil.settings import Bag
 LINEAR_SCALE = 50.0
 """Past about this many instances, linear terms are damped: a hypermutated tumor hits any gene by chance."""
 Dropout = Callable[[Tensor, str], Tensor]
-"""Takes the values and whose they are: a bag's name, or `HEAD`."""
-HEAD = ""
+"""Takes the values and whose they are: a bag's name, `HEAD` or `BRANCH`."""
+HEAD, BRANCH = "", "+"
 
 
 class Instances(NamedTuple):

@@ -18,6 +18,8 @@ class Sources(Section):
     """Where a patient is in several files, each is a view to train on, and the first is reported."""
     events: list[str] = []
     """Files of copy number and fusions. They join every view of their patient."""
+    tested: dict[Literal["copy_number", "fusions"], dict[str, list[str]]] = {}
+    """The label table's rows that were tested for these. By default, only those with a finding."""
     counts: list[str] = []
     """Counts per COSMIC channel. They stand in for flanking bases in training."""
     labels: str | list[str] | None = None
@@ -84,6 +86,8 @@ class Habits(Section):
     no_mutations: Share = 0
     """Copy number or fusions alone."""
     no_fractions: Share = 0
+    no_promoter: Share = 0
+    """The TERT promoter is not read, as in an exome."""
     degraded_segments: Share = 0
     """With the lower purity, noise and coarse breaks of segments that come from sequencing."""
     matched_counts: Share = 0
@@ -171,6 +175,10 @@ class Recipe(Section):
                 raise ValueError(f"a {what} is listed twice")
         if not self.bags:
             raise ValueError("there must be a bag")
+        if not self.start_from and (
+            unknown := set(self.head.expert_weights) - {it.expert for it in self.bags}
+        ):
+            raise ValueError(f"`expert_weights` names {min(unknown)!r}, which is no bag's expert")
         if self.card.outside and not self.keep_weights:
             raise ValueError("`card.outside` needs `keep_weights`")
         habits = self.habits
@@ -203,6 +211,16 @@ class Recipe(Section):
             ("has_segments", file, any(bag.instances == "segments" for bag in self.bags)),
         ]
         return {name: words for name, words, told in inputs if told}
+
+    @property
+    def readers(self) -> dict[int, str]:
+        """As in `Design`. Whether a bag could be filled is told to its own expert, and to no other."""
+        asking = {
+            "panel": [bag.expert for bag in self.bags if bag.instances == "exome"],
+            "has_segments": [bag.expert for bag in self.bags if bag.instances == "segments"],
+        }
+        inputs = enumerate(self.assay_inputs, sum(covariate.width for covariate in self.covariates))
+        return {number: asking[name][0] for number, name in inputs if asking.get(name)}
 
     @property
     def covariate_names(self) -> list[str]:

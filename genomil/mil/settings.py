@@ -59,6 +59,8 @@ class Bag(Section):
     """Only what this known panel would report: its genes and the TERT promoter, and no silent changes."""
     optional: bool = False
     """For events and segments: hide them from many training draws, and report the main figures without."""
+    expert: str = Field(default="", pattern=r"^([a-z][a-z0-9_]{0,30})?$")
+    """An expert's bags share hidden layers. Each expert learns to answer alone, and their logits add."""
     width: Width = 128
     pooling: Literal["sum", "mean", "dynamic"] = "sum"
     attention_l1: Penalty = 0
@@ -101,6 +103,10 @@ class Head(Section):
     """The classes' heads go through the same hidden layers, so that rare classes learn from common ones."""
     hidden: list[Width] = Field(default=[256], max_length=8)
     dropout: Rate = 0.2
+    expert_weights: dict[str, Annotated[float, Field(gt=0)]] = {}
+    """What an expert's logits count in the sum, where not 1. Experts that overlap should count less."""
+    branch_dropout: Rate = 0
+    """How often a draw loses the hidden layers' output, or the linear terms, so that each can do without."""
     centering: Rate = 0
     """The share of their mean that pooled features lose. All rise with the burden, which drowns the rest."""
 
@@ -114,8 +120,8 @@ class Fit(Section):
     weight_decay: Penalty = 0
     balance: Share = 1
     """1 gives every class the same total weight; 0 gives every patient the same."""
-    prior_power: Share = 1
-    """Answers assume classes as frequent as they weigh in training, to this power. 0 makes all as likely."""
+    even_prior: Share | None = None
+    """Answers assume the patients' classes, mixed with this share of even ones. By default, as they weigh."""
     exome_draws: int = Field(default=1, ge=1, le=20)
     """How often a pass shows a patient who has an exome, where one with a panel is shown once."""
     max_instances: int = Field(default=512, ge=1)

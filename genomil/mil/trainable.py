@@ -11,7 +11,7 @@ from genomil.core.backend import keras, ops
 from genomil.mil.bags import BLOCK
 from genomil.mil.network import Network
 from genomil.mil.parameters import Parameter, Weights, starting_weights
-from genomil.mil.pooling import HEAD, Dropout, Instances, Pooling, Sums
+from genomil.mil.pooling import BRANCH, HEAD, Dropout, Instances, Pooling, Sums
 
 
 class KerasModel(keras.Model):
@@ -45,6 +45,7 @@ class KerasModel(keras.Model):
 class Trainable(KerasModel):
     """Called on `{"bags": [{"inputs", "counts", "owners"}, ...], "covariates"}`, and any `"offsets"`.
 
+    It gives `[samples, experts, outputs]`.
     `attention_focus` acts where it also has `"classes"`: each sample's weight in the loss, under its class.
     """
 
@@ -54,6 +55,7 @@ class Trainable(KerasModel):
         # One mask serves all blocks, and one all groups, which share no weights. More took a third of a step.
         masks: dict[str, tuple] = {bag.name: (bag.dropout, (1, BLOCK, bag.width)) for bag in design.bags}
         masks[HEAD] = design.head.dropout, (1, None, None)
+        masks[BRANCH] = design.head.branch_dropout, (None, 1)
         self._masks, self._seeds = masks, keras.random.SeedGenerator(0)
         self.reset(0)
 
@@ -70,7 +72,11 @@ class Trainable(KerasModel):
         weights, dropout = self.tensors(), partial(self._dropout, training=training)
         pairs = zip(self.network.poolings, batch["bags"], strict=True)
         sums = [self._add_up(pooling, weights, blocks, batch, dropout) for pooling, blocks in pairs]
-        return self.network.logits(weights, sums, batch["covariates"], dropout) + batch.get("offsets", 0)
+        logits = [
+            expert.logits(weights, sums, batch["covariates"], dropout) + weight * batch.get("offsets", 0)
+            for expert, weight in zip(self.network.experts, self.network.design.expert_weights, strict=True)
+        ]
+        return ops.stack(logits, axis=1)
 
     def _add_up(
         self,

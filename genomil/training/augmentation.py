@@ -25,9 +25,9 @@ DRIVERS_ONLY, TYPED_GENES = 0.3, 120
 """The share of typed lists that leave out the variants of unknown significance, and the genes that stay."""
 
 
-def _silent(rows: Rows) -> np.ndarray | np.bool_:
+def _are(rows: Rows, consequence: str) -> np.ndarray | np.bool_:
     table = rows.columns.table
-    return (table["consequence"] == "silent").to_numpy() if "consequence" in table else np.False_
+    return (table["consequence"] == consequence).to_numpy() if "consequence" in table else np.False_
 
 
 def _only(tumors: Tumors, wanted: Callable[[Rows], np.ndarray | np.bool_]) -> Tumors:
@@ -49,7 +49,7 @@ def no_flanks(recipe: Recipe, tumors: Tumors) -> Tumors:
 
 
 def no_silent(recipe: Recipe, tumors: Tumors) -> Tumors:
-    return _only(tumors, lambda rows: ~_silent(rows))
+    return _only(tumors, lambda rows: ~_are(rows, "silent"))
 
 
 def no_indels(recipe: Recipe, tumors: Tumors) -> Tumors:
@@ -67,6 +67,11 @@ def no_annotation(recipe: Recipe, tumors: Tumors) -> Tumors:
 
 def no_fractions(recipe: Recipe, tumors: Tumors) -> Tumors:
     return with_columns(tumors, vaf=np.float32("nan"))
+
+
+def no_promoter(recipe: Recipe, tumors: Tumors) -> Tumors:
+    unread = _only(tumors, lambda rows: ~_are(rows, "promoter"))
+    return unread.with_assays(no_promoter=tumors.assays["has_mutations"])
 
 
 def no_mutations(recipe: Recipe, tumors: Tumors) -> Tumors:
@@ -156,7 +161,7 @@ def typed(recipe: Recipe, tumors: Tumors) -> Tumors:
 HABITS = {
     change.__name__: change
     for change in (
-        *(matched_counts, no_flanks, no_silent, no_indels, no_annotation, no_fractions),
+        *(matched_counts, no_flanks, no_silent, no_indels, no_annotation, no_fractions, no_promoter),
         *(panel, small_panel, typed, no_mutations),
     )
 }

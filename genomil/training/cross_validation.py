@@ -54,7 +54,14 @@ def _following_inputs(recipe: Recipe, study: Study) -> tuple[Recipe, Study]:
     if empty:
         words = listing([f"{bag.name} (no {_lack(bag)})" for bag in empty])
         notes.append(Note(f"The design goes without the bags that no tumor fills: {words}.", "empty_bag"))
-    update: dict[str, Any] = {"bags": [bag for bag in recipe.bags if bag not in empty]}
+    bags = [bag for bag in recipe.bags if bag not in empty]
+    weights = {
+        name: it for name, it in recipe.head.expert_weights.items() if name in {b.expert for b in bags}
+    }
+    update: dict[str, Any] = {
+        "bags": bags,
+        "head": recipe.head.model_copy(update={"expert_weights": weights}),
+    }
     is_panel = tumors.assays["panel"].to_numpy()
     first = is_panel[study.first_views]
     update["trust"] = recipe.trust.model_copy(update={"panels": bool(first.sum() >= FEWEST_PANELS)})

@@ -7,7 +7,8 @@ import numpy as np
 
 from genomil.core.errors import InputError
 from genomil.folders import MANIFEST
-from genomil.mil.ensemble import Ensemble
+from genomil.mil.ensemble import Ensemble, design
+from genomil.mil.experts import layer_name
 from genomil.mil.model import Model, load_model
 from genomil.mil.recipe import Recipe
 
@@ -30,31 +31,40 @@ def starting_point(recipe: Recipe, base: Path) -> tuple[Recipe, Model | None]:
     return recipe.model_copy(update=update), start
 
 
-def _first_layer(recipe: Recipe) -> list[tuple]:
-    """What each input of the first hidden layer is."""
-    heads = recipe.head.attention_heads or 1
-    inputs: list[tuple] = [
-        ("bag", bag.name, unit) for bag in recipe.bags for unit in range(heads * bag.width)
-    ]
+def _first_layers(recipe: Recipe) -> dict[str, list[tuple]]:
+    """For each expert, what each input of its first hidden layer is."""
+    heads, columns = recipe.head.attention_heads or 1, list[tuple]()
     for one in recipe.covariates:
         values = [value.casefold() for value in one.values] if one.kind == "category" else [0, 1]
-        inputs += [("covariate", one.column.casefold(), value) for value in values]
-    return inputs + [("assay", name) for name in recipe.assay_inputs]
+        columns += [("covariate", one.column.casefold(), value) for value in values]
+    columns += [("assay", name) for name in recipe.assay_inputs]
+    units = [[("bag", bag.name, unit) for unit in range(heads * bag.width)] for bag in recipe.bags]
+    return {
+        name: [unit for which in bags for unit in units[which]] + [columns[number] for number in own]
+        for name, (bags, own) in design(recipe, []).experts.items()
+    }
+
+
+def _rewired(kernel: np.ndarray, before: list[tuple], after: list[tuple], centering: float) -> np.ndarray:
+    """Each input must act as it did, whatever the others are. A new one starts at nothing: the spare row."""
+    kernel, places = kernel.astype(np.float32), {name: place for place, name in enumerate(before)}
+    acting = np.pad(kernel - centering * kernel.mean(axis=1, keepdims=True), ((0, 0), (0, 1), (0, 0)))
+    acting = acting[:, [places.get(name, -1) for name in after]]
+    return acting + centering / (1 - centering) * acting.mean(axis=1, keepdims=True)
 
 
 def inherited_weights(start: Ensemble, recipe: Recipe, fold: int) -> dict[str, np.ndarray]:
     """The head carries over whole or not at all: to the same classes, through layers of the same shapes."""
-    arrays, old = start.folds[fold].arrays, start.recipe
-    shapes = [it.head.model_dump(exclude={"dropout"}) for it in (old, recipe)]
+    arrays, old = dict(start.folds[fold].arrays), start.recipe
+    shapes = [
+        it.head.model_dump(exclude={"dropout", "branch_dropout", "expert_weights"}) for it in (old, recipe)
+    ]
     if [it.names for it in old.targets] == [it.names for it in recipe.targets] and shapes[0] == shapes[1]:
-        places = {name: place for place, name in enumerate(_first_layer(old))}
-        kernel, centering = arrays["dense0.kernel"].astype(np.float32), old.head.centering
-        # Each input must act as it did, whatever the others are. A new one starts at nothing: the spare row.
-        acting = np.pad(kernel - centering * kernel.mean(axis=1, keepdims=True), ((0, 0), (0, 1), (0, 0)))
-        acting = acting[:, [places.get(name, -1) for name in _first_layer(recipe)]]
-        return arrays | {
-            "dense0.kernel": acting + centering / (1 - centering) * acting.mean(axis=1, keepdims=True)
-        }
+        before = _first_layers(old)
+        for expert, after in _first_layers(recipe).items():
+            name = f"{layer_name(expert, 0)}.kernel"
+            arrays[name] = _rewired(arrays[name], before[expert], after, old.head.centering)
+        return arrays
     encoders = tuple(
         f"{bag.name}.{part}"
         for bag in recipe.bags

@@ -55,7 +55,7 @@ class TrainingRun:
 
     @cached_property
     def inputs(self) -> list[presence.Input]:
-        return presence.inputs_of(self.recipe, self.tumors, self.study.views)
+        return presence.inputs_of(self.recipe, self.tumors, self.study)
 
     @cached_property
     def variants(self) -> dict[str, tuple[Tumors, float]]:
@@ -146,7 +146,7 @@ def _labelled(
     hides = np.reshape(
         [np.isin(names, [one.name, *one.also_hidden_by]) for one in uneven], (len(uneven), len(names))
     ).T.astype(bool)
-    offsets = presence.offsets(recipe, has, hides, habits, own, shares[views], rng)
+    offsets = presence.offsets(recipe, has, hides, habits, own, shares[views], case[views], rng)
     loans = [loan.select(views) for loan in loans]
     return Labelled(samples.select(views), own, case[views], habits, shares[views], loans, offsets)
 

@@ -11,7 +11,7 @@ from genomil.mil.features.tumors import Tumors, needs_flanks
 from genomil.mil.model import Calibrations
 from genomil.mil.profiles import nearest, profile_names
 from genomil.mil.recipe import Recipe
-from genomil.training import augmentation
+from genomil.training import augmentation, presence
 from genomil.training.study import Study
 from genomil.training.trials import optional_inputs, without
 
@@ -34,13 +34,8 @@ def _pairs(
             replace(bare, covariates=bare.covariates.assign(**{column: given})),
         )
     if "events" in extras:
-        # A tumor in which none was found counts too, so all of a file that has any are taken as tested.
-        tested = (
-            pd.Series(whole.events.totals() > 0)
-            .groupby(study.views["source"].to_numpy()[views])
-            .transform("any")
-        )
-        yield "events", tested.to_numpy(), bare, replace(bare, events=whole.events)
+        tested = np.any(list(presence.tested(recipe, study).values()), axis=0)[views]
+        yield "events", tested, bare, replace(bare, events=whole.events)
     if "segments" in extras:
         segmented = whole.assays["has_segments"]
         # Most users' segments come from sequencing, and are worse than an array's.

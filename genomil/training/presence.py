@@ -15,12 +15,15 @@ import numpy as np
 import pandas as pd
 
 from genomil.mil.batches import Augmentation, Loan, Offsets, habits_on
+from genomil.mil.ensemble import design
 from genomil.mil.features.columns import SOURCES, SUBSTITUTIONS, extra_columns
 from genomil.mil.features.tumors import Tumors, needs_flanks
 from genomil.mil.recipe import Recipe
 from genomil.mil.settings import Bag
 from genomil.mil.targets import Target, loss_weights
 from genomil.training import augmentation
+from genomil.training.labels import rows_with
+from genomil.training.study import Study
 
 HIDDEN, HIDDEN_OPTIONAL = 0.3, 0.4
 DONORS, DRAWS = 30, 50_000
@@ -28,7 +31,7 @@ NEVER = -30.0
 """The offset of a class that no tumor with these inputs has."""
 _CUTS = ("panel", "small_panel", "typed")
 _COMES_WITH = dict.fromkeys(["no_promoter", "no_flanks", "no_silent"], "panel")
-_COMES_WITH |= dict.fromkeys(["fusions", "copy number"], "events")
+_COMES_WITH |= dict.fromkeys(["fusions", "copy_number"], "events")
 """The inputs that are borrowed along with another."""
 
 
@@ -89,9 +92,19 @@ def _of_mutations(recipe: Recipe, tumors: Tumors, files: np.ndarray, exome: np.n
     return found
 
 
-def inputs_of(recipe: Recipe, tumors: Tumors, views: pd.DataFrame) -> list[Input]:
-    """Of these views' tumors."""
-    assays, real = tumors.assays, ~views["simulated"].to_numpy()
+def tested(recipe: Recipe, study: Study) -> dict[str, np.ndarray]:
+    """For copy number and for fusions, whether each view's tumor was tested."""
+    events, case = study.tumors.events, study.views["case"].to_numpy()
+    fusion = (events.columns["kind"] == "fusion").to_numpy()
+    found = {"copy_number": events.totals(~fusion) > 0, "fusions": events.totals(fusion) > 0}
+    for kind, values in recipe.cohort.tested.items():
+        found[kind] |= rows_with(study.cases, values)[case]
+    return found
+
+
+def inputs_of(recipe: Recipe, tumors: Tumors, study: Study) -> list[Input]:
+    """Of the study's views, which training shows as `tumors`."""
+    assays, real = tumors.assays, ~study.views["simulated"].to_numpy()
     names = [one.column for one in recipe.covariates for _ in range(one.width)] + list(recipe.assay_inputs)
 
     def columns(*wanted: str) -> list[int]:
@@ -111,7 +124,9 @@ def inputs_of(recipe: Recipe, tumors: Tumors, views: pd.DataFrame) -> list[Input
             Input("panel", exome, augmentation.panel(recipe, tumors), cuts, wide, flags, mutated & real)
         )
     if "no_promoter" in recipe.assay_inputs:
-        found.append(Input("no_promoter", assays["no_promoter"].to_numpy(), None, ("no_mutations",)))
+        found.append(
+            Input("no_promoter", mutated & ~assays["no_promoter"].to_numpy(), None, ("no_mutations",))
+        )
     if flanked := bags(needs_flanks):
         has, without = tumors.flanked.totals() > 0, augmentation.no_flanks(recipe, tumors)
         found.append(Input("no_flanks", has, without, (*cuts, "no_annotation"), flanked, possible=exome))
@@ -120,18 +135,17 @@ def inputs_of(recipe: Recipe, tumors: Tumors, views: pd.DataFrame) -> list[Input
         optional = all(recipe.bags[which].optional for which in own)
         found.append(Input("segments", has, without, (), own, columns("has_segments"), optional=optional))
     if own := bags(lambda bag: bag.instances == "events"):
-        has, without = tumors.events.totals() > 0, augmentation.no_events(recipe, tumors)
+        kinds, without = tested(recipe, study), augmentation.no_events(recipe, tumors)
+        has = kinds["copy_number"] | kinds["fusions"]
         found.append(
             Input("events", has, without, (), own, optional=all(recipe.bags[it].optional for it in own))
         )
-        fusion = (tumors.events.columns["kind"] == "fusion").to_numpy()
-        for name, rows in ("fusions", fusion), ("copy number", ~fusion):
-            found.append(Input(name, tumors.events.totals(rows) > 0, None, ("events",), possible=has))
+        found += [Input(name, own, None, ("events",), possible=has) for name, own in kinds.items()]
     for one in recipe.covariates:
         has = tumors.covariates[one.column].notna().to_numpy()
         without = augmentation.no_covariates(tumors, [one.column])
         found.append(Input(one.column, has, without, columns=columns(one.column), optional=one.optional))
-    return found + _of_mutations(recipe, tumors, pd.factorize(views["source"])[0], exome)
+    return found + _of_mutations(recipe, tumors, pd.factorize(study.views["source"])[0], exome)
 
 
 def strata_of(target: Target, labels: np.ndarray) -> np.ndarray:
@@ -185,27 +199,36 @@ def _loan(
     return Loan(share, chosen, one.bags, one.columns)
 
 
-def _regression(
-    target: Target, labels: np.ndarray, shown: np.ndarray, weights: np.ndarray, power: float
-) -> np.ndarray:
-    """`[inputs + 1, width]`: what the draws' inputs say of a target, beyond the prior of its answers."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LinearRegression, LogisticRegression
+def _trend(labels: np.ndarray, shown: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`[inputs + 1, 1]`: what the draws' inputs say of a number, beyond its mean."""
+    from sklearn.linear_model import LinearRegression
 
-    known = np.isfinite(labels) if target.kind == "number" else labels >= 0
+    known = np.isfinite(labels)
     labels, shown, weights = labels[known], shown[known], weights[known]
-    found = np.zeros((shown.shape[1] + 1, len(target.classes) or 1))
-    if target.kind == "number":
-        if shown.size:
-            line = LinearRegression().fit(shown, labels, weights)
-            found[:, 0] = *line.coef_, line.intercept_ - np.average(labels, weights=weights)
-        return found
+    if not shown.size:
+        return np.zeros((shown.shape[1] + 1, 1))
+    line = LinearRegression().fit(shown, labels, weights)
+    return np.array([*line.coef_, line.intercept_ - np.average(labels, weights=weights)])[:, None]
+
+
+def _log_shares(labels: np.ndarray, weights: np.ndarray, classes: int, even: float = 0) -> np.ndarray:
+    totals = np.bincount(labels[labels >= 0].astype(int), weights[labels >= 0], classes)
+    return np.log(np.maximum((1 - even) * totals / totals.sum() + even / classes, 1e-4))
+
+
+def _log_odds(labels: np.ndarray, shown: np.ndarray, weights: np.ndarray, classes: int) -> np.ndarray:
+    """`[inputs + 1, classes]`: how likely each class is in a draw, by its inputs alone."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    found, known = np.zeros((shown.shape[1] + 1, classes)), labels >= 0
+    found[-1] = _log_shares(labels, weights, classes)
+    labels, shown, weights = labels[known], shown[known], weights[known]
     cells = pd.DataFrame(shown).assign(code=labels.astype(int), weight=weights / weights.sum())
     cells = cells.groupby(list(cells.columns[:-1]), as_index=False).sum()
     patterns, codes = cells.iloc[:, :-2].to_numpy(bool), cells["code"].to_numpy()
-    members = np.eye(found.shape[1], dtype=bool)[codes]
+    members = np.eye(classes, dtype=bool)[codes]
     seen = members.any(axis=0)
-    found[-1] = prior = np.log(np.where(seen, cells["weight"] @ members, 1e-4))
     if patterns.size and seen.sum() > 1:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model = LogisticRegression(C=1e5, max_iter=200).fit(patterns, codes, cells["weight"])
@@ -213,8 +236,7 @@ def _regression(
         found[:, seen] = fitted if seen.sum() > 2 else fitted * [0, 1]
         # However faint, a push toward the classes that have an input would add up over the steps.
         found[:-1] += NEVER * (~(patterns.T @ members) & seen & patterns.any(axis=0)[:, None])
-    found[-1] -= power * prior
-    return np.diff(found) if target.kind == "binary" else found
+    return found
 
 
 def lend(
@@ -258,15 +280,24 @@ def offsets(
     habits: list[Augmentation],
     labels: np.ndarray,
     shares: np.ndarray,
+    cases: np.ndarray,
     rng: np.random.Generator,
 ) -> Offsets:
-    """Fitted on simulated draws of the training views. `has` and `hides` are as in `Offsets`."""
-    found = Offsets(has, hides, np.zeros(0))
+    """Fitted on simulated draws of the training views. `has` and `hides` are as in `Offsets`.
+
+    What they leave for the experts to learn is the prior of the answers, of which each takes its part.
+    """
+    found, even = Offsets(has, hides, np.zeros(0)), recipe.fit.even_prior
     views = np.tile(np.arange(len(has)), -(-DRAWS // len(has)))
     shown = found.shown(views, habits_on(habits, views, rng))
     weights = loss_weights(recipe.targets, labels, recipe.fit.balance, shares) * shares[:, None]
-    parts = [
-        _regression(target, labels[views, at], shown, weights[views, at], recipe.fit.prior_power)
-        for at, target in enumerate(recipe.targets)
-    ]
+    experts, parts = sum(design(recipe, []).expert_weights), []
+    for target, own, weight in zip(recipe.targets, labels.T, weights.T, strict=True):
+        if target.kind == "number":
+            parts.append(_trend(own[views], shown, weight[views]) / experts)
+            continue
+        part = _log_odds(own[views], shown, weight[views], len(target.classes))
+        counted = weight if even is None else 1 / np.bincount(cases)[cases]
+        part[-1] -= _log_shares(own, counted, len(target.classes), even or 0) / experts
+        parts.append(np.diff(part) if target.kind == "binary" else part)
     return replace(found, weights=np.hstack(parts))

@@ -62,7 +62,7 @@ class Toy:
         if self.bag.pooling != "mean":
             pooled = np.log1p(attention.T @ features)
         logits = []
-        for group, vector in enumerate(pooled.reshape(self.network.design.groups, -1)):
+        for group, vector in enumerate(pooled.reshape(self.network.experts[0].groups, -1)):
             x = np.concatenate([vector, self.samples.covariates[sample]])
             x -= 0.5 * x.mean()
             for depth in range(3):
@@ -87,7 +87,7 @@ def test_the_training_graph_matches_scoring(toy):
     sampler = Sampler(toy.samples, [toy.bag], Fit(max_instances=10_000), [], np.random.default_rng(0))
     model = Trainable(toy.network)
     model.assign(toy.weights)
-    in_training = ops.convert_to_numpy(model(sampler.draw(np.arange(len(SIZES)))))
+    in_training = ops.convert_to_numpy(model(sampler.draw(np.arange(len(SIZES))))).sum(axis=1)
     np.testing.assert_allclose(in_training, toy.logits(toy.samples), rtol=1e-3, atol=1e-3)
 
 
