@@ -20,7 +20,7 @@ MEASURES = {
     "confident_accuracy": "Right when confident",
     "other_types_confident": "Confident on other types",
     "differential_coverage": "In the differential",
-    "differential_size": "Its length",
+    "differential_size": "Length of the differential",
     "mean_absolute_error": "Mean absolute error",
     "r2": "R²",
 }

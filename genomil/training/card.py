@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genomil.evaluation.card import Block, measures_table, write_card
+from genomil.genome.tumor_types import full_name
 from genomil.mil.profiles import describe
 from genomil.mil.recipe import Card
 from genomil.training.study import Study
@@ -61,6 +62,10 @@ def _outside(sets: Mapping[str, Mapping[str, Any]]) -> list[Block]:
     ]
 
 
+def _named(code: str) -> str:
+    return code if full_name(code) == code else f"{code}, {full_name(code)}"
+
+
 def _sections(card: Card, study: Study, metrics: Mapping[str, Any]) -> dict[str, list[Block]]:
     cases = study.cases
     sections: dict[str, list[Block]] = {
@@ -72,11 +77,11 @@ def _sections(card: Card, study: Study, metrics: Mapping[str, Any]) -> dict[str,
     }
     for target, labels in zip(study.targets, study.labels.T, strict=True):
         own = metrics[target.column]
-        sizes = [f"{name} ({(labels == code).sum():,})" for code, name in enumerate(target.classes)]
+        sizes = [f"{_named(name)} ({(labels == code).sum():,})" for code, name in enumerate(target.classes)]
         situations = sorted(own["situations"].items(), key=lambda row: (row[0] != "full", row[0] in TRIALS))
         inputs = {TRIALS.get(name) or describe(name).capitalize(): row for name, row in situations}
         sections[f"Results for {target.column}, out of fold"] = [
-            f"Classes: {', '.join(sizes)}." if sizes else "",
+            f"Classes: {'; '.join(sizes)}." if sizes else "",
             f"Average precision is for the positive class, “{target.classes[1]}”." if len(sizes) == 2 else "",
             measures_table("Input", inputs),
             OTHER_INPUTS if inputs.keys() - TRIALS.values() else "",
