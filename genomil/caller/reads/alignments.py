@@ -211,8 +211,8 @@ class Alignments:
                 raise self._cut_off()
             self._last = records.PAST_CONTIG
             return
-        data = self._rest
-        data += chunk
+        # A new buffer: a compiler or a profiler may still hold a view of the last, which forbids resizing it.
+        data = self._rest + chunk
         self._kept = _with_room(self._kept, size, len(data) + WORD_BYTES)
         self._reads = _with_room(self._reads, self._count, len(data) // records.FIXED_BYTES)
         self._count, used, self._last = records.filter_reads(
@@ -220,7 +220,7 @@ class Alignments:
         )
         if self._last == records.DAMAGED:
             raise self._damaged(contig)
-        del data[:used]
+        self._rest = data[used:]
 
     def deep_from(self, start: int, depth: int) -> int:
         """Among the loaded reads, a position from `start` on before which fewer than `depth` lie anywhere."""
