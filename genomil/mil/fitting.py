@@ -55,6 +55,8 @@ def loss_function(targets: list[Target], expert_weights: list[float]) -> Callabl
     """
 
     def loss(truth: Tensor, logits: Tensor) -> Tensor:
+        # Keras drops a last axis of length 1.
+        logits = ops.reshape(logits, (-1, len(expert_weights), spans(targets)[-1].stop))
         total, alone = 0, logits / np.array(expert_weights, np.float32)[:, None]
         for index, (target, span) in enumerate(zip(targets, spans(targets), strict=True)):
             label, own = truth[:, index], alone[:, :, span]
@@ -132,7 +134,7 @@ class Trainer:
 
     def _validation_loss(self, weights: Weights, validation: Labelled) -> float:
         truth = _truth(self.targets, validation.labels, self.settings.balance)
-        logits = self.runner.logits(weights, validation.samples)[:, None]
+        logits = self.runner.logits(weights, validation.samples)
         together = loss_function(self.targets, [1])
         return float(ops.mean(together(ops.convert_to_tensor(truth), ops.convert_to_tensor(logits))))
 
