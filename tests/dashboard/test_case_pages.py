@@ -119,7 +119,7 @@ def test_a_cohort_counts_declined_msi_as_not_assessed_and_routine_notes_as_no_ca
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("pcgr_coad_grch37.vcf.gz", "instability MSI-high"), ("cbioportal_study_es_0.maf", "No confident call")],
+    [("pcgr_coad_grch37.vcf.gz", "instability MSI-high"), ("cbioportal_study_es_0.maf", "Track record")],
 )
 def test_real_files_draw_every_tab(data, name, words):
     app = page("sample", data / "files" / name)

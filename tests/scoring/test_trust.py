@@ -147,6 +147,6 @@ def test_a_confident_call_quotes_its_own_types_record():
 
 
 def test_a_family_is_the_confident_call_where_its_type_is_not():
-    summary = typed("PTEN R130*, TP53 R273C, ATRX R1426*").summary
+    summary = typed("EGFR A289V, TERT promoter").summary
     assert not summary["confident"] and summary["family"] == "Glioma"
     assert summary["family_probability"] == pytest.approx(summary["p_GBM"] + summary["p_LGG"], abs=1e-4)
