@@ -221,5 +221,6 @@ class Runner:
             return self.head(weights, sums, part.covariates)
 
         size = max(int((bags.stops - bags.starts).sum()) for bags in samples.bags)
-        logits = overlapped(of_part, range(0, len(samples), SAMPLES_AT_ONCE), instances=size)
+        starts = range(0, len(samples), SAMPLES_AT_ONCE)
+        logits = overlapped(of_part, starts, instances=size if len(starts) > 1 else 0)
         return np.concatenate([np.zeros((0, self.network.design.outputs), np.float32), *logits])
