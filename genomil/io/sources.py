@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import IO, Any, TypeAlias
 
 import pandas as pd
@@ -34,7 +35,7 @@ Source: TypeAlias = str | os.PathLike[str] | Upload | pd.DataFrame
 Content: TypeAlias = Path | bytes | pd.DataFrame
 _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d": bz2.open, rb"\xfd7zXZ": lzma.open}
 _DAMAGE = EOFError, OSError, NotImplementedError, UnicodeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
-_TRIAL_BYTES = 2**11
+_TRIAL_BYTES, _HASHED_AT_ONCE = 2**11, 2**20
 _ENDINGS = re.compile(r"(\.(maf|vcf|tsv|csv|txt|tab|xls[xm]?|ods|parquet|b?gz|bz2|xz|zip))+$", re.IGNORECASE)
 
 
@@ -76,13 +77,19 @@ def _open(content: Path | bytes) -> IO[bytes]:
     return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
 
-def digest(content: Content) -> str:
+def digest(content: Content, abandoned: Event | None = None) -> str:
+    """Its SHA-256; or "" once that is `abandoned`."""
     if isinstance(content, pd.DataFrame):
         texts = content.apply(lambda column: column.map(ascii) if column.dtype == object else column)
         cells = pd.util.hash_pandas_object(texts.astype(str), index=False).to_numpy()
         content = repr(list(content.columns)).encode() + cells.tobytes()
+    hashed = hashlib.sha256()
     with _open(content) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+        while block := file.read(_HASHED_AT_ONCE):
+            if abandoned and abandoned.is_set():
+                return ""
+            hashed.update(block)
+    return hashed.hexdigest()
 
 
 def peek(stream: IO[bytes], size: int) -> bytes:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import cache, partial
 from itertools import chain, groupby, pairwise
 from pathlib import Path
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -73,8 +74,10 @@ def _parsed(
 def _of_file(
     file: str, content: Content, options: ReadOptions, reference: Reference | None, rows: int | None
 ) -> Iterator[FilePart]:
-    with ThreadPoolExecutor(1) as background:
-        hashed = None if _size(content) <= SHORT_BYTES else background.submit(digest, content)
+    with ThreadPoolExecutor(1) as background, ExitStack() as stack:
+        # A refusal does not wait for a large file's digest.
+        stack.callback((abandoned := Event()).set)
+        hashed = None if _size(content) <= SHORT_BYTES else background.submit(digest, content, abandoned)
         # What is in memory already never goes to disk.
         for found, columns in read_rows(file, content, options, rows if isinstance(content, Path) else None):
             parsed, events = _parsed(found, reference)

@@ -15,6 +15,7 @@ import pytest
 
 from genomil import InputError
 from genomil.io import limits
+from genomil.io.sources import digest
 from genomil.mutations import Upload, read
 
 ROWS = [
@@ -252,3 +253,13 @@ def test_undecodable_text_in_a_frame_matters_only_where_it_is_used(mutations):
     assert mutations(read(frame)) == ["a 1 10 A C"]
     with pytest.raises(InputError, match="column sample of table does not hold plain text"):
         read(frame.assign(sample=odd))
+
+
+def test_a_refused_file_is_not_hashed_to_its_end(tmp_path, monkeypatch):
+    with (tmp_path / "huge.maf").open("wb") as sparse:
+        sparse.truncate(limits.UNPACKED_BYTES + 1)
+    digests = []
+    monkeypatch.setattr("genomil.mutations.files.digest", lambda *given: digests.append(digest(*given)))
+    with pytest.raises(InputError, match="past the limit"):
+        read(tmp_path / "huge.maf")
+    assert digests == [""]
