@@ -56,7 +56,10 @@ def write_labs(folder, size, seed):
         "Reference_Allele": "C",
         "Tumor_Seq_Allele2": "T",
         "CONTEXT": np.where(rows["lab"] == "flanks", "AAAATCGATCA", ""),
-        "Variant_Classification": np.where(rows["lab"] == "consequences", "Missense_Mutation", ""),
+        # From its flanks a file would get a mix of consequences, and so really differ.
+        "Variant_Classification": np.where(
+            rows["lab"].isin(["consequences", "flanks"]), "Missense_Mutation", ""
+        ),
         "tumor_f": np.where(rows["lab"] == "fractions", rng.uniform(0.15, 0.35, len(rows)), np.nan),
     }
     table = pd.DataFrame(table)
@@ -75,11 +78,12 @@ def write_labs(folder, size, seed):
     return labels
 
 
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
+@pytest.fixture(scope="module", params=["one expert", "an expert for each bag"])
+def model(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("labs")
     write_labs(folder, 40, seed=0)
-    return genomil.train(RECIPE, folder / "model", data=folder)
+    bags = [bag | {"expert": "" if request.param == "one expert" else bag["name"]} for bag in RECIPE["bags"]]
+    return genomil.train(RECIPE | {"bags": bags}, folder / "model", data=folder)
 
 
 @pytest.fixture(scope="module")
