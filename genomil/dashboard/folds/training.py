@@ -20,7 +20,8 @@ def learning(choice: FoldSelection) -> None:
     table = _of_fold(pd.read_parquet(choice.view.model.folder / "history.parquet"), choice.fold)
     guide = (
         "A line for each fold. Where the held-out loss turns up, the model has begun to memorize. The "
-        "training loss includes its penalties and dropout, so it can be the higher one."
+        "training loss includes its penalties and dropout, and adds up the losses of a model's experts, so "
+        "it can be much the higher one."
     )
     widgets.figure(plots.learning(table), table.assign(fold=table["fold"] + 1), "learning", guide=guide)
 
