@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
-from threadpoolctl import threadpool_limits
 
 from genomil import folders
 from genomil.caller import weights as arrays
@@ -21,6 +20,7 @@ from genomil.caller.weights import Weights
 from genomil.core.arrays import Tensor, namespace, out_of_memory, uses_keras
 from genomil.core.errors import InputError
 from genomil.core.recipes import load_recipe
+from genomil.core.threads import without_blas_threads
 
 DEFAULT = "caller"
 NUMPY_BATCH, GPU_BATCH = 256, 1024
@@ -47,7 +47,7 @@ class Caller:
         """The folds' mean calibrated logit for each candidate."""
         inputs = arrays.inputs(features, self.network)
         # The products are small, and on a busy machine BLAS's threads wait far longer than they work.
-        with threadpool_limits(1, "blas"):
+        with without_blas_threads():
             found = logits(self.folds[0], inputs, self.network)
             hopeful = found > EARLY_EXIT_LOGIT
             inputs = inputs.take(hopeful)

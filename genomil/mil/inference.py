@@ -1,16 +1,14 @@
 """Run a network chunk by chunk, so that memory is bounded: on NumPy, or for large jobs as compiled graphs."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from contextvars import copy_context
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from genomil.core.arrays import may_have_gpu, out_of_memory, uses_keras
+from genomil.core.threads import in_threads, without_blas_threads
 from genomil.executor import cores
 from genomil.mil.bags import Bags, Blocks, Samples, gather
 from genomil.mil.encoders import has_sequence
@@ -19,8 +17,6 @@ from genomil.mil.parameters import Weights
 from genomil.mil.pooling import Instances, Sums
 
 if TYPE_CHECKING:
-    from threadpoolctl import ThreadpoolController
-
     from genomil.mil.graphs import Graphs
 
 SAMPLES_AT_ONCE = 512
@@ -55,31 +51,13 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(8, 2 * cores()))
 
 
-@cache
-def _libraries() -> "ThreadpoolController":
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def _without_blas_threads() -> AbstractContextManager:
-    """Our threads fill the cores already, and those of BLAS would spin beside them."""
-    return _libraries().limit(limits=1, user_api="blas")
-
-
 def overlapped(work: Callable[[Job], Result], jobs: Iterable[Job], *, instances: int) -> Iterator[Result]:
     """Like `map`, for jobs that use a `Runner`: one fills the cores while another packs its instances."""
     if instances < OVERLAP_FROM:
         yield from map(work, jobs)
         return
-    running: deque[Future[Result]] = deque()
-    with _without_blas_threads(), ThreadPoolExecutor(2) as pool:
-        for job in jobs:
-            # The context holds the choice of device.
-            running.append(pool.submit(copy_context().run, work, job))
-            if len(running) > 2:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+    with without_blas_threads():
+        yield from in_threads(work, jobs)
 
 
 def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any]:
@@ -87,7 +65,7 @@ def _chunks(work: Callable[[slice], Any], total: int, size: int) -> Iterator[Any
     if len(chunks) < 2:
         yield from map(work, chunks)
         return
-    with _without_blas_threads():
+    with without_blas_threads():
         yield from _threads().map(work, chunks)
 
 
